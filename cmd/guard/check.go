@@ -1,0 +1,103 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"guard/guard"
+)
+
+func checkCommand(here guard.Workstation) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "check [--json] COMMAND",
+		Short: "Show the verdict on a command, and why",
+		Long: `Judges a command as the hook would in this folder, without running or logging it.
+With "-" the command is read from standard input. Exits 1 if it would be stopped.`,
+		Example: "  guard check 'git add -A'",
+		RunE:    func(_ *cobra.Command, args []string) error { return check(here, args, asJSON) },
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the verdict as JSON")
+	// Options after the first word belong to the command that is judged.
+	command.Flags().SetInterspersed(false)
+	return command
+}
+
+func check(here guard.Workstation, args []string, asJSON bool) error {
+	if len(args) == 2 && args[1] == "--json" && (args[0] == "-" || strings.Contains(args[0], " ")) {
+		args, asJSON = args[:1], true
+	}
+	source, err := commandLine(args)
+	if err != nil {
+		return err
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	verdict, err := here.Check(source, dir)
+	if err != nil {
+		return fmt.Errorf("%w. The hook passes such a command with a warning", err)
+	}
+	if asJSON {
+		err = printJSON(verdict)
+	} else {
+		printVerdict(verdict)
+	}
+	if err == nil && verdict.Stops() {
+		return errReported
+	}
+	return err
+}
+
+func commandLine(args []string) (string, error) {
+	switch {
+	case len(args) == 0:
+		return "", errors.New("name the command to judge, in quotes: guard check 'git add -A'")
+	case len(args) > 1:
+		// The shell has already split these words, so they must stay apart.
+		words := make([]string, len(args))
+		for i, arg := range args {
+			if words[i] = arg; strings.ContainsAny(arg, " \t\n'\"") {
+				words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+			}
+		}
+		return strings.Join(words, " "), nil
+	case args[0] == "-":
+		source, err := io.ReadAll(io.LimitReader(os.Stdin, 2<<20))
+		return string(source), err
+	}
+	return args[0], nil
+}
+
+func printVerdict(verdict guard.Verdict) {
+	for _, warning := range verdict.Warnings {
+		warn(warning)
+	}
+	var details table
+	if verdict.Stops() {
+		fmt.Println(red.paint(verdict.Tier), plain(verdict.Rule))
+		details.add("matched", verdict.Match)
+		details.add("why", strings.Join(strings.Fields(verdict.Reason), " "))
+	} else {
+		fmt.Println(green.paint(verdict.Tier))
+	}
+	if verdict.Instead != "" {
+		details.add("instead", verdict.Instead)
+	}
+	if verdict.Override != "" {
+		details.add("override", "ask the person first, then put "+verdict.Override+" in front")
+	}
+	for _, hit := range verdict.Overridden {
+		details.add("overridden", hit.Rule+": "+hit.Match)
+	}
+	for _, hit := range verdict.Watched {
+		details.add("watched", hit.Rule+": "+hit.Match)
+	}
+	details.print("  ")
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"guard/guard"
+)
+
+// hookPatience is below the timeout that guard registers, so that a stall is reported and not silent.
+const hookPatience = 8 * time.Second
+
+// hookCommand exists for its help text: run calls the hook before cobra starts.
+func hookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "hook AGENT",
+		Short: "Answer an agent's hook call, read from standard input",
+		Long: `Reads an agent's hook payload from standard input and answers in that agent's format.
+"guard install" registers this command. To try a command by hand, use "guard check".
+
+Agents: claude-code, codex, gemini-cli, qwen-code, copilot-cli, opencode, cursor, vscode,
+windsurf, devin, droid, kiro, antigravity, auggie, crush, kimi-code, cline, pi, amp.`,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+}
+
+// hookCall recognises `guard hook AGENT`, and a bare `guard` with a payload,
+// which is how some agents run Claude Code's entry.
+func hookCall(args []string) (agent string, stdin io.Reader, isHook bool) {
+	switch {
+	case len(args) > 0 && (args[0] != "hook" || slices.Contains(args, "--help") || slices.Contains(args, "-h")):
+		return "", nil, false
+	case len(args) > 1:
+		return args[1], os.Stdin, true
+	case term.IsTerminal(int(os.Stdin.Fd())):
+		return "", nil, false
+	case len(args) == 1:
+		return "", os.Stdin, true
+	}
+	buffered, arrived := bufio.NewReader(os.Stdin), make(chan bool, 1)
+	go func() {
+		_, err := buffered.Peek(1)
+		arrived <- err == nil
+	}()
+	select {
+	case isHook = <-arrived:
+	case <-time.After(2 * time.Second):
+	}
+	return "", buffered, isHook
+}
+
+func runHook(here guard.Workstation, agent string, stdin io.Reader) int {
+	// A fatal runtime error would otherwise exit with 2, which agents read as a deny.
+	debug.SetTraceback("crash")
+	var answered sync.Mutex
+	send := func(reply guard.Reply) int {
+		answered.Lock()
+		for stream, text := range map[*os.File]string{os.Stdout: reply.Stdout, os.Stderr: reply.Stderr} {
+			if text != "" {
+				_, _ = stream.WriteString(text) // An agent that has gone needs no answer.
+			}
+		}
+		return reply.ExitCode
+	}
+	time.AfterFunc(hookPatience, func() {
+		os.Exit(send(here.GiveUp(agent, errors.New("guard was still waiting for the payload or the disk after "+hookPatience.String()))))
+	})
+	return send(here.Hook(agent, stdin, func(agent, dir string) string { return "" }))
+}

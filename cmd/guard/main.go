@@ -1,0 +1,68 @@
+// Command guard stops accident-shaped shell commands before a coding agent runs them.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"guard/guard"
+)
+
+// version is set by the linker.
+var version = "0.0.0-dev"
+
+// errReported ends a command with exit 1 after it has printed why.
+var errReported = errors.New("already reported")
+
+func main() { os.Exit(run(guard.Here(), os.Args[1:])) }
+
+// run returns the exit code. Agents read 2 as a deny, so only the hook returns it.
+func run(here guard.Workstation, args []string) int {
+	// The hook runs before every command, and does without the cost of the command tree.
+	if agent, stdin, isHook := hookCall(args); isHook {
+		return runHook(here, agent, stdin)
+	}
+	root := rootCommand(here)
+	root.SetArgs(args)
+	err := executeSafely(root)
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, "guard:", plainLines(err.Error()))
+	}
+	return 1
+}
+
+func executeSafely(root *cobra.Command) (err error) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			err = fmt.Errorf("internal error: %v", failure)
+		}
+	}()
+	return root.Execute()
+}
+
+func rootCommand(here guard.Workstation) *cobra.Command {
+	// On Windows cobra would otherwise list every process to detect a double click.
+	cobra.MousetrapHelpText = ""
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:           "guard",
+		Short:         "Stops accident-shaped shell commands before a coding agent runs them",
+		Version:       version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
+	})
+	root.AddCommand(
+		checkCommand(here),
+		hookCommand(),
+	)
+	return root
+}

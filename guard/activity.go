@@ -1,0 +1,101 @@
+package guard
+
+import (
+	"cmp"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"guard/guard/internal/journal"
+	"guard/guard/internal/wire"
+)
+
+// callMarker is an empty file whose time is that of a profile's last call.
+func (w Workstation) callMarker(agent, profile string) string {
+	if profile != "" {
+		hash := fnv.New64a()
+		_, _ = hash.Write([]byte(filepath.Clean(profile)))
+		agent += "-" + strconv.FormatUint(hash.Sum64(), 16)
+	}
+	return filepath.Join(w.StateDir(), "seen", agent)
+}
+
+// recordCall costs one system call once the marker exists.
+func (w Workstation) recordCall(dialect wire.Dialect) {
+	if w.Home == "" {
+		return
+	}
+	marker, now := w.callMarker(dialect.Agent, w.Getenv(dialect.ProfileVariable)), time.Now()
+	if os.Chtimes(marker, now, now) != nil && os.MkdirAll(filepath.Dir(marker), 0o700) == nil {
+		_ = os.WriteFile(marker, nil, 0o600) // Doctor then says "not yet", which errs on the safe side.
+	}
+}
+
+// LastCall returns when an agent last called the hook, or the zero time. A
+// profile is the value of the agent's relocating variable, or "" when it is unset.
+func (w Workstation) LastCall(agent, profile string) time.Time {
+	if dialect, _ := wire.Find(agent); dialect.ProfileVariable == "" {
+		profile = ""
+	}
+	if info, err := os.Stat(w.callMarker(agent, profile)); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+// LogEntry is one line of the log. Its Kind is "stop", "override", "watch" or "failure".
+type LogEntry = journal.Entry
+
+func (w Workstation) journal() journal.Journal { return journal.Journal{Dir: w.StateDir()} }
+
+// Log returns the log's entries since a time, oldest first.
+func (w Workstation) Log(since time.Time) ([]LogEntry, error) {
+	entries, err := w.journal().Read()
+	return slices.DeleteFunc(entries, func(entry LogEntry) bool { return entry.Time.Before(since) }), err
+}
+
+// RuleCount is how often one rule matched.
+type RuleCount struct {
+	Rule      string `json:"rule"`
+	Stops     int    `json:"stops"`
+	Overrides int    `json:"overrides"`
+	Watched   int    `json:"watched,omitempty"`
+	// OverrideRate is the share of stops and overrides that were overrides.
+	OverrideRate float64 `json:"override_rate"`
+}
+
+// CountByRule sums up log entries, the most overridden rule first.
+func CountByRule(entries []LogEntry) []RuleCount {
+	var counts []RuleCount
+	for _, entry := range entries {
+		switch entry.Kind {
+		case journal.Stopped:
+			counts = append(counts, RuleCount{Rule: entry.Rule, Stops: 1})
+		case journal.Overridden:
+			counts = append(counts, RuleCount{Rule: entry.Rule, Overrides: 1})
+		case journal.Watched:
+			counts = append(counts, RuleCount{Rule: entry.Rule, Watched: 1})
+		}
+	}
+	return SumCounts(counts)
+}
+
+// SumCounts adds up the counts of each rule, the most overridden rule first.
+func SumCounts(counts []RuleCount) []RuleCount {
+	sums, positions := []RuleCount{}, map[string]int{}
+	for _, count := range counts {
+		if _, found := positions[count.Rule]; !found {
+			positions[count.Rule], sums = len(sums), append(sums, RuleCount{Rule: count.Rule})
+		}
+		sum := &sums[positions[count.Rule]]
+		sum.Stops, sum.Overrides, sum.Watched = sum.Stops+count.Stops, sum.Overrides+count.Overrides, sum.Watched+count.Watched
+		sum.OverrideRate = float64(sum.Overrides) / float64(max(1, sum.Stops+sum.Overrides))
+	}
+	slices.SortFunc(sums, func(a, b RuleCount) int {
+		return cmp.Or(cmp.Compare(b.OverrideRate, a.OverrideRate), b.Stops-a.Stops, cmp.Compare(a.Rule, b.Rule))
+	})
+	return sums
+}

@@ -1,0 +1,85 @@
+// Package argv holds a command's arguments after shell expansion, and the one
+// option parser that every rule and wrapper shares.
+package argv
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// Unknown stands in for text that only exists at run time. It is a Unicode
+// noncharacter, so it survives being parsed again inside `sh -c` or `eval`.
+const Unknown = "\uFDD0"
+
+// Word is one argument.
+type Word struct {
+	Text string
+	// Glob is set when the shell would match Text against file names.
+	Glob bool
+}
+
+// Known reports whether all of the word's text is known.
+func (w Word) Known() bool { return !strings.Contains(w.Text, Unknown) }
+
+// Opaque reports whether the word could be anything, an option included.
+func (w Word) Opaque() bool { return strings.HasPrefix(strings.TrimLeft(w.Text, "-"), Unknown) }
+
+// Words wraps plain strings.
+func Words(texts ...string) []Word {
+	words := make([]Word, len(texts))
+	for i, text := range texts {
+		words[i].Text = text
+	}
+	return words
+}
+
+// Texts unwraps words.
+func Texts(words []Word) []string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = word.Text
+	}
+	return texts
+}
+
+// AllKnown reports whether every word is known.
+func AllKnown(words []Word) bool {
+	for _, word := range words {
+		if !word.Known() {
+			return false
+		}
+	}
+	return true
+}
+
+// maxPath is longer than any path that an operating system accepts.
+const maxPath = 4096
+
+// Resolve returns name as a clean absolute path with forward slashes, or ""
+// when that can't be known. An empty dir is an unknown directory.
+func Resolve(dir, name string) string {
+	switch {
+	case name == "" || strings.Contains(name, Unknown) || len(name)+len(dir) > maxPath:
+		return ""
+	case path.IsAbs(name) || filepath.IsAbs(name):
+		return path.Clean(filepath.ToSlash(name))
+	case dir == "":
+		return ""
+	}
+	return path.Join(dir, filepath.ToSlash(name))
+}
+
+// Within reports whether file is dir or lies below it.
+func Within(dir, file string) bool {
+	rest, found := strings.CutPrefix(file, strings.TrimSuffix(dir, "/"))
+	return found && dir != "" && (rest == "" || rest[0] == '/')
+}
+
+// Quote returns text as one shell word, for commands that a message suggests.
+func Quote(text string) string {
+	if text != "" && !strings.ContainsAny(text, " \t\r\n'\"\\$`!&|;<>()[]{}*?#~") {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

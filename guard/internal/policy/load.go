@@ -1,0 +1,64 @@
+package policy
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"syscall"
+
+	"guard/guard/internal/repo"
+)
+
+// ProjectFile is the name of a project's policy.
+const ProjectFile = ".guard.toml"
+
+// WithFile returns the policy with the layer in file, if there is one.
+func (p *Policy) WithFile(name, file string) *Policy {
+	if file == "" {
+		return p
+	}
+	data, err := readSmallFile(file)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		if _, linkErr := os.Lstat(file); linkErr != nil {
+			return p
+		}
+		err = errors.New("it is a link to a file that does not exist")
+	}
+	if err != nil {
+		return p.With(nil, Problem{File: file, Text: "can't be read: " + err.Error()})
+	}
+	layer, problems := Parse(name, file, data)
+	if name == Project {
+		layer.Dir = repo.Real(path.Dir(file))
+	}
+	return p.With(layer, problems...)
+}
+
+// readSmallFile reads one byte past the limit at most, and never waits on a pipe.
+func readSmallFile(name string) ([]byte, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data := make([]byte, min(info.Size(), MaxSize+1))
+	_, err = io.ReadFull(file, data)
+	return data, err
+}
+
+// FindProject returns the project policy that applies in dir, or "".
+func FindProject(dir string) string {
+	if found := repo.FindUp(dir, ProjectFile); found != "" {
+		return path.Join(found, ProjectFile)
+	}
+	return ""
+}

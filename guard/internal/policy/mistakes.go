@@ -1,0 +1,87 @@
+package policy
+
+import (
+	"fmt"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode"
+
+	shellsyntax "mvdan.cc/sh/v3/syntax"
+)
+
+func isVariableName(name string) bool { return shellsyntax.ValidName(name) }
+
+// prepare compiles a rule's commands, and returns what is wrong with the rule, if anything.
+// A silent rule shows no message, and so needs no reason.
+func (r *Rule) prepare(silent bool) string {
+	switch {
+	case r.ID == "":
+		return `this rule has no id; add id = "a-short-name"`
+	case strings.ContainsFunc(r.ID, func(char rune) bool { return unicode.IsSpace(char) || unicode.IsControl(char) }):
+		return fmt.Sprintf("the id %q has a space in it; use hyphens", r.ID)
+	case len(r.Commands) == 0:
+		return fmt.Sprintf(`rule %q can never match; add command = "program and its leading words"`, r.ID)
+	case r.Reason == "" && !silent:
+		return fmt.Sprintf(`rule %q has no reason; add reason = "…", which is what the agent reads`, r.ID)
+	case slices.Contains(r.With, "") || slices.Contains(r.Without, ""):
+		return fmt.Sprintf("rule %q has an empty text in with or without; remove it", r.ID)
+	case len(r.With) > 0 && !slices.ContainsFunc(r.With, r.allows):
+		return fmt.Sprintf("rule %q can never match: everything in with is also in without, or is a help or dry-run flag; remove one side", r.ID)
+	}
+	r.patterns = make([]pattern, len(r.Commands))
+	for i, command := range r.Commands {
+		var mistake string
+		if r.patterns[i], mistake = r.compile(command); mistake != "" {
+			return fmt.Sprintf("rule %q can never match %q: %s", r.ID, command, mistake)
+		}
+	}
+	return ""
+}
+
+// allows reports whether a command that has this argument can still match.
+func (r *Rule) allows(argument string) bool {
+	return !slices.Contains(r.Without, argument) && argument != "--help" && argument != "--dry-run"
+}
+
+func checkExpression(expression string) string {
+	if _, err := syntax.Parse(expression, syntax.Perl); err != nil {
+		return fmt.Sprintf("matches is not a regular expression (%v); write it in 'single quotes', in RE2 syntax", err)
+	}
+	return ""
+}
+
+// suggest returns the fix for a name that is not among the known ones.
+func suggest(name string, known []string) string {
+	best, least := "", 3
+	for _, candidate := range known {
+		if distance := editDistance(strings.ToLower(name), candidate); distance < least {
+			best, least = candidate, distance
+		}
+	}
+	switch {
+	case best != "":
+		return fmt.Sprintf("did you mean %q?", best)
+	case len(known) > 10:
+		return "`guard rules` lists them"
+	}
+	return "use one of " + strings.Join(known, ", ")
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range min(len(a), 64) {
+		diagonal := row[0]
+		row[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,196 @@
+package policy
+
+import (
+	"embed"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"guard/guard/internal/shell"
+)
+
+// DefaultOverride is the variable that lifts a deny_unless_ok rule.
+const DefaultOverride = "GUARD_OK"
+
+//go:embed builtin.toml packs/*.toml
+var shipped embed.FS
+
+// Shipped returns the built-in rules that need no code.
+func Shipped() *Layer { return mustParse(BuiltIn, "builtin.toml") }
+
+// mustParse reads an embedded layer, which the tests have shown to be right.
+func mustParse(name, file string) *Layer {
+	data, err := shipped.ReadFile(file)
+	layer, problems := Parse(name, file, data)
+	if err != nil || len(problems) > 0 {
+		panic(fmt.Sprint(file, err, problems))
+	}
+	return layer
+}
+
+// Packs lists the optional packs.
+func Packs() []string {
+	files, _ := shipped.ReadDir("packs")
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = strings.TrimSuffix(file.Name(), ".toml")
+	}
+	return names
+}
+
+func pack(name string) *Layer { return mustParse("pack "+name, "packs/"+name+".toml") }
+
+// InForce is a rule with its place in the policy.
+type InForce struct {
+	*Rule
+	Tier  Tier
+	Layer *Layer
+	// Required rules can't be lifted by a layer after the team's.
+	Required bool
+	// DisabledBy is the layer that switched the rule off, if one did.
+	DisabledBy *Layer
+	// rank is the position of the layer that brought the rule in.
+	rank int
+}
+
+// Policy is the sum of its layers.
+type Policy struct {
+	Override      string
+	StrictCommits bool
+	Layers        []*Layer
+	// Rules holds the disabled ones too.
+	Rules []InForce
+	// Problems are why layers were skipped. Notices are parts of a layer that had no effect.
+	Problems, Notices []Problem
+	protected         []protectedGlob
+	// positions finds a rule in Rules by its id.
+	positions map[string]int
+}
+
+// New returns a policy of one layer, which must be free of problems.
+func New(base *Layer) *Policy {
+	return (&Policy{Override: DefaultOverride}).With(base)
+}
+
+// With returns the policy with one more layer. A layer with a mistake is skipped as a whole.
+func (p *Policy) With(layer *Layer, problems ...Problem) *Policy {
+	if len(problems) == 0 {
+		next := *p
+		next.Rules, next.positions = slices.Clone(p.Rules), maps.Clone(p.positions)
+		next.Layers, next.protected, next.Notices = slices.Clip(p.Layers), slices.Clip(p.protected), slices.Clip(p.Notices)
+		if problems = next.add(layer); len(problems) == 0 {
+			return &next
+		}
+	}
+	unchanged := *p
+	unchanged.Problems = slices.Concat(p.Problems, problems)
+	return &unchanged
+}
+
+func (p *Policy) add(layer *Layer) (problems []Problem) {
+	rank := len(p.Layers)
+	for _, entry := range layer.Enable {
+		if !slices.Contains(Packs(), entry.Text) {
+			problems = append(problems, Problem{layer.File, entry.Line, fmt.Sprintf("unknown pack %q; %s", entry.Text, suggest(entry.Text, Packs()))})
+		} else if !slices.ContainsFunc(p.Layers, func(added *Layer) bool { return added.Name == "pack "+entry.Text }) {
+			for _, clash := range p.addRules(pack(entry.Text), rank) {
+				problems = append(problems, Problem{layer.File, entry.Line, clash.Text})
+			}
+		}
+	}
+	problems = append(problems, p.addRules(layer, rank)...)
+	for _, entry := range layer.Disable {
+		switch position, known := p.positions[entry.Text]; {
+		case !known:
+			problems = append(problems, p.unknownID(layer, entry)...)
+		case p.Rules[position].Required && layer.Name != Team:
+			p.Notices = append(p.Notices, Problem{layer.File, entry.Line,
+				fmt.Sprintf("%q is required by the team's policy and stays in force; remove it from disable", entry.Text)})
+		default:
+			p.Rules[position].DisabledBy = layer
+		}
+	}
+	for _, entry := range layer.Require {
+		switch position, known := p.positions[entry.Text]; {
+		case !known:
+			problems = append(problems, p.notAnID(layer, entry))
+		case p.Rules[position].DisabledBy != nil:
+			problems = append(problems, Problem{layer.File, entry.Line, fmt.Sprintf("%q is both required and disabled; keep one", entry.Text)})
+		default:
+			p.Rules[position].Required = true
+		}
+	}
+	for _, entry := range layer.Protect {
+		p.protected = append(p.protected, newProtectedGlob(layer.Dir, entry.Text))
+	}
+	if layer.Override != "" {
+		p.Override = layer.Override
+	}
+	p.StrictCommits = p.StrictCommits || layer.StrictCommits
+	return problems
+}
+
+func (p *Policy) addRules(layer *Layer, rank int) (problems []Problem) {
+	count := 0
+	for _, rules := range layer.Rules {
+		count += len(rules)
+	}
+	if p.positions == nil {
+		p.positions = make(map[string]int, count)
+	}
+	p.Layers, p.Rules = append(p.Layers, layer), slices.Grow(p.Rules, count)
+	for tier, rules := range slices.Backward(layer.Rules[:]) {
+		for _, rule := range rules {
+			if position, taken := p.positions[rule.ID]; taken {
+				problems = append(problems, duplicateID(rule, layer, p.Rules[position]))
+				continue
+			}
+			p.positions[rule.ID] = len(p.Rules)
+			required := layer.Name == Team && Tier(tier) != Pass
+			p.Rules = append(p.Rules, InForce{Rule: rule, Tier: Tier(tier), Layer: layer, Required: required, rank: rank})
+		}
+	}
+	return problems
+}
+
+func duplicateID(rule *Rule, layer *Layer, other InForce) Problem {
+	line, where := rule.Line, "the "+other.Layer.Name+" layer"
+	if other.Layer == layer {
+		line, where = max(rule.Line, other.Line), fmt.Sprint("line ", min(rule.Line, other.Line))
+	}
+	return Problem{layer.File, line, fmt.Sprintf("duplicate id %q, already used by %s; choose another", rule.ID, where)}
+}
+
+// unknownID accepts the id of a pack that is off here: a colleague may have it on.
+func (p *Policy) unknownID(layer *Layer, entry Entry) []Problem {
+	for _, name := range Packs() {
+		if _, inPack := New(pack(name)).positions[entry.Text]; inPack {
+			return nil
+		}
+	}
+	return []Problem{p.notAnID(layer, entry)}
+}
+
+func (p *Policy) notAnID(layer *Layer, entry Entry) Problem {
+	return Problem{layer.File, entry.Line, fmt.Sprintf("unknown rule id %q; %s", entry.Text, suggest(entry.Text, slices.Sorted(maps.Keys(p.positions))))}
+}
+
+// Exempts reports whether a [[pass]] rule lifts a rule for this command. It
+// reaches rules of its own and earlier layers, but not required ones from outside the team's.
+func (p *Policy) Exempts(rule InForce, command *shell.Command) bool {
+	return slices.ContainsFunc(p.Rules, func(exemption InForce) bool {
+		if exemption.Tier != Pass || exemption.DisabledBy != nil || exemption.rank < rule.rank {
+			return false
+		}
+		if rule.Required && (exemption.Layer.Name == User || exemption.Layer.Name == Project) {
+			return false
+		}
+		for form := command; form != nil; form = form.Via {
+			if exemption.Matches(form, exemption.Layer.Dir) {
+				return true
+			}
+		}
+		return false
+	})
+}

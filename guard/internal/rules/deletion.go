@@ -1,0 +1,93 @@
+package rules
+
+import (
+	"path"
+	"strings"
+
+	"guard/guard/internal/argv"
+)
+
+// deletion is what rm, or a command that does its job, would remove.
+type deletion struct {
+	targets   []argv.Word
+	recursive bool
+	// only, when set, limits it to files whose name matches.
+	only string
+}
+
+func (c *Case) deletion() (deletion, bool) {
+	switch c.Name {
+	case "rm", "grm", "unlink", "rimraf":
+		parsed := argv.Syntax{Options: "r,R,recursive f,force d,dir v,verbose interactive? help version", Abbreviated: true}.Parse(c.Args)
+		return deletion{targets: parsed.Operands, recursive: parsed.Has("recursive") || c.Name == "rimraf"}, !parsed.Has("help", "version")
+	case "git":
+		call, acts := c.git("rm")
+		return deletion{targets: call.Operands, recursive: call.Has("r")}, acts && !call.Has("cached")
+	case "find":
+		return foundAndDeleted(c.Args)
+	}
+	if strings.EqualFold(c.Name, "Remove-Item") {
+		return removeItem(c.Args)
+	}
+	return deletion{}, false
+}
+
+// foundAndDeleted follows find as long as its only tests are one -name and -type f.
+func foundAndDeleted(args []argv.Word) (deletion, bool) {
+	removal := deletion{recursive: true}
+	for len(args) > 0 && !strings.HasPrefix(args[0].Text, "-") {
+		removal.targets, args = append(removal.targets, args[0]), args[1:]
+	}
+	if len(removal.targets) == 0 {
+		removal.targets = argv.Words(".")
+	}
+	for ; len(args) > 0; args = args[2:] {
+		if args[0].Text == "-delete" {
+			return removal, true
+		}
+		if len(args) < 2 {
+			break
+		}
+		switch test, value := args[0].Text, args[1].Text; {
+		case test == "-exec":
+			return removal, path.Base(value) == "rm"
+		case test == "-name" && removal.only == "" && value != "":
+			removal.only = value
+		case test == "-type" && value == "f", test == "-mindepth" && value == "1":
+		default:
+			return removal, false
+		}
+	}
+	return removal, false
+}
+
+func removeItem(args []argv.Word) (deletion, bool) {
+	var removal deletion
+	for _, word := range args {
+		switch option := strings.ToLower(word.Text); {
+		case option == "-whatif" || option == "-filter" || option == "-include":
+			return removal, false
+		case len(option) > 1 && strings.HasPrefix("-recurse", option):
+			removal.recursive = true
+		case !strings.HasPrefix(option, "-"):
+			removal.targets = append(removal.targets, word)
+		}
+	}
+	return removal, true
+}
+
+// paths returns what would go, with links resolved as far as the deletion follows them.
+func (c *Case) paths(removal deletion) []string {
+	dir := c.place().dir
+	var files []string
+	for _, target := range c.expanded(dir, removal.targets) {
+		switch file := argv.Resolve(dir, target); {
+		case file == "":
+		case strings.HasSuffix(target, "/"):
+			files = append(files, c.placeOf(file).dir)
+		default:
+			files = append(files, path.Join(c.placeOf(path.Dir(file)).dir, path.Base(file)))
+		}
+	}
+	return files
+}

@@ -1,0 +1,155 @@
+package rules
+
+import (
+	"slices"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/git"
+)
+
+// effect is what an earlier command on the line will have done to the work
+// tree by the time a later one runs, which git's answers don't show yet.
+type effect struct {
+	kind effectKind
+	place
+	// paths is empty for the whole tree.
+	paths     []argv.Word
+	untracked bool
+}
+
+type effectKind int
+
+const (
+	stages effectKind = iota
+	unstages
+	commitsIndex
+	commitsPaths
+	stashes
+	startsMerge
+)
+
+// maxEffects keeps a very long line linear: the oldest effects are forgotten.
+const maxEffects = 64
+
+// Record notes what the command does for the sake of those that follow it.
+func (c *Case) Record() {
+	if c.Name == "mv" {
+		c.recordMove()
+	}
+	call, acts := c.git("add", "stage", "rm", "mv", "reset", "restore", "commit", "stash", "merge", "pull", "cherry-pick", "revert", "init")
+	if !acts {
+		return
+	}
+	done := effect{place: c.place(), paths: call.Operands}
+	if call.Has("pathspec-from-file") {
+		done.paths = argv.Words(argv.Unknown)
+	}
+	switch call.subcommand {
+	case "init":
+		if len(call.Operands) == 0 && done.dir != "" {
+			c.remember(c.Dir, place{done.dir, done.dir})
+		}
+		return
+	case "add", "stage", "rm", "mv":
+		if len(done.paths) == 0 && !call.Has("all", "update") {
+			return
+		}
+		done.kind, done.untracked = stages, !call.Has("update")
+	case "reset":
+		if call.Has("soft", "hard", "merge", "keep") {
+			return
+		}
+		if done.kind = unstages; len(done.paths) > 0 && call.Separator != 0 && !exists(argv.Resolve(done.dir, done.paths[0].Text)) {
+			done.paths = done.paths[1:]
+		}
+	case "restore":
+		if done.kind = unstages; !call.Has("staged") {
+			return
+		}
+	case "commit":
+		if done.kind = commitsIndex; len(done.paths) > 0 || call.Has("all") {
+			done.kind = commitsPaths
+		}
+	case "stash":
+		verb, paths := stashArguments(call)
+		if verb == "pop" || verb == "apply" {
+			c.effects = slices.DeleteFunc(c.effects, func(earlier effect) bool { return earlier.kind == stashes })
+		}
+		if verb != "push" {
+			return
+		}
+		done.kind, done.paths, done.untracked = stashes, paths, call.Has("include-untracked", "all")
+	default:
+		if done.kind = startsMerge; call.Has("abort", "ff-only") || call.subcommand == "pull" && !call.Has("no-commit", "squash") {
+			return
+		}
+	}
+	c.effects = append(c.effects[max(0, len(c.effects)-maxEffects):], done)
+}
+
+func (c *Case) recordMove() {
+	operands := argv.Syntax{Options: "t,target-directory= S,suffix="}.Parse(c.Args).Operands
+	if len(operands) < 2 {
+		return
+	}
+	if c.movedAway == nil {
+		c.movedAway = map[string]bool{}
+	}
+	dir := c.place().dir
+	for _, source := range c.expanded(dir, operands[:len(operands)-1]) {
+		c.movedAway[argv.Resolve(dir, source)] = true
+	}
+}
+
+// earlier returns the effects on the command's own work tree.
+func (c *Case) earlier() []effect {
+	root := c.place().root
+	return slices.DeleteFunc(slices.Clone(c.effects), func(done effect) bool { return done.root != root })
+}
+
+// reaches returns a test for the files that an effect applies to. Unknown paths may reach any.
+func (l *Line) reaches(done effect) func(git.Change) bool {
+	reached := map[string]bool{}
+	all := len(done.paths) == 0 || !argv.AllKnown(done.paths)
+	if !all {
+		changes, err := l.Git.Status(done.dir, git.WithUntracked, l.expanded(done.dir, done.paths))
+		all = err != nil
+		for _, change := range changes {
+			reached[change.Path] = true
+		}
+	}
+	return func(change git.Change) bool {
+		return (all || reached[change.Path]) && (!change.Untracked || done.untracked)
+	}
+}
+
+// afterEffects returns changes as they will be when the command runs.
+func (c *Case) afterEffects(changes []git.Change) []git.Change {
+	if len(changes) == 0 {
+		return nil
+	}
+	for _, done := range c.earlier() {
+		if done.kind == startsMerge {
+			continue
+		}
+		reaches := c.reaches(done)
+		for i, change := range changes {
+			if !reaches(change) {
+				continue
+			}
+			changed := change.Staged || change.Unstaged || change.Untracked || change.Unmerged
+			next := git.Change{Path: change.Path}
+			switch done.kind {
+			case stages:
+				next.Staged = changed
+			case unstages:
+				next.Unstaged = changed
+			case commitsIndex:
+				next.Unstaged = change.Unstaged
+			default:
+			}
+			changes[i] = next
+		}
+	}
+	return changes
+}

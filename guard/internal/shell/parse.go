@@ -1,0 +1,77 @@
+package shell
+
+import (
+	"errors"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxFrames is far below a stack overflow and above what 100 nested `$(` need.
+const maxFrames = 2500
+
+// shallowReader fails once its caller has recursed too far. The parser has no
+// depth limit of its own, and a stack overflow can't be recovered from.
+type shallowReader struct{ *strings.Reader }
+
+func (r shallowReader) Read(buffer []byte) (int, error) {
+	var frame [1]uintptr
+	if runtime.Callers(maxFrames, frame[:]) > 0 {
+		return 0, ErrTooDeep
+	}
+	return r.Reader.Read(buffer)
+}
+
+func parseAs(language syntax.LangVariant, source string) ([]*syntax.Stmt, error) {
+	file, err := syntax.NewParser(syntax.Variant(language)).Parse(shallowReader{strings.NewReader(source)}, "")
+	if file == nil {
+		return nil, err
+	}
+	return file.Stmts, err
+}
+
+// parse returns the statements that a shell would run, and the text that their
+// positions refer to. Its only error is ErrTooDeep.
+func parse(source string) ([]*syntax.Stmt, string, error) {
+	source = strings.ToValidUTF8(strings.TrimPrefix(source, "\uFEFF"), "\uFFFD")
+	statements, err := parseAs(syntax.LangBash, source)
+	if err == nil || errors.Is(err, ErrTooDeep) {
+		return statements, source, err
+	}
+	if repaired := asBashAccepts(source, err); repaired != source {
+		if whole, err := parseAs(syntax.LangBash, repaired); err == nil {
+			return whole, repaired, nil
+		}
+	}
+	if whole, err := parseAs(syntax.LangZsh, source); err == nil {
+		return whole, source, nil
+	}
+	return completeLines(statements, source), source, nil
+}
+
+// asBashAccepts rewrites the forms that bash runs and the parser rejects: a
+// here-document that the input's end closes, and subshells opened with "((".
+func asBashAccepts(source string, err error) string {
+	var failure syntax.ParseError
+	if errors.As(err, &failure) {
+		if delimiter, found := strings.CutPrefix(failure.Text, "unclosed here-document "); found {
+			return source + "\n" + strings.Trim(delimiter, "`'\"") + "\n"
+		}
+	}
+	return strings.ReplaceAll(source, "((", "( (")
+}
+
+// completeLines drops the statements that share a line with a syntax error:
+// bash reads a whole line before it runs any of it.
+func completeLines(statements []*syntax.Stmt, source string) []*syntax.Stmt {
+	for len(statements) > 0 {
+		end := min(int(statements[len(statements)-1].End().Offset()), len(source))
+		rest := strings.TrimLeft(source[end:], " \t\r;&")
+		if strings.HasPrefix(rest, "\n") || strings.HasPrefix(rest, "#") {
+			break
+		}
+		statements = statements[:len(statements)-1]
+	}
+	return statements
+}

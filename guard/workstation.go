@@ -1,0 +1,72 @@
+// Package guard decides whether a shell command that a coding agent is about
+// to run looks like an accident, and speaks each agent's hook format.
+//
+// It stops honest mistakes and is no sandbox: in doubt a command passes, and so
+// does every command when guard itself fails. It uses no network.
+package guard
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// Workstation is the account that guard runs under.
+type Workstation struct {
+	Home string
+	// SystemRoot is put before system-wide paths. It is empty outside tests.
+	SystemRoot string
+	Getenv     func(string) string
+}
+
+// Here returns the workstation of the running process.
+func Here() Workstation {
+	// Without a home there is no user policy and no log, and the built-in rules still apply.
+	home, _ := os.UserHomeDir()
+	return Workstation{Home: home, Getenv: os.Getenv}
+}
+
+// StateDir holds the log, the team's policy and the install state. No variable
+// moves it, so that agents and schedulers find the same one whatever their environment.
+func (w Workstation) StateDir() string {
+	if w.Home == "" {
+		return ""
+	}
+	return filepath.Join(w.Home, ".local", "state", "guard")
+}
+
+// SystemStateDir is StateDir for an install with --system.
+func (w Workstation) SystemStateDir() string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(w.SystemRoot, `C:\ProgramData\guard`)
+	}
+	return filepath.Join(w.SystemRoot, "/etc/guard")
+}
+
+// TeamPolicyName is the team layer's file in either state folder.
+const TeamPolicyName = "team.toml"
+
+func (w Workstation) teamPolicyFile() string {
+	system := filepath.Join(w.SystemStateDir(), TeamPolicyName)
+	if _, err := os.Lstat(system); err == nil || w.Home == "" {
+		return system
+	}
+	return filepath.Join(w.StateDir(), TeamPolicyName)
+}
+
+func (w Workstation) userPolicyFile() string {
+	var config string
+	switch {
+	case runtime.GOOS == "windows":
+		config = w.Getenv("APPDATA")
+	case runtime.GOOS == "darwin":
+		config = filepath.Join(w.Home, "Library", "Application Support")
+	default:
+		config = cmp.Or(w.Getenv("XDG_CONFIG_HOME"), filepath.Join(w.Home, ".config"))
+	}
+	if !filepath.IsAbs(config) {
+		return ""
+	}
+	return filepath.Join(config, "guard", "policy.toml")
+}

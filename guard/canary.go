@@ -59,3 +59,9 @@ func Exchanges(agent, dir string) []Exchange {
 		{"stay silent on a harmless command", dialect.Sample(harmlessProbe, dir), dialect.Passes},
 	}
 }
+
+// KnowsAgent reports whether `guard hook` has a format of that name.
+func KnowsAgent(agent string) bool {
+	_, known := wire.Find(agent)
+	return known
+}

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 )
 
 // Workstation is the account that guard runs under.
@@ -17,14 +19,25 @@ type Workstation struct {
 	Home string
 	// SystemRoot is put before system-wide paths. It is empty outside tests.
 	SystemRoot string
-	Getenv     func(string) string
+	// Env holds NAME=value entries. Of two for one name the last counts.
+	Env []string
+}
+
+// Getenv returns a variable's value, or "".
+func (w Workstation) Getenv(name string) string {
+	for _, entry := range slices.Backward(w.Env) {
+		if key, value, _ := strings.Cut(entry, "="); name != "" && (key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name)) {
+			return value
+		}
+	}
+	return ""
 }
 
 // Here returns the workstation of the running process.
 func Here() Workstation {
 	// Without a home there is no user policy and no log, and the built-in rules still apply.
 	home, _ := os.UserHomeDir()
-	return Workstation{Home: home, Getenv: os.Getenv}
+	return Workstation{Home: home, Env: os.Environ()}
 }
 
 // StateDir holds the log, the team's policy and the install state. No variable

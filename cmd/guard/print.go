@@ -60,7 +60,9 @@ const (
 	faint      colour = "2"
 )
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" }
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
 
 func (c colour) paint(text string) string {
 	if c == uncoloured || os.Getenv("NO_COLOR") != "" || !isTerminal(os.Stdout) {

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"guard/guard"
+	"guard/installer"
+)
+
+func configDirFlag(command *cobra.Command, options *installer.RegisterOptions) {
+	command.Flags().StringArrayVar(&options.ConfigDirs, "config-dir", nil, "also register in the profile `AGENT=DIR`, and remember it")
+}
+
+func registerHooksCommand(here guard.Workstation) *cobra.Command {
+	local := installerFor(here)
+	var options installer.RegisterOptions
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "register-hooks",
+		Short: "Add guard to every agent's settings, and verify each entry",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			changes, err := local.Register(options)
+			if asJSON && err == nil {
+				return printChangesAsJSON(changes)
+			}
+			if !options.DryRun {
+				return reportRegistration(*local, changes, err)
+			}
+			for _, change := range changes {
+				fmt.Print(plainLines(change.Diff))
+			}
+			defer fmt.Println("Dry run: nothing was written.")
+			return printChanges(*local, changes, err)
+		},
+	}
+	systemFlag(command, local)
+	configDirFlag(command, &options)
+	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "show the changes as a diff, and write nothing")
+	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
+	return command
+}
+
+func anyFailed(changes []installer.Change) bool {
+	return slices.ContainsFunc(changes, func(change installer.Change) bool { return change.Status == installer.Failed })
+}
+
+func printChangesAsJSON(changes []installer.Change) error {
+	err := printJSON(map[string]any{"version": 1, "changes": append([]installer.Change{}, changes...)})
+	if err == nil && anyFailed(changes) {
+		return errReported
+	}
+	return err
+}
+
+// printChanges returns err, or errReported when a file failed.
+func printChanges(local installer.Installer, changes []installer.Change, err error) error {
+	var lines table
+	for _, change := range changes {
+		status, notes := cell{change.Status, green}, []string{}
+		if change.Status == installer.Failed {
+			status.colour = red
+		}
+		if change.Verified {
+			notes = append(notes, "verified")
+		}
+		if change.Note != "" {
+			notes = append(notes, local.Shown(change.Note))
+		}
+		lines.add(status, change.Agent, local.Shown(change.File), strings.Join(notes, "; "))
+	}
+	lines.print("  ")
+	if err == nil && anyFailed(changes) {
+		return errReported
+	}
+	return err
+}
+
+func reportRegistration(local installer.Installer, changes []installer.Change, err error) error {
+	if err == nil && len(changes) == 0 {
+		fmt.Printf("No agent was found. Looked for: %s.\nAfter installing one, run `guard register-hooks`.\n", strings.Join(installer.AgentNames(), ", "))
+	}
+	err = printChanges(local, changes, err)
+	var restart []string
+	for _, change := range changes {
+		if change.Restart != "" && !slices.Contains(restart, change.Restart) {
+			restart = append(restart, change.Restart)
+		}
+	}
+	if len(restart) > 0 {
+		fmt.Printf("Restart running sessions of: %s.\n", strings.Join(restart, ", "))
+	}
+	return err
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"guard/guard"
+	"guard/installer"
+)
+
+func uninstallCommand(here guard.Workstation) *cobra.Command {
+	local := installerFor(here)
+	command := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Take guard out of every agent's settings, then remove the binary",
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return uninstall(*local) },
+	}
+	systemFlag(command, local)
+	return command
+}
+
+func uninstall(local installer.Installer) error {
+	binary := local.Binary()
+	changes, err := local.Uninstall()
+	if err = printChanges(local, changes, err); err != nil {
+		return err
+	}
+	if len(changes) == 0 {
+		fmt.Println("Nothing of guard's was found to remove.")
+	} else {
+		fmt.Println("guard is uninstalled. Your policy files and the log were kept.")
+	}
+	if binary.Manager != "" {
+		fmt.Printf("%s belongs to %s; remove it there.\n", plain(binary.Path), binary.Manager)
+	}
+	if local.System = true; local.Installed() {
+		fmt.Println("The install for all users remains: `sudo guard uninstall --system` removes it.")
+	}
+	return nil
+}

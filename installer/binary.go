@@ -1,0 +1,179 @@
+package installer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"guard/installer/internal/agents"
+	"guard/installer/internal/process"
+	"guard/installer/internal/safefile"
+	"guard/installer/internal/shapes"
+)
+
+// signature is in every guard binary, because this constant is, and in no other program of that name.
+const signature = "guard: the hook that stops accident-shaped shell commands (binary signature 1)"
+
+// Binary is the guard that the hooks run.
+type Binary struct {
+	Path string `json:"path"`
+	// Manager is the package manager that owns it, and Upgrade that manager's command.
+	Manager string `json:"manager,omitempty"`
+	Upgrade string `json:"-"`
+}
+
+func binaryName() string {
+	if runtime.GOOS == "windows" {
+		return "guard.exe"
+	}
+	return "guard"
+}
+
+// describe finds out who owns a binary. A package manager's is known by the path that survives its upgrades.
+func (i Installer) describe(path string) Binary {
+	resolved := filepath.ToSlash(safefile.Destination(path))
+	stable := func(candidates ...string) string {
+		for _, candidate := range append(candidates, process.Find(binaryName(), i.Getenv("PATH"))) {
+			if candidate != "" && filepath.ToSlash(candidate) != resolved && filepath.ToSlash(safefile.Destination(candidate)) == resolved {
+				return filepath.FromSlash(candidate)
+			}
+		}
+		return path
+	}
+	if prefix, _, found := strings.Cut(resolved, "/Cellar/"); found {
+		return Binary{stable(prefix+"/bin/guard", prefix+"/opt/guard/bin/guard"), "Homebrew", "brew upgrade guard"}
+	}
+	if prefix, _, found := strings.Cut(resolved, "/scoop/apps/"); found {
+		return Binary{filepath.FromSlash(prefix + "/scoop/apps/guard/current/guard.exe"), "Scoop", "scoop update guard"}
+	}
+	switch system := strings.TrimPrefix(resolved, filepath.ToSlash(i.SystemRoot)); {
+	case strings.HasPrefix(system, "/nix/store/"):
+		return Binary{stable(), "Nix", "nix profile upgrade guard"}
+	case system == "/usr/bin/guard" && exists(filepath.Join(i.SystemRoot, "/var/lib/rpm")):
+		return Binary{path, "rpm", "sudo dnf upgrade guard"}
+	case system == "/usr/bin/guard":
+		return Binary{path, "dpkg", "sudo apt install --only-upgrade guard"}
+	}
+	return Binary{Path: path}
+}
+
+// Binary returns the guard that is registered, or else the one that would be.
+func (i Installer) Binary() Binary {
+	remembered, _ := i.readState()
+	if remembered.Binary == "" && !i.System {
+		i.System = true
+		remembered, _ = i.readState()
+	}
+	return i.describe(cmp.Or(remembered.Binary, i.Executable))
+}
+
+func (i Installer) defaultBinDir() string {
+	switch {
+	case !i.System:
+		return filepath.Join(i.Home, ".local", "bin")
+	case runtime.GOOS == "windows":
+		return filepath.Join(i.SystemRoot, `C:\Program Files\guard`)
+	}
+	usual := filepath.Join(i.SystemRoot, "/usr/local/bin")
+	if exists(usual) && !safefile.CanCreateIn(usual) {
+		// On an immutable system /usr is read-only even for root.
+		return filepath.Join(i.SystemStateDir(), "bin")
+	}
+	return usual
+}
+
+// Place copies the running binary to its stable place: binDir, the place of the
+// last install, or the default. A package manager's binary stays where it is.
+func (i Installer) Place(binDir string) (Binary, error) {
+	unlock, remembered, err := i.begin()
+	if err != nil {
+		return Binary{}, err
+	}
+	defer unlock()
+	binary := i.describe(i.Executable)
+	if binary.Manager != "" && binDir == "" {
+		remembered.Binary, remembered.Copied = binary.Path, false
+		return binary, remembered.save()
+	}
+	if binDir == "" && remembered.Copied {
+		binDir = filepath.Dir(remembered.Binary)
+	}
+	if binDir, err = filepath.Abs(cmp.Or(binDir, i.defaultBinDir())); err != nil {
+		return Binary{}, err
+	}
+	binary = Binary{Path: filepath.Join(binDir, binaryName())}
+	return binary, i.copyTo(binary.Path, remembered)
+}
+
+func (i Installer) copyTo(path string, remembered *state) error {
+	running, err := os.ReadFile(i.Executable)
+	if err != nil {
+		return err
+	}
+	present, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, os.ErrNotExist) || !isGuard(present) && !bytes.HasPrefix(running, present) {
+		return fmt.Errorf("%s is another program, and was left alone; move it away, or choose a folder with `guard install --bin-dir DIR`", path)
+	}
+	remembered.Binary, remembered.Copied = path, true
+	if err := remembered.makeDirs(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("%s: %w", filepath.Dir(path), err)
+	}
+	if info, err := os.Lstat(path); err == nil && bytes.Equal(present, running) && info.Mode().IsRegular() &&
+		(info.Mode().Perm()&0o100 != 0 || runtime.GOOS == "windows") {
+		return nil
+	}
+	if runtime.GOOS == "windows" {
+		// A running program can be renamed, but not replaced.
+		_ = os.Rename(path, fmt.Sprintf("%s.%d.old", path, time.Now().UnixNano()))
+	}
+	if err := safefile.Overwrite(path, running, 0o755); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func isGuard(content []byte) bool { return bytes.Contains(content, []byte(signature)) }
+
+// binaryToRegister returns the installed binary, restoring a lost one. Without an install it is the running one.
+func (i Installer) binaryToRegister(remembered *state, dryRun bool) (string, error) {
+	if remembered.Copied && !dryRun && !i.runs(remembered.Binary) {
+		return remembered.Binary, i.copyTo(remembered.Binary, remembered)
+	}
+	if remembered.Copied {
+		return remembered.Binary, nil
+	}
+	path := i.describe(i.Executable).Path
+	if strings.Contains(filepath.ToSlash(path), "/go-build") && !dryRun || !strings.HasPrefix(filepath.Base(path), "guard") {
+		return "", fmt.Errorf("%s is no lasting place for a hook to point at; run `guard install`, which copies it to one", path)
+	}
+	remembered.Binary = path
+	return path, nil
+}
+
+// versionOf asks a binary for its version, and returns "" when it is no working guard.
+func (i Installer) versionOf(path string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	result, _ := process.Run(ctx, "", process.MinimalEnv(i.Home), nil, path, "--version")
+	if version, found := strings.CutPrefix(strings.TrimSpace(result.Stdout), "guard version "); found {
+		return version
+	}
+	return ""
+}
+
+func (i Installer) runs(path string) bool { return i.versionOf(path) != "" }
+
+// SelfTest runs a binary's hook on a stopped and a passed command, and returns its version.
+func (i Installer) SelfTest(path string) (version string, err error) {
+	if version = i.versionOf(path); version == "" {
+		return "", errors.New("it does not run and print its version")
+	}
+	return version, agents.All()[0].Verify(i.site("", path), shapes.Launch{Argv: []string{path, "hook", "claude-code"}})
+}

@@ -1,0 +1,163 @@
+package installer
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"guard/installer/internal/agents"
+	"guard/installer/internal/safefile"
+	"guard/installer/internal/shapes"
+)
+
+// The statuses of a Change.
+const (
+	Added     = "added"
+	Updated   = "updated"
+	Unchanged = "unchanged"
+	Removed   = "removed"
+	Failed    = "failed"
+)
+
+// Change is what happened to one file of one agent.
+type Change struct {
+	Agent  string `json:"agent"`
+	File   string `json:"file"`
+	Status string `json:"status"`
+	// Verified is set when the registered command was run and denied a test command.
+	Verified bool `json:"verified"`
+	// Note says what the file is for or, after a failure, the cause and the fix.
+	Note string `json:"note,omitempty"`
+	// Diff is set in a dry run.
+	Diff string `json:"diff,omitempty"`
+	// Restart names the agent when its running sessions won't see the change.
+	Restart string `json:"restart,omitempty"`
+}
+
+// editor applies shapes to files.
+type editor struct {
+	*state
+	removing, dryRun bool
+}
+
+// planned is one file's content before and after, worked out before anything is written.
+type planned struct {
+	agents.Target
+	before, after []byte
+	memo          shapes.Memo
+}
+
+type fileError struct {
+	file string
+	error
+}
+
+// edit changes a target and what follows from it, starting again if the agent writes in between.
+func (e editor) edit(agent string, target agents.Target) []Change {
+	const attempts = 5
+	for attempt := 1; ; attempt++ {
+		plans, failure := e.plan(target)
+		for _, plan := range plans {
+			if failure == nil && !e.dryRun {
+				if err := e.write(plan); err != nil {
+					failure = &fileError{plan.File, err}
+				}
+			}
+		}
+		if failure == nil {
+			return e.describe(agent, plans)
+		}
+		if !errors.Is(failure.error, safefile.ErrChanged) || attempt == attempts {
+			return []Change{{Agent: agent, File: failure.file, Status: Failed, Note: failure.Error()}}
+		}
+	}
+}
+
+func (e editor) plan(target agents.Target) ([]planned, *fileError) {
+	plan := planned{Target: target, memo: shapes.Memo{}}
+	maps.Copy(plan.memo, e.Files[safefile.Destination(target.File)])
+	apply := target.Shape.Add
+	if e.removing {
+		apply = target.Shape.Remove
+	}
+	var err error
+	if plan.before, err = safefile.Read(target.File); err == nil {
+		plan.after, err = apply(plan.before, plan.memo)
+	}
+	if err == nil && !safefile.Same(plan.before, plan.after) {
+		err = safefile.Writable(target.File)
+	}
+	if err != nil {
+		return nil, &fileError{target.File, err}
+	}
+	if target.Then == nil {
+		return []planned{plan}, nil
+	}
+	following, failure := e.plan(target.Then(plan.before, plan.after))
+	return append([]planned{plan}, following...), failure
+}
+
+func (e editor) write(plan planned) error {
+	if safefile.Same(plan.before, plan.after) {
+		return nil
+	}
+	destination := safefile.Destination(plan.File)
+	if !e.removing {
+		// The state is saved first: a memo without its edit is harmless, and the reverse is not.
+		e.Files[destination] = plan.memo
+		if err := e.makeDirs(filepath.Dir(destination)); err != nil {
+			return err
+		}
+		if err := e.backUp(destination, plan.before); err != nil {
+			return err
+		}
+	}
+	return safefile.Swap(plan.File, plan.before, plan.after, cmp.Or(plan.Mode, 0o644))
+}
+
+func (s *state) backupDir() string { return filepath.Join(filepath.Dir(s.file), "backups") }
+
+// backUp keeps a file as guard first found it, and as it was before the latest edit.
+func (s *state) backUp(file string, content []byte) error {
+	if content == nil {
+		return nil
+	}
+	if err := safefile.MakeDirs(s.backupDir(), 0o700); err != nil {
+		return err
+	}
+	hash := sha256.Sum256([]byte(file))
+	name := filepath.Join(s.backupDir(), fmt.Sprintf("%s-%x-%s", filepath.Base(filepath.Dir(file)), hash[:4], filepath.Base(file)))
+	if _, err := os.Stat(name); err == nil {
+		name += ".latest"
+	}
+	if err := safefile.Write(name, content, 0o600); err != nil {
+		return fmt.Errorf("no backup could be made in %s: %w", s.backupDir(), err)
+	}
+	return nil
+}
+
+func (e editor) describe(agent string, plans []planned) (changes []Change) {
+	for _, plan := range plans {
+		change := Change{Agent: agent, File: plan.File, Status: Added, Note: plan.Note}
+		without, _ := plan.Shape.Remove(plan.before, shapes.Memo{})
+		switch {
+		case safefile.Same(plan.before, plan.after):
+			change.Status = Unchanged
+		case e.removing:
+			change.Status, change.Note = Removed, ""
+		case plan.Note == "" && !safefile.Same(without, plan.before):
+			change.Status = Updated
+		}
+		if e.dryRun {
+			change.Diff = string(diff.Diff(plan.File, plan.before, plan.File, plan.after))
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}

@@ -1,0 +1,209 @@
+// Package safefile replaces files so that a crash, a full disk or another
+// writer leaves either the old content or the new.
+package safefile
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// MaxSize is the largest settings file that is read.
+const MaxSize = 16 << 20
+
+// ErrChanged means that another program wrote the file after it was read.
+var ErrChanged = errors.New("another program keeps changing it; close the agent and try again")
+
+// Read returns nil for a file that does not exist, and an empty slice for an empty one.
+func Read(name string) ([]byte, error) {
+	info, err := os.Stat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("it can't be read (%w); check its folder's permissions", errors.Unwrap(err))
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file; move it away")
+	case info.Size() > MaxSize:
+		return nil, fmt.Errorf("it is larger than %d MiB; shorten it", MaxSize>>20)
+	}
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, fmt.Errorf("it can't be read (%w); check its permissions", errors.Unwrap(err))
+	}
+	return data, nil
+}
+
+// Same compares contents as Read returns them, where a missing file is not an empty one.
+func Same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
+
+// Destination follows symbolic links, also one whose target does not exist yet.
+func Destination(name string) string {
+	for range 40 {
+		if dir, err := filepath.EvalSymlinks(filepath.Dir(name)); err == nil {
+			name = filepath.Join(dir, filepath.Base(name))
+		}
+		target, err := os.Readlink(name)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(name), target)
+		}
+		name = target
+	}
+	return name
+}
+
+// Writable explains why an existing file must be left alone, which a rename would not notice.
+func Writable(name string) error {
+	info, err := os.Stat(name)
+	if err != nil {
+		return nil //nolint:nilerr // A missing file is created, and that reports its own errors.
+	}
+	if info.Mode().Perm()&0o200 == 0 || !mayWrite(name) {
+		return errors.New("it is read-only; make it writable (chmod u+w), or add the hook where the file is generated")
+	}
+	return nil
+}
+
+// Write replaces a file, keeping its links, mode and owner. A new file gets mode.
+func Write(name string, data []byte, mode fs.FileMode) error {
+	return write(Destination(name), data, mode, func() error { return nil })
+}
+
+// Swap is Write for a file that must still hold what was read. Nil content removes it.
+func Swap(name string, read, content []byte, mode fs.FileMode) error {
+	name = Destination(name)
+	unchanged := func() error {
+		now, err := Read(name)
+		if err == nil && !Same(now, read) {
+			return ErrChanged
+		}
+		return err
+	}
+	if content != nil {
+		return write(name, content, mode, unchanged)
+	}
+	if err := unchanged(); err != nil {
+		return err
+	}
+	return os.Remove(name)
+}
+
+// Overwrite replaces whatever is at name, a link included, with a file of exactly this mode.
+func Overwrite(name string, data []byte, mode fs.FileMode) error {
+	return replace(name, data, mode, nil, func() error { return nil })
+}
+
+func write(name string, data []byte, mode fs.FileMode, ready func() error) error {
+	existing, err := os.Stat(name)
+	if err == nil {
+		mode = existing.Mode().Perm()
+	}
+	return replace(name, data, mode, existing, ready)
+}
+
+func replace(name string, data []byte, mode fs.FileMode, existing fs.FileInfo, ready func() error) (err error) {
+	// Writers hold a lock, so one name is enough, and a killed writer's leftover is reused.
+	staged := filepath.Join(filepath.Dir(name), "."+filepath.Base(name)+".guard-new")
+	_ = os.Remove(staged)
+	file, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return explained(err)
+	}
+	defer func() {
+		if err != nil {
+			_ = os.Remove(staged)
+		}
+	}()
+	_, err = file.Write(data)
+	for _, step := range []error{err, adoptOwner(staged, existing), file.Chmod(mode), file.Sync(), file.Close()} {
+		if step != nil {
+			return explained(step)
+		}
+	}
+	if err = ready(); err != nil {
+		return err
+	}
+	if err = os.Rename(staged, name); err != nil {
+		return explained(err)
+	}
+	SyncDir(filepath.Dir(name))
+	return nil
+}
+
+func explained(err error) error {
+	cause := errors.Unwrap(err)
+	if cause == nil {
+		cause = err
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("it can't be written (%w); check who owns it and its folder", cause)
+	}
+	return fmt.Errorf("it can't be written (%w); free some space or make its folder writable", cause)
+}
+
+// SyncDir makes a rename durable where the system can.
+func SyncDir(dir string) {
+	if folder, err := os.Open(dir); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
+}
+
+// MissingDirs lists the folders that MakeDirs would create, outermost first.
+func MissingDirs(dir string) []string {
+	if _, err := os.Lstat(dir); err == nil || filepath.Dir(dir) == dir {
+		return nil
+	}
+	return append(MissingDirs(filepath.Dir(dir)), dir)
+}
+
+// MakeDirs creates folders with this mode whatever the umask, owned like their parent.
+func MakeDirs(dir string, mode fs.FileMode) error {
+	for _, missing := range MissingDirs(dir) {
+		if err := os.Mkdir(missing, mode); err != nil && !errors.Is(err, fs.ErrExist) {
+			return explained(err)
+		}
+		if err := errors.Join(os.Chmod(missing, mode), adoptOwner(missing, nil)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Lock waits for exclusive use of a lock file, and returns what gives it up.
+func Lock(name string, patience time.Duration) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	for {
+		if err := MakeDirs(filepath.Dir(name), 0o700); err != nil {
+			return nil, fmt.Errorf("%s: %w", filepath.Dir(name), err)
+		}
+		lock := flock.New(name)
+		if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); ctx.Err() != nil {
+			_ = lock.Close()
+			return nil, fmt.Errorf("another guard has held %s for %v; try again when it is done", name, patience)
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		// An uninstall removes the lock file, and a lock on a removed file excludes nobody.
+		held, heldErr := lock.Stat()
+		if current, err := os.Stat(name); heldErr == nil && err == nil && os.SameFile(held, current) {
+			_ = adoptOwner(name, nil)
+			return func() { _ = lock.Close() }, nil
+		}
+		_ = lock.Close()
+	}
+}
+
+// CanCreateIn reports whether files can be created in an existing folder.
+func CanCreateIn(dir string) bool { return mayWrite(dir) }

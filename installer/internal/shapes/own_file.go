@@ -1,0 +1,58 @@
+package shapes
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+)
+
+// OwnFile is a file that is guard's alone: a drop-in, a plugin or a script.
+type OwnFile struct {
+	Content []byte
+	// Launch is what the content runs.
+	Launch Launch
+	// Signature is text that every version of the file holds.
+	Signature string
+	// SwitchedOff recognises a person's off switch inside the file, which Add must not undo.
+	SwitchedOff func(content []byte) bool
+}
+
+func (o OwnFile) isOurs(content []byte, memo Memo) bool {
+	return isBlank(content) || memo[fileKey] == fileCreated && o.isNamedForUs() || strings.Contains(string(content), o.Signature)
+}
+
+// isNamedForUs is false for a script with a name that other tools use as well.
+func (o OwnFile) isNamedForUs() bool { return !bytes.HasPrefix(o.Content, []byte("#")) }
+
+// Add implements Shape.
+func (o OwnFile) Add(content []byte, memo Memo) ([]byte, error) {
+	if !o.isOurs(content, memo) {
+		return nil, errors.New("it belongs to another tool; move it away, or have it call `" + strings.Join(o.Launch.Argv, " ") + o.Launch.Script + "`")
+	}
+	memo[fileKey] = fileCreated
+	if o.SwitchedOff != nil && o.SwitchedOff(content) || o.Intact(content) {
+		return content, nil
+	}
+	return o.Content, nil
+}
+
+// Intact reports whether the file still says what guard wrote.
+func (o OwnFile) Intact(content []byte) bool {
+	return bytes.Equal(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), o.Content)
+}
+
+// Remove implements Shape.
+func (o OwnFile) Remove(content []byte, memo Memo) ([]byte, error) {
+	if o.isOurs(content, memo) && (!isBlank(content) || memo[fileKey] == fileCreated) {
+		return nil, nil
+	}
+	return content, nil
+}
+
+// Launches implements Shape.
+func (o OwnFile) Launches(content []byte) []Launch {
+	if o.Launch.Argv == nil && o.Launch.Script == "" || !o.Intact(content) {
+		return nil
+	}
+	return []Launch{o.Launch}
+}

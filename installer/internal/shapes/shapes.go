@@ -1,0 +1,116 @@
+// Package shapes holds the few ways in which a hook is put into a file and
+// taken out again. A shape only turns content into content; nil is a missing file.
+package shapes
+
+import (
+	"path"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"guard/guard"
+)
+
+// Shape is one way of registering.
+type Shape interface {
+	// Add returns the content with guard's entry in it once, and up to date.
+	Add(content []byte, memo Memo) ([]byte, error)
+	// Remove returns the content without it.
+	Remove(content []byte, memo Memo) ([]byte, error)
+	// Launches returns the commands for shell calls that guard has in the content.
+	Launches(content []byte) []Launch
+}
+
+// Memo is what Add has to tell a later Remove, so that it can give back the same bytes.
+type Memo map[string]string
+
+// The memo's "file" is one of these, or absent when the file had content.
+const (
+	fileKey     = "file"
+	fileCreated = "created"
+	// fileBlank is followed by the white space that the file held.
+	fileBlank = "blank:"
+)
+
+// Launch is a stored hook command: Argv to run directly, or else a Script for the agent's shell.
+type Launch struct {
+	Argv   []string
+	Script string
+}
+
+// Program returns the guard binary that a launch runs, or "" when it is somebody else's hook.
+func (l Launch) Program() string {
+	words := l.Argv
+	if words == nil {
+		words = onlyCommand(l.Script)
+	}
+	if len(words) < 2 || len(words) > 3 || words[1] != "hook" || len(words) == 3 && !guard.KnowsAgent(words[2]) {
+		return ""
+	}
+	name := strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(words[0], `\`, "/"))), ".exe")
+	if name == "guard" || len(words) == 3 && strings.HasPrefix(name, "guard") && !strings.HasSuffix(name, ".sh") {
+		return words[0]
+	}
+	return ""
+}
+
+// onlyCommand returns the words of a script's one command, apart from the glue
+// that makes a hook fail open. A script that does anything else is not guard's to replace.
+func onlyCommand(script string) (words []string) {
+	const longestHook = 8192
+	if len(script) > longestHook || !strings.Contains(script, " hook") {
+		return nil
+	}
+	script = strings.TrimSuffix(strings.TrimPrefix(script, "try { "), " } catch { exit 0 }; exit $LASTEXITCODE")
+	file, err := syntax.NewParser().Parse(strings.NewReader(strings.TrimPrefix(script, "& ")), "")
+	if err != nil {
+		return nil
+	}
+	commands := 0
+	syntax.Walk(file, func(node syntax.Node) bool {
+		call, isCall := node.(*syntax.CallExpr)
+		if !isCall || len(call.Args) == 0 {
+			return true
+		}
+		switch call.Args[0].Lit() {
+		case "true", "exit", "test", "[", "command":
+		default:
+			commands, words = commands+1, nil
+			for _, word := range call.Args {
+				words = append(words, unquoted(word))
+			}
+		}
+		return false
+	})
+	if commands != 1 {
+		return nil
+	}
+	// An unquoted path with a space never ran, but it is guard's entry all the same.
+	for len(words) > 2 && words[1] != "hook" && strings.HasPrefix(words[0], "/") && !strings.HasPrefix(words[1], "/") && strings.Contains(words[1], "/") {
+		words = append([]string{words[0] + " " + words[1]}, words[2:]...)
+	}
+	return words
+}
+
+func unquoted(word *syntax.Word) string {
+	var text strings.Builder
+	syntax.Walk(word, func(node syntax.Node) bool {
+		switch part := node.(type) {
+		case *syntax.Lit:
+			text.WriteString(strings.NewReplacer(`\'`, "'", `\ `, " ").Replace(part.Value))
+		case *syntax.SglQuoted:
+			text.WriteString(part.Value)
+		case *syntax.ParamExp:
+			text.WriteString("$")
+		}
+		return true
+	})
+	return text.String()
+}
+
+func isBlank(content []byte) bool {
+	return strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF")) == ""
+}
+
+// Created reports whether the file did not exist before guard wrote it.
+func (m Memo) Created() bool { return m[fileKey] == fileCreated }

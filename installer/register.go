@@ -1,0 +1,137 @@
+package installer
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/installer/internal/agents"
+	"guard/installer/internal/process"
+	"guard/installer/internal/safefile"
+)
+
+// RegisterOptions are the choices for Register.
+type RegisterOptions struct {
+	// DryRun writes nothing and fills in each change's Diff.
+	DryRun bool
+	// ConfigDirs are further profiles, each as AGENT=DIR. They are remembered.
+	ConfigDirs []string
+}
+
+// begin locks the scope and reads its state.
+func (i Installer) begin() (unlock func(), remembered *state, err error) {
+	missing := safefile.MissingDirs(i.Dir())
+	if unlock, err = i.Lock("install", 2*time.Minute); err != nil {
+		return nil, nil, err
+	}
+	if remembered, err = i.readState(); err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	remembered.Dirs = append(remembered.Dirs, slices.DeleteFunc(missing, remembered.created)...)
+	return unlock, remembered, nil
+}
+
+// Register puts guard into every profile of every agent that it finds, and runs
+// each registered command. A file that fails is left alone, and the others are still done.
+func (i Installer) Register(options RegisterOptions) (changes []Change, err error) {
+	flagged, err := i.parseConfigDirs(options.ConfigDirs)
+	if err != nil {
+		return nil, err
+	}
+	remembered, err := i.readState()
+	if !options.DryRun {
+		var unlock func()
+		if unlock, remembered, err = i.begin(); err == nil {
+			defer unlock()
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	binary, err := i.binaryToRegister(remembered, options.DryRun)
+	if err != nil {
+		return nil, err
+	}
+	for _, profile := range i.profiles(remembered, flagged) {
+		changes = append(changes, i.registerProfile(profile, binary, editor{state: remembered, dryRun: options.DryRun})...)
+	}
+	if options.DryRun {
+		return changes, nil
+	}
+	remembered.rememberEnv(i.Getenv)
+	return changes, remembered.save()
+}
+
+func (i Installer) registerProfile(profile agents.Profile, binary string, files editor) (changes []Change) {
+	site := i.site(profile.Dir, binary)
+	targets := i.targets(profile, site)
+	if profile.Named && i.isCommitted(targets[0].File) {
+		return []Change{{Agent: profile.ID, File: targets[0].File, Status: Failed,
+			Note: "it is committed in a project, where a personal path would break it for others; use a profile outside the repository"}}
+	}
+	if profile.Named && !slices.Contains(files.Profiles[profile.ID], profile.Dir) {
+		files.Profiles[profile.ID] = append(files.Profiles[profile.ID], profile.Dir)
+	}
+	for _, target := range targets {
+		edited := files.edit(profile.ID, target)
+		first := &edited[0]
+		if first.Status != Failed && !files.dryRun {
+			for _, launch := range target.Shape.Launches(target.Content()) {
+				err := profile.Verify(site, launch)
+				if first.Verified = err == nil; err != nil {
+					first.Status, first.Note = Failed, err.Error()+"; run `guard install`"
+				}
+			}
+		}
+		if changes = append(changes, edited...); first.Status == Failed {
+			// The later files rely on this one.
+			break
+		}
+	}
+	for n := range changes {
+		if status := changes[n].Status; !profile.Reloads && (status == Added || status == Updated) {
+			changes[n].Restart = profile.Name
+		}
+	}
+	return changes
+}
+
+// isCommitted reports whether a project, as opposed to the person's dotfiles, tracks a file.
+func (i Installer) isCommitted(file string) bool {
+	git := process.Find("git", i.Getenv("PATH"))
+	root := filepath.Dir(file)
+	for ; !exists(filepath.Join(root, ".git")); root = filepath.Dir(root) {
+		if root == filepath.Dir(root) {
+			return false
+		}
+	}
+	if git == "" || root == filepath.Clean(i.Home) || root == filepath.Dir(file) || strings.Contains(filepath.Base(root), "dotfiles") {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	result, err := process.Run(ctx, root, process.MinimalEnv(i.Home), nil, git, "-c", "core.fsmonitor=", "ls-files", "--", ":(literal)"+file)
+	return err == nil && result.Stdout != ""
+}
+
+func (i Installer) parseConfigDirs(flags []string) (map[string][]string, error) {
+	flagged := map[string][]string{}
+	for _, flag := range flags {
+		id, dir, _ := strings.Cut(flag, "=")
+		if rest, inHome := strings.CutPrefix(dir, "~/"); inHome {
+			dir = filepath.Join(i.Home, rest)
+		}
+		switch {
+		case dir == "" || !slices.ContainsFunc(agents.All(), func(agent agents.Agent) bool { return agent.ID == id }):
+			return nil, fmt.Errorf("--config-dir %s: write AGENT=DIR, such as claude-code=~/work/claude; `guard hook --help` lists the agents", flag)
+		case i.System:
+			return nil, fmt.Errorf("--config-dir %s names a person's profile, which --system does not touch; use one or the other", flag)
+		}
+		flagged[id] = append(flagged[id], dir)
+	}
+	return flagged, nil
+}

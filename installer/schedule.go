@@ -1,0 +1,3 @@
+package installer
+
+func (i Installer) unschedule(*state) []Change { return nil }

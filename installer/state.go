@@ -1,0 +1,119 @@
+package installer
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/installer/internal/safefile"
+	"guard/installer/internal/shapes"
+)
+
+const stateVersion = 1
+
+// state is what an install has to remember: how to undo it, and what a scheduler's bare environment lacks.
+type state struct {
+	Version int    `json:"version"`
+	Binary  string `json:"binary,omitempty"`
+	// Copied is set when guard put the binary there, and so may remove it.
+	Copied bool `json:"copied,omitempty"`
+	// Files maps each edited file, links resolved, to its shape's memo.
+	Files map[string]shapes.Memo `json:"files,omitempty"`
+	// Dirs are the folders that guard created.
+	Dirs []string `json:"dirs,omitempty"`
+	// Profiles maps agents to the folders that a variable or flag has named.
+	Profiles map[string][]string `json:"profiles,omitempty"`
+	Env      map[string]string   `json:"env,omitempty"`
+	// Scheduler is the one that runs `guard sync`, or "off" when the person opted out.
+	Scheduler string `json:"scheduler,omitempty"`
+
+	file   string
+	stored []byte
+}
+
+// readState returns a usable state even with an error, for callers that only look.
+func (i Installer) readState() (*state, error) {
+	loaded := &state{
+		Version: stateVersion, file: filepath.Join(i.Dir(), "install.json"),
+		Files: map[string]shapes.Memo{}, Profiles: map[string][]string{}, Env: map[string]string{},
+	}
+	content, err := safefile.Read(loaded.file)
+	if loaded.stored = content; err != nil {
+		return loaded, fmt.Errorf("%s: %w", loaded.file, err)
+	}
+	// A damaged file must not block a repair. Without it, an uninstall is merely less exact.
+	_ = json.Unmarshal(bytes.TrimPrefix(content, []byte("\uFEFF")), loaded)
+	if loaded.Version > stateVersion {
+		return loaded, fmt.Errorf("%s was written by a newer guard; use that one, or run `guard update`", loaded.file)
+	}
+	return loaded, nil
+}
+
+// save writes nothing when nothing has changed.
+func (s *state) save() error {
+	content, err := json.MarshalIndent(s, "", "  ")
+	if content = append(content, '\n'); err != nil || bytes.Equal(content, s.stored) {
+		return err
+	}
+	if err := WriteFile(s.file, content, 0o644); err != nil {
+		return err
+	}
+	s.stored = content
+	return nil
+}
+
+// created reports whether a file or folder exists only because guard made it.
+func (s *state) created(path string) bool {
+	return slices.Contains(s.Dirs, path) || s.Files[safefile.Destination(path)].Created()
+}
+
+// makeDirs records folders before it creates them, so that a crash leaves none unrecorded.
+func (s *state) makeDirs(dir string) error {
+	for _, missing := range safefile.MissingDirs(dir) {
+		if !slices.Contains(s.Dirs, missing) {
+			s.Dirs = append(s.Dirs, missing)
+		}
+	}
+	if err := s.save(); err != nil {
+		return err
+	}
+	return safefile.MakeDirs(dir, 0o755)
+}
+
+// rememberEnv keeps the variables through which agents and their settings are found.
+func (s *state) rememberEnv(getenv func(string) string) {
+	const maxDirs = 64
+	dirs := filepath.SplitList(s.Env["PATH"])
+	for _, dir := range filepath.SplitList(getenv("PATH")) {
+		if filepath.IsAbs(dir) && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	s.Env["PATH"] = strings.Join(dirs[max(0, len(dirs)-maxDirs):], string(filepath.ListSeparator))
+	for _, name := range []string{"XDG_CONFIG_HOME", "SSL_CERT_FILE"} {
+		if value := getenv(name); value != "" {
+			s.Env[name] = value
+		}
+	}
+}
+
+// Remembering returns the installer with the environment of earlier runs filled in behind its own.
+func (i Installer) Remembering() Installer {
+	remembered, _ := i.readState()
+	env := slices.Clone(i.Env)
+	for name, value := range remembered.Env {
+		if name == "PATH" {
+			env = append(env, "PATH="+i.Getenv("PATH")+string(filepath.ListSeparator)+value)
+		} else if i.Getenv(name) == "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	i.Env = env
+	return i
+}
+
+// Installed reports whether guard has been installed or registered in this scope.
+func (i Installer) Installed() bool { return exists(filepath.Join(i.Dir(), "install.json")) }

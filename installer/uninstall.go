@@ -1,0 +1,87 @@
+package installer
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/installer/internal/agents"
+)
+
+// Uninstall removes guard's entries, and then, if all of them are gone, the
+// scheduled job, the binary and the state. The log and the person's policy stay.
+func (i Installer) Uninstall() (changes []Change, err error) {
+	unlock, remembered, err := i.begin()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	for _, profile := range i.everyProfile(remembered) {
+		site := i.site(profile.Dir, remembered.Binary)
+		site.Removing = true
+		for _, target := range slices.Backward(i.targets(profile, site)) {
+			changes = append(changes, editor{state: remembered, removing: true}.edit(profile.ID, target)...)
+		}
+	}
+	changes = slices.DeleteFunc(changes, func(change Change) bool { return change.Status == Unchanged })
+	if slices.ContainsFunc(changes, func(change Change) bool { return change.Status == Failed }) {
+		return changes, errors.New("the binary was kept, because some settings still call it; correct those files and run `guard uninstall` again")
+	}
+	changes = append(changes, i.unschedule(remembered)...)
+	if content, err := os.ReadFile(remembered.Binary); err == nil && remembered.Copied && isGuard(content) {
+		changes = append(changes, removeBinary(remembered.Binary))
+	}
+	return changes, i.removeState(remembered)
+}
+
+// everyProfile adds the default folders of agents that are no longer found, where guard's files may remain.
+func (i Installer) everyProfile(remembered *state) (profiles []agents.Profile) {
+	if !i.System {
+		profiles = i.Remembering().profiles(remembered, nil)
+	}
+	for _, agent := range agents.All() {
+		if !i.System || agent.System != nil {
+			profiles = append(profiles, agent.DefaultProfile(i.Remembering().Workstation))
+		}
+	}
+	return profiles
+}
+
+func removeBinary(path string) Change {
+	change := Change{Agent: "guard", File: path, Status: Removed}
+	// An update leaves the previous binary beside it.
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		name := entry.Name()
+		if strings.HasPrefix(name, "."+binaryName()+".") || strings.HasPrefix(name, binaryName()+".") && strings.HasSuffix(name, ".old") {
+			_ = os.Remove(filepath.Join(filepath.Dir(path), name))
+		}
+	}
+	// Windows can rename a running program, but not delete it.
+	if err := os.Remove(path); err != nil && os.Rename(path, path+".0.old") != nil {
+		change.Status, change.Note = Failed, fmt.Sprintf("%v; delete it by hand", err)
+	}
+	return change
+}
+
+func (i Installer) removeState(remembered *state) error {
+	entries, err := os.ReadDir(i.Dir())
+	for _, entry := range entries {
+		if name := entry.Name(); !strings.HasPrefix(name, "log.jsonl") && !strings.HasSuffix(name, ".lock") {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(i.Dir(), name)))
+		} else if strings.HasSuffix(name, ".lock") {
+			_ = os.Remove(filepath.Join(i.Dir(), name)) // Windows keeps a lock file that is held.
+		}
+	}
+	dirs := append(remembered.Dirs, i.Dir())
+	slices.Sort(dirs)
+	for _, dir := range slices.Backward(dirs) {
+		if info, statErr := os.Lstat(dir); statErr == nil && info.IsDir() {
+			_ = os.Remove(dir) // A folder that others have filled since stays.
+		}
+	}
+	return err
+}

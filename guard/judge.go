@@ -26,14 +26,15 @@ type judge struct {
 	base          *policy.Policy
 	byDir, byFile map[string]*policy.Policy
 	// fixed, when set, replaces both the search for a project's policy and the state of the disk.
-	fixed *policy.Policy
+	fixed    *policy.Policy
+	patience time.Duration
 }
 
 // newJudge starts from the built-in rules alone.
 func newJudge(home string) *judge {
 	layer, checks := rules.BuiltIn()
 	return &judge{
-		home: filepath.ToSlash(home), checks: checks, base: policy.New(layer),
+		home: filepath.ToSlash(home), checks: checks, base: policy.New(layer), patience: patience,
 		byDir: map[string]*policy.Policy{}, byFile: map[string]*policy.Policy{},
 	}
 }
@@ -89,10 +90,10 @@ func (j *judge) line(source, dir string, powerShell bool) (verdict Verdict, err 
 	}
 	facts := &rules.Line{Commands: line.Commands, Start: dir, Home: j.home, Assume: j.fixed != nil}
 	used := []*policy.Policy{j.policyIn(dir)}
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(j.patience)
 	for i, command := range line.Commands {
 		if i%64 == 63 && time.Now().After(deadline) {
-			return Verdict{}, fmt.Errorf("the command could not be judged within %v; split it up", patience)
+			return Verdict{}, fmt.Errorf("the command could not be judged within %v; split it up", j.patience)
 		}
 		subject := &rules.Case{Line: facts, Command: command, Policy: j.policyFor(command, dir)}
 		if !slices.Contains(used, subject.Policy) {
@@ -109,12 +110,9 @@ func (j *judge) line(source, dir string, powerShell bool) (verdict Verdict, err 
 
 // command raises the verdict to the strictest rule that stops this command.
 func (j *judge) command(subject *rules.Case, overridden bool, verdict *Verdict) {
-	for i := range subject.Policy.Rules {
-		rule := &subject.Policy.Rules[i]
+	for _, rule := range subject.Policy.Candidates(subject.Command) {
 		var noted *[]Hit
 		switch {
-		case rule.DisabledBy != nil || rule.Tier == policy.Pass:
-			continue
 		case rule.Tier == policy.Watch:
 			noted = &verdict.Watched
 		case rule.Tier == policy.DenyUnlessOK && overridden:

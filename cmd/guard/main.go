@@ -62,7 +62,7 @@ func rootCommand(here guard.Workstation) *cobra.Command {
 	})
 	root.AddCommand(
 		installCommand(here), registerHooksCommand(here), uninstallCommand(here),
-		checkCommand(here),
+		checkCommand(here), initCommand(), rulesCommand(here), testCommand(here), logCommand(here),
 		hookCommand(),
 	)
 	return root

@@ -149,12 +149,31 @@ func (c *Client) Tracked(dir string, pathspecs []string) ([]string, error) {
 	return fields(output), err
 }
 
+// MatchesNothing reports whether one of the pathspecs is in neither the index nor the revision, if there is one.
+func (c *Client) MatchesNothing(dir, revision string, pathspecs []string) bool {
+	args := []string{"ls-files", "--error-unmatch"}
+	if revision != "" {
+		args = append(args, "--with-tree="+spelledOut(revision))
+	}
+	// git is strict about an exclusion here, and lenient where it counts.
+	pathspecs = slices.DeleteFunc(slices.Clone(pathspecs), func(spec string) bool {
+		return strings.HasPrefix(spec, ":") && (strings.ContainsAny(spec, "!^") || strings.Contains(spec, "exclude"))
+	})
+	_, err := c.ask(dir, slices.Concat(args, []string{"--"}, pathspecs)...)
+	return errors.Is(err, ErrRefused)
+}
+
+// spelledOut expands checkout's shorthand for the previous branch.
+func spelledOut(revision string) string {
+	if revision == "-" {
+		return "@{-1}"
+	}
+	return revision
+}
+
 // IsRevision reports whether git reads name as a commit or tree.
 func (c *Client) IsRevision(dir, name string) (bool, error) {
-	if name == "-" {
-		name = "@{-1}"
-	}
-	if strings.HasPrefix(name, "-") {
+	if name = spelledOut(name); strings.HasPrefix(name, "-") {
 		return false, nil
 	}
 	_, err := c.ask(dir, "rev-parse", "--verify", "--quiet", name+"^{tree}")
@@ -166,10 +185,7 @@ func (c *Client) IsRevision(dir, name string) (bool, error) {
 
 // Holds reports whether a revision has a file, given relative to the top of the work tree.
 func (c *Client) Holds(dir, revision, file string) bool {
-	if revision == "-" {
-		revision = "@{-1}"
-	}
-	_, err := c.ask(dir, "rev-parse", "--verify", "--quiet", revision+":"+file)
+	_, err := c.ask(dir, "rev-parse", "--verify", "--quiet", spelledOut(revision)+":"+file)
 	return err == nil
 }
 

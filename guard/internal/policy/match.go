@@ -121,8 +121,9 @@ func startsWith(args []argv.Word, leading []string) bool {
 		if reached == 0 || reached>>len(leading) != 0 {
 			break
 		}
-		if isOption(arg.Text) {
-			afterOption = arg.Text != "--" && !strings.Contains(arg.Text, "=")
+		// A word such as +stable picks a toolchain.
+		if isOption(arg.Text) || strings.HasPrefix(arg.Text, "+") {
+			afterOption = arg.Text[0] == '-' && arg.Text != "--" && !strings.Contains(arg.Text, "=")
 			continue
 		}
 		var next uint64

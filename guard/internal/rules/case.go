@@ -114,8 +114,10 @@ func (l *Line) readDir(dir string) []os.DirEntry {
 	return entries
 }
 
-// expanded returns the known words after the shell's globbing, from dir.
-func (l *Line) expanded(dir string, words []argv.Word) []string {
+// expanded returns the known words after the shell's globbing.
+func (c *Case) expanded(words []argv.Word) []string { return c.expandedIn(c.ShellDir, words) }
+
+func (l *Line) expandedIn(dir string, words []argv.Word) []string {
 	var texts []string
 	for _, word := range words {
 		if !word.Known() || word.Text == "" {

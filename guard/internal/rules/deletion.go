@@ -80,7 +80,7 @@ func removeItem(args []argv.Word) (deletion, bool) {
 func (c *Case) paths(removal deletion) []string {
 	dir := c.place().dir
 	var files []string
-	for _, target := range c.expanded(dir, removal.targets) {
+	for _, target := range c.expanded(removal.targets) {
 		switch file := argv.Resolve(dir, target); {
 		case file == "":
 		case strings.HasSuffix(target, "/"):

@@ -132,7 +132,7 @@ var errCannotAsk = errors.New("git can't be asked")
 // losses lists the files, of those that matter, whose uncommitted content would leave the work tree.
 func (c *Case) losses(taken discard, matters func(file string) bool) ([]string, error) {
 	where := c.place()
-	pathspecs := c.expanded(where.dir, taken.paths)
+	pathspecs := c.expanded(taken.paths)
 	if !c.canAsk() || len(taken.paths) > 0 && len(pathspecs) == 0 {
 		return nil, errCannotAsk
 	}
@@ -172,7 +172,20 @@ func (c *Case) losses(taken discard, matters func(file string) bool) ([]string, 
 			lost = append(lost, file)
 		}
 	}
+	if len(lost) > 0 && c.isRejected(taken, pathspecs) {
+		return nil, nil
+	}
 	return lost, err
+}
+
+// isRejected reports whether git would do nothing at all, because one of several
+// pathspecs matches no file. A shell glob does not count: it is meant for every file.
+func (c *Case) isRejected(taken discard, pathspecs []string) bool {
+	if len(pathspecs) < 2 || len(c.effects) > 0 || taken.untracked != git.NoUntracked ||
+		slices.ContainsFunc(taken.paths, func(word argv.Word) bool { return word.Glob }) || taken.source != "" && !c.resolvable(taken.source) {
+		return false
+	}
+	return c.Git.MatchesNothing(c.place().dir, taken.source, pathspecs)
 }
 
 // resolvable is false for a revision that only a fetch earlier on the line will bring.

@@ -14,6 +14,7 @@ type effect struct {
 	place
 	// paths is empty for the whole tree.
 	paths     []argv.Word
+	shellDir  string
 	untracked bool
 }
 
@@ -40,7 +41,7 @@ func (c *Case) Record() {
 	if !acts {
 		return
 	}
-	done := effect{place: c.place(), paths: call.Operands}
+	done := effect{place: c.place(), paths: call.Operands, shellDir: c.ShellDir}
 	if call.Has("pathspec-from-file") {
 		done.paths = argv.Words(argv.Unknown)
 	}
@@ -96,7 +97,7 @@ func (c *Case) recordMove() {
 		c.movedAway = map[string]bool{}
 	}
 	dir := c.place().dir
-	for _, source := range c.expanded(dir, operands[:len(operands)-1]) {
+	for _, source := range c.expanded(operands[:len(operands)-1]) {
 		c.movedAway[argv.Resolve(dir, source)] = true
 	}
 }
@@ -112,7 +113,7 @@ func (l *Line) reaches(done effect) func(git.Change) bool {
 	reached := map[string]bool{}
 	all := len(done.paths) == 0 || !argv.AllKnown(done.paths)
 	if !all {
-		changes, err := l.Git.Status(done.dir, git.WithUntracked, l.expanded(done.dir, done.paths))
+		changes, err := l.Git.Status(done.dir, git.WithUntracked, l.expandedIn(done.shellDir, done.paths))
 		all = err != nil
 		for _, change := range changes {
 			reached[change.Path] = true

@@ -108,12 +108,12 @@ func (c *Case) reachesNamed(taken discard, file string) bool {
 		return err != nil
 	}
 	if taken.resolves {
-		changes, _ := c.Git.Status(where.dir, git.NoUntracked, c.expanded(where.dir, taken.paths))
+		changes, _ := c.Git.Status(where.dir, git.NoUntracked, c.expanded(taken.paths))
 		if slices.Contains(changes, git.Change{Path: relative, Unmerged: true}) {
 			return false
 		}
 	}
-	tracked, err := c.Git.Tracked(where.dir, c.expanded(where.dir, taken.paths))
+	tracked, err := c.Git.Tracked(where.dir, c.expanded(taken.paths))
 	return err != nil || slices.Contains(tracked, relative) || taken.source != "" && c.Git.Holds(where.dir, taken.source, relative)
 }
 

@@ -96,7 +96,7 @@ func (c *Case) wouldClean(call gitCall) []string {
 		}
 	}
 	dir := c.place().dir
-	pathspecs := c.expanded(dir, call.Operands)
+	pathspecs := c.expanded(call.Operands)
 	files, _ := c.Git.WouldClean(dir, slices.Concat(args, []string{"--"}, pathspecs))
 	if len(files) > 0 && len(c.effects) > 0 && !call.Has("x", "X") {
 		// The line may add or stash the files first.

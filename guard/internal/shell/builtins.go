@@ -11,6 +11,9 @@ import (
 	"guard/guard/internal/repo"
 )
 
+// maxFolderDepth bounds the search upward for a policy or a repository: a deeper folder is unknown.
+const maxFolderDepth = 64
+
 // builtin follows the commands that change the shell's own state.
 func (w *walker) builtin(command *Command) (output string, handled bool) {
 	args := command.Args
@@ -80,7 +83,11 @@ func (w *walker) changeDir(args []argv.Word) {
 	previous := w.dir()
 	w.spend(len(previous))
 	w.setPath("OLDPWD", previous)
-	w.setPath("PWD", argv.Resolve(previous, target.Text))
+	next := argv.Resolve(previous, target.Text)
+	if strings.Count(next, "/") > maxFolderDepth {
+		next = ""
+	}
+	w.setPath("PWD", next)
 }
 
 // knownOutput returns what a command prints, for the few whose output follows from the line itself.

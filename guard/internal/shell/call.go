@@ -37,7 +37,7 @@ func (w *walker) callFunction(callee *function, args []argv.Word, io streams) st
 
 func (w *walker) call(statement *syntax.Stmt, call *syntax.CallExpr, io streams) string {
 	words := w.fields(call.Args)
-	site := &Site{Source: w.written(statement), Stdin: io.stdin, Reads: io.reads, Overwrites: io.overwrites}
+	site := &Site{Source: w.written(statement), ShellDir: w.dir(), Stdin: io.stdin, Reads: io.reads, Overwrites: io.overwrites}
 	w.spend(len(io.reads) + len(io.overwrites))
 	var shadowed []binding
 	for _, assignment := range call.Assigns {

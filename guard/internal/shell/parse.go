@@ -75,3 +75,12 @@ func completeLines(statements []*syntax.Stmt, source string) []*syntax.Stmt {
 	}
 	return statements
 }
+
+// Incomplete reports whether a shell would wait for another line of this source.
+func Incomplete(source string) bool {
+	if strings.HasSuffix(source, `\`) {
+		return true
+	}
+	_, err := parseAs(syntax.LangBash, source+"\n")
+	return syntax.IsIncomplete(err) || err != nil && strings.Contains(err.Error(), "unclosed here-document")
+}

@@ -50,6 +50,8 @@ type Command struct {
 type Site struct {
 	// Source is the command as written.
 	Source string
+	// ShellDir is where the shell expands its globs, which options such as git's -C don't move.
+	ShellDir string
 	// Stdin is the text that it is fed, or argv.Unknown.
 	Stdin string
 	// Reads and Overwrites are its redirections, as absolute paths where Dir is known.

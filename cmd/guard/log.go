@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"guard/guard"
+)
+
+func logCommand(here guard.Workstation) *cobra.Command {
+	var asJSON bool
+	var limit, days uint
+	command := &cobra.Command{
+		Use:   "log",
+		Short: "Show what was stopped, overridden or watched, and guard's own failures",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			var since time.Time
+			if days > 0 {
+				since = time.Now().AddDate(0, 0, -int(days))
+			}
+			entries, err := here.Log(since)
+			if err != nil {
+				return err
+			}
+			counts := guard.CountByRule(entries)
+			if limit > 0 && (!asJSON || command.Flags().Changed("limit")) {
+				entries = entries[max(0, len(entries)-int(limit)):]
+			}
+			if asJSON {
+				return printJSON(map[string]any{"version": 1, "entries": entries, "rules": counts})
+			}
+			printLog(entries, counts)
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print every entry and the summary as JSON")
+	command.Flags().UintVarP(&limit, "limit", "n", 20, "show the last `N` entries, or all with 0")
+	command.Flags().UintVar(&days, "days", 0, "count only the last `N` days")
+	return command
+}
+
+func printLog(entries []guard.LogEntry, counts []guard.RuleCount) {
+	if len(entries) == 0 {
+		fmt.Println("Nothing has been logged. Commands that simply pass never are.")
+		return
+	}
+	var lines, summary table
+	for _, entry := range entries {
+		lines.add(cell{entry.Time.Local().Format("2006-01-02 15:04"), faint}, entry.Kind, entry.Agent, entry.Rule, entry.Command+entry.Error)
+	}
+	lines.print("")
+	if len(counts) == 0 {
+		return
+	}
+	summary.add("RULE", "STOPS", "OVERRIDES", "WATCHED", "OVERRIDE RATE")
+	for _, count := range counts {
+		rate := cell{text: fmt.Sprintf("%.0f%%", 100*count.OverrideRate)}
+		// An override usually follows a stop, so this is "more than half of the stops".
+		if count.Overrides >= 3 && 2*count.Overrides > count.Stops {
+			rate = cell{rate.text + "  usually overridden: narrow this rule or drop it", yellow}
+		}
+		summary.add(count.Rule, count.Stops, count.Overrides, count.Watched, rate)
+	}
+	fmt.Println()
+	summary.print("")
+}

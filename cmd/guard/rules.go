@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"guard/guard"
+)
+
+func rulesCommand(here guard.Workstation) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "rules",
+		Short: "List the rules in force here, by tier",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			dir, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			policy := here.Policy(dir)
+			if asJSON {
+				err = printJSON(policy)
+			} else {
+				printRules(policy)
+			}
+			if err == nil && len(policy.Problems) > 0 {
+				return errReported
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the policy as JSON")
+	return command
+}
+
+func printRules(policy guard.Policy) {
+	var rules table
+	tier := ""
+	for _, rule := range policy.Rules {
+		heading, layer := "", rule.Layer
+		if rule.Tier != tier {
+			heading, tier = rule.Tier, rule.Tier
+		}
+		if rule.Required {
+			layer += ", required"
+		}
+		rules.add(heading, rule.ID, layer, cell{strings.Join(strings.Fields(rule.Reason), " "), faint})
+	}
+	for _, rule := range policy.Disabled {
+		rules.add("disabled", rule.ID, rule.Layer, "switched off by the "+rule.DisabledBy+" layer")
+	}
+	rules.print("")
+	fmt.Println()
+	var settings table
+	settings.add("override", policy.Override+"=1")
+	if len(policy.Protect) > 0 {
+		settings.add("protect", strings.Join(policy.Protect, ", "))
+	}
+	if policy.StrictCommits {
+		settings.add("commits", "strict: each must name its paths")
+	}
+	for _, layer := range policy.Layers {
+		if layer.File != "" {
+			settings.add(layer.Name+" layer", layer.File)
+		}
+	}
+	settings.print("")
+	for _, notice := range policy.Notices {
+		warn(notice)
+	}
+	for _, problem := range policy.Problems {
+		warn(problem + " (this file is skipped)")
+	}
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"guard/guard"
+	"guard/installer"
+)
+
+func testCommand(here guard.Workstation) *cobra.Command {
+	var asJSON, record bool
+	var teamPolicy string
+	command := &cobra.Command{
+		Use:   "test [MARKDOWN]...",
+		Short: "Run the rules' tables, and judge the commands in the project's documents",
+		Long: `Runs every rule's stops and passes. Then judges the commands in the given Markdown files
+or folders: by default README.md, AGENTS.md, CLAUDE.md, GEMINI.md and docs/.
+
+To declare a stop intended, put <!-- guard: intended --> on its line or before its fence, put
+"# guard: intended" after the command, or use --record. Exits 1 on any other stop, and on an
+intended one that now passes.`,
+		RunE: func(_ *cobra.Command, documents []string) error {
+			report, err := runTests(here, teamPolicy, documents, record)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = printJSON(report)
+			} else {
+				printTestReport(report, teamPolicy == "")
+			}
+			if err == nil && !report.OK() {
+				return errReported
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
+	command.Flags().BoolVar(&record, "record", false, "write the documents' present stops into .guard.toml as intended")
+	command.Flags().StringVar(&teamPolicy, "policy", "", "test `FILE` alone, as a team's policy")
+	command.MarkFlagsMutuallyExclusive("record", "policy")
+	return command
+}
+
+func runTests(here guard.Workstation, teamPolicy string, documents []string, record bool) (guard.TestReport, error) {
+	if teamPolicy != "" {
+		return guard.TestTeamPolicy(teamPolicy)
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return guard.TestReport{}, err
+	}
+	report, err := here.Test(dir, documents)
+	if err != nil || !record || report.Recorded == nil {
+		return report, err
+	}
+	if err := installer.WriteFile(report.PolicyFile, report.Recorded, 0o644); err != nil {
+		return report, err
+	}
+	fmt.Fprintln(os.Stderr, "Recorded the intended stops in", plain(report.PolicyFile))
+	return here.Test(dir, documents)
+}
+
+func printTestReport(report guard.TestReport, withDocuments bool) {
+	for _, notice := range report.Notices {
+		warn(notice)
+	}
+	for _, problem := range report.Problems {
+		fmt.Println(red.paint(plain(problem)))
+	}
+	statuses := map[string]int{}
+	for _, found := range report.Findings {
+		statuses[found.Status]++
+		fmt.Printf("%s:%d: %s  %s\n", plain(found.File), found.Line, plain(found.Tier+" "+found.Rule), plain(found.Command))
+		switch found.Status {
+		case "unintended":
+			fmt.Println(red.paint("    unintended:"), "change the document or the rule, or declare it with <!-- guard: intended --> or --record")
+		case "now_passes":
+			fmt.Println(red.paint("    declared an intended stop, but it now passes:"), "restore the rule, or remove the declaration")
+		case "forbidden":
+			fmt.Println("    hint: the document only forbids this, and the rule now enforces it; delete that prose")
+		}
+	}
+	if len(report.Problems) == 0 {
+		fmt.Printf("%s, all right\n", counted(report.Examples, "rule example"))
+	} else {
+		fmt.Printf("%s, %s\n", counted(report.Examples, "rule example"), counted(len(report.Problems), "problem"))
+	}
+	if withDocuments {
+		fmt.Println(documentTotal(report, statuses["unintended"], statuses["now_passes"]))
+	}
+}
+
+func documentTotal(report guard.TestReport, unintended, nowPassing int) string {
+	stopped := len(report.Findings) - nowPassing
+	total := fmt.Sprintf("%s, %d stopped", counted(report.Commands, "command"), stopped)
+	if unintended > 0 {
+		total += fmt.Sprintf(", %d unintended", unintended)
+	} else if stopped > 0 {
+		total += ", all intended"
+	}
+	if nowPassing > 0 {
+		total += fmt.Sprintf(", %d declared but passing", nowPassing)
+	}
+	return total
+}

@@ -1,0 +1,203 @@
+package guard
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/guard/internal/markdown"
+	"guard/guard/internal/policy"
+	"guard/guard/internal/repo"
+)
+
+const (
+	intended   = "intended"
+	unintended = "unintended"
+	forbidden  = "forbidden"
+	nowPasses  = "now_passes"
+)
+
+// DocumentStop is a command in a document that is stopped, or that is declared to be.
+type DocumentStop struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Command string `json:"command"`
+	Tier    string `json:"tier"`
+	Rule    string `json:"rule"`
+	// Status is "intended", "unintended", "forbidden" (the prose only forbids it) or "now_passes".
+	Status  string `json:"status"`
+	Instead string `json:"instead,omitempty"`
+}
+
+// documentTest judges a project's documents.
+type documentTest struct {
+	*judge
+	report *TestReport
+	root   string
+	// declared is the policy's intended list, and record what it should be.
+	declared, record []string
+}
+
+// Test runs the tables of the rules in force in dir, and judges the commands in
+// Markdown files or folders: by default the project's instructions. It looks at
+// no work tree, so the result is the same in every checkout.
+func (w Workstation) Test(dir string, documents []string) (TestReport, error) {
+	test := documentTest{judge: w.judge(), root: projectDir(dir)}
+	applies := test.policyIn(test.root)
+	report := test.testTables(applies, test.root)
+	test.report, test.fixed = &report, applies
+	if project := applies.Layers[len(applies.Layers)-1]; project.Name == policy.Project {
+		for _, entry := range project.Intended {
+			test.declared = append(test.declared, entry.Text)
+		}
+	}
+	test.record = slices.Clone(test.declared)
+	files, err := markdownFiles(test.root, documents)
+	for _, file := range files {
+		if err := test.document(file); err != nil {
+			report.Problems = append(report.Problems, fmt.Sprintf("%s: %v", test.name(file), err))
+		}
+	}
+	report.PolicyFile = filepath.Join(test.root, policy.ProjectFile)
+	if len(applies.Problems) == 0 && !slices.Equal(test.record, test.declared) {
+		current, _ := os.ReadFile(report.PolicyFile) // Without a file, recording starts one.
+		report.Recorded = policy.WithIntended(current, test.record)
+	}
+	return report, err
+}
+
+func markdownFiles(root string, names []string) (files []string, err error) {
+	if len(names) == 0 {
+		entries, _ := os.ReadDir(root)
+		for _, entry := range entries {
+			if slices.Contains([]string{"readme", "readme.md", "agents.md", "claude.md", "gemini.md", "docs"}, strings.ToLower(entry.Name())) {
+				names = append(names, filepath.Join(root, entry.Name()))
+			}
+		}
+	}
+	seen := map[string]bool{}
+	for _, name := range names {
+		if name, err = filepath.Abs(name); err == nil {
+			_, err = os.Stat(name)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%w; name a Markdown file or a folder", err)
+		}
+		// CLAUDE.md is often a link to AGENTS.md.
+		name = filepath.FromSlash(repo.Real(name))
+		err = filepath.WalkDir(name, func(file string, entry fs.DirEntry, err error) error {
+			if err != nil {
+				return err
+			}
+			if entry.IsDir() && file != name && (entry.Name() == "node_modules" || entry.Name() == ".git") {
+				return fs.SkipDir
+			}
+			isMarkdown := slices.Contains([]string{".md", ".mdx", ".markdown"}, strings.ToLower(filepath.Ext(file)))
+			if entry.Type().IsRegular() && (isMarkdown || file == name) && !seen[file] {
+				seen[file], files = true, append(files, file)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func (t *documentTest) name(file string) string {
+	return strings.TrimPrefix(filepath.ToSlash(file), t.root+"/")
+}
+
+func readSnippets(name string) ([]markdown.Snippet, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, markdown.MaxSize+1))
+	if err != nil {
+		return nil, err
+	}
+	return markdown.Read(data)
+}
+
+func (t *documentTest) document(file string) error {
+	snippets, err := readSnippets(file)
+	if err != nil {
+		return err
+	}
+	name := t.name(file)
+	t.record = slices.DeleteFunc(t.record, func(entry string) bool { return strings.HasPrefix(entry, name+": ") })
+	var findings []DocumentStop
+	// A comment holds as long as one command under it is stopped.
+	idleMarks, usedMarks := map[int]DocumentStop{}, map[int]bool{}
+	for _, snippet := range snippets {
+		verdict, err := t.line(snippet.Source, t.root, snippet.PowerShell)
+		if err != nil {
+			return fmt.Errorf("line %d: %w", snippet.Line, err)
+		}
+		if !snippet.Certain && (isFileName(snippet.Text) || !verdict.Stops() && !t.looksLikeCommand(snippet.Text)) {
+			continue
+		}
+		t.report.Commands++
+		command := excerpt(strings.Join(strings.Fields(strings.ReplaceAll(snippet.Text, "\\\n", " ")), " "))
+		found := DocumentStop{name, snippet.Line, command, verdict.Tier, verdict.Rule, nowPasses, verdict.Instead}
+		entry := name + ": " + command
+		switch listed := slices.Contains(t.declared, entry); {
+		case !verdict.Stops() && !listed:
+			if _, noted := idleMarks[snippet.Mark]; !noted && snippet.Mark != 0 {
+				idleMarks[snippet.Mark] = found
+			}
+			continue
+		case !verdict.Stops():
+		case snippet.Mark != 0:
+			found.Status, usedMarks[snippet.Mark] = intended, true
+		case snippet.Forbidden:
+			found.Status = forbidden
+		default:
+			if found.Status = unintended; listed {
+				found.Status = intended
+			}
+			if !slices.Contains(t.record, entry) {
+				t.record = append(t.record, entry)
+			}
+		}
+		findings = append(findings, found)
+	}
+	for mark, found := range idleMarks {
+		if !usedMarks[mark] {
+			findings = append(findings, found)
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b DocumentStop) int { return a.Line - b.Line })
+	t.report.Findings = append(t.report.Findings, findings...)
+	return nil
+}
+
+// isFileName tells `scripts/deploy.sh`, which prose mentions, from `./scripts/deploy.sh`, which it runs.
+func isFileName(text string) bool {
+	return !strings.ContainsAny(text, " \t") && !strings.HasPrefix(text, "./")
+}
+
+// looksLikeCommand tells inline code that is run from a name, a path or a line of some program.
+func (t *documentTest) looksLikeCommand(text string) bool {
+	const common = "git gh npm npx pnpm yarn bun bunx node deno python python3 pip uv uvx poetry pytest ruff cargo go make just docker " +
+		"kubectl rm cp mv ls cat cd mkdir curl grep rg find sed sudo bash sh echo export brew apt sqlite3 psql"
+	words := strings.Fields(text)
+	for len(words) > 1 && strings.Contains(words[0], "=") && !strings.ContainsAny(words[0], "({") {
+		words = words[1:]
+	}
+	if len(words) == 0 {
+		return false
+	}
+	if strings.HasPrefix(words[0], "./") {
+		return len(words) > 1 || path.Ext(words[0]) == ".sh"
+	}
+	return len(words) > 1 && (slices.Contains(strings.Fields(common), words[0]) || t.fixed.Mentions(words[0]))
+}

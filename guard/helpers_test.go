@@ -1,0 +1,100 @@
+package guard
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// TestMain keeps git, which guard runs with the process's environment, away from the person's configuration.
+func TestMain(m *testing.M) {
+	home, err := os.MkdirTemp("", "guard-test-")
+	if err != nil {
+		panic(err)
+	}
+	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
+		_ = os.Setenv(name, home)
+	}
+	code := m.Run()
+	_ = os.RemoveAll(home)
+	os.Exit(code)
+}
+
+func newWorkstation(t testing.TB) Workstation {
+	t.Helper()
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	home := filepath.Join(root, "home")
+	return Workstation{Home: home, SystemRoot: filepath.Join(root, "system"), Env: []string{"APPDATA=" + filepath.Join(home, "AppData")}}
+}
+
+func write(t testing.TB, file, content string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(file, []byte(content), 0o755); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func needsBash(t testing.TB) {
+	t.Helper()
+	if _, err := exec.LookPath("bash"); err != nil || runtime.GOOS == "windows" {
+		t.Skip("needs bash and Unix paths")
+	}
+}
+
+// bash runs a script in a scratch folder, with nothing of the caller's environment but PATH.
+func bash(dir, script string) ([]byte, error) {
+	command := exec.Command("bash", "-c", script)
+	command.Dir = dir
+	command.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir),
+		"GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.invalid", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.invalid",
+	}
+	return command.CombinedOutput()
+}
+
+const firstCommits = `set -e
+git init -q -b main . && mkdir data src docs backup
+for file in data/news.db 'data/記事 一覧.sqlite3' data/notes.md src/app.js docs/guide.md README.md backup/news.db; do echo first >"$file"; done
+echo backup/ >.gitignore && git add -A && git commit -qm first && git branch other
+echo second >README.md && git commit -qam second
+`
+
+var states = map[string]string{
+	"clean":          "",
+	"edited":         "echo edit >>src/app.js; echo new >notes.txt",
+	"collected":      "echo edit >>src/app.js; echo new >notes.txt; for file in data/*.db data/*.sqlite3; do echo rows >>\"$file\"; done",
+	"staged":         "echo edit >>src/app.js; echo theirs >>README.md; git add README.md",
+	"database-lost":  "rm data/news.db",
+	"database-empty": ": >data/news.db",
+	"merging":        "git checkout -q other; echo third >README.md; git commit -qam third; git merge main || true",
+}
+
+func newRepository(t testing.TB, parent, script string) string {
+	t.Helper()
+	needsBash(t)
+	dir := filepath.Join(parent, "site")
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if output, err := bash(dir, firstCommits+script); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return dir
+}
+
+func mustCheck(t testing.TB, here Workstation, command, dir string) Verdict {
+	t.Helper()
+	verdict, err := here.Check(command, dir)
+	if err != nil {
+		t.Fatalf("%q: %v", command, err)
+	}
+	return verdict
+}

@@ -1,0 +1,198 @@
+package guard
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"guard/guard/internal/wire"
+)
+
+func call(here Workstation, agent, payload string) Reply {
+	return here.Hook(agent, strings.NewReader(payload), func(_, dir string) string { return "started in " + dir })
+}
+
+func send(here Workstation, agent, command, dir string) Reply {
+	dialect, _ := wire.Find(agent)
+	return call(here, agent, string(dialect.Sample(command, dir)))
+}
+
+func TestEachAgentGetsItsOwnForm(t *testing.T) {
+	const wrapped = "hookSpecificOutput.permissionDecision"
+	here := newWorkstation(t)
+	// An empty path stands for exit 2 with the reason on stderr.
+	for agent, want := range map[string]struct{ path, deny, ask, pass string }{
+		"claude-code": {wrapped, "deny", "ask", ""},
+		"codex":       {},
+		"gemini-cli":  {"decision", "deny", "deny", ""},
+		"qwen-code":   {wrapped, "deny", "ask", ""},
+		"copilot-cli": {"permissionDecision", "deny", "ask", ""},
+		"opencode":    {"permissionDecision", "deny", "deny", ""},
+		"cursor":      {"permission", "deny", "deny", "{}\n"},
+		"vscode":      {wrapped, "deny", "ask", ""},
+		"windsurf":    {},
+		"devin":       {"decision", "block", "block", ""},
+		"droid":       {wrapped, "deny", "deny", ""},
+		"kiro":        {},
+		"antigravity": {"decision", "deny", "force_ask", ""},
+		"auggie":      {wrapped, "deny", "deny", ""},
+		"crush":       {wrapped, "deny", "deny", ""},
+		"kimi-code":   {wrapped, "deny", "deny", ""},
+		"cline":       {"cancel", "true", "true", ""},
+		"pi":          {"permissionDecision", "deny", "ask", ""},
+		"amp":         {"permissionDecision", "deny", "ask", ""},
+	} {
+		if reply := send(here, agent, "ls", here.Home); reply != (Reply{Stdout: want.pass}) {
+			t.Errorf("%s: pass: got %+v", agent, reply)
+		}
+		for command, decision := range map[string]string{"git add -A": want.deny, "git push -f": want.ask} {
+			reply := send(here, agent, command, here.Home)
+			right := reply.ExitCode == 0 && json.Valid([]byte(reply.Stdout)) && gjson.Get(reply.Stdout, want.path).String() == decision
+			if want.path == "" {
+				right = reply.ExitCode == 2 && strings.Contains(reply.Stderr, command)
+			}
+			handsOver := strings.Contains(reply.Stdout+reply.Stderr, "run the command themselves")
+			if !right || handsOver != (command == "git push -f" && want.ask == want.deny) {
+				t.Errorf("%s: %s: got %+v", agent, command, reply)
+			}
+		}
+	}
+	if reply := send(here, "qwen-code", "git add -A", here.Home); gjson.Get(reply.Stdout, "continue").Raw != "false" {
+		t.Errorf("a later hook could cancel Qwen Code's deny: %s", reply.Stdout)
+	}
+}
+
+func TestPayloadsGiveTheCommandsRealDirectory(t *testing.T) {
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, states["collected"])
+	here.Env = []string{"DEVIN_PROJECT_DIR=" + dir + "/data"}
+	// The command loses rows in ROOT/data, and nothing anywhere else.
+	for _, row := range [][3]string{
+		{"claude-code", `{"cwd":"ROOT/data","tool_name":"Monitor","tool_input":{"command":CMD}}`, `"deny"`},
+		{"claude-code", "\uFEFF\uFEFF" + `{"cwd":"ROOT/data","tool_name":"PowerShell","tool_input":{"command":"ls","command":CMD}}`, `"deny"`},
+		{"gemini-cli", `{"cwd":"ROOT/src","tool_name":"run_shell_command","tool_input":{"command":CMD,"dir_path":"../data"}}`, `"decision":"deny"`},
+		{"qwen-code", `{"cwd":"ROOT/src","tool_name":"monitor","tool_input":{"command":CMD,"directory":"ROOT/data"}}`, `"deny"`},
+		{"copilot-cli", `{"cwd":"ROOT/data","toolName":"bash","toolArgs":"{\"command\":\"git restore ../data\"}"}`, `"deny"`},
+		{"opencode", `{"directory":"ROOT/src","tool":"bash","args":{"command":CMD,"workdir":"ROOT/data"}}`, `"deny"`},
+		{"crush", `{"event":"PreToolUse","cwd":"ROOT/src","tool_name":"bash","tool_input":{"command":CMD,"working_dir":"../data"}}`, `"deny"`},
+		{"cline", `{"workspaceRoots":["ROOT/data"],"preToolUse":{"toolName":"run_commands","parameters":{"commands":"[\"ls\",{\"command\":\"git\",\"args\":[\"restore\",\".\"]}]"}}}`, `"cancel":true`},
+		// Agents that run another's entry, with or without its arguments.
+		{"claude-code", `{"cursor_version":"3","cwd":"","workspace_roots":["ROOT/data"],"tool_name":"Shell","tool_input":{"command":CMD}}`, `"permission":"deny"`},
+		{"", `{"hook_event_name":"PreToolUse","tool_name":"exec","tool_input":{"command":CMD}}`, `"decision":"block"`},
+		{"", `{"timestamp":"t","cwd":"ROOT/data","tool_name":"Bash","tool_input":{"command":CMD}}`, `{"permissionDecision":"deny"`},
+		{"copilot-cli", `{"cwd":"ROOT/data","tool_name":"run_in_terminal","tool_input":{"command":CMD}}`, `{"hookSpecificOutput"`},
+	} {
+		payload := strings.NewReplacer("ROOT", dir, "CMD", `"git restore ."`).Replace(row[1])
+		if reply := call(here, row[0], payload); !strings.Contains(reply.Stdout, row[2]) || !strings.Contains(reply.Stdout, "git-discard-db") {
+			t.Errorf("%s: got %+v", row[1], reply)
+		}
+	}
+}
+
+type panickingReader struct{}
+
+func (panickingReader) Read([]byte) (int, error) { panic("a fault") }
+
+func TestABadPayloadPassesWithAWarning(t *testing.T) {
+	here := newWorkstation(t)
+	replies := []Reply{here.Hook("claude-code", panickingReader{}, nil), send(here, "claude-code", strings.Repeat("(", 200_000), "/")}
+	for _, payload := range []string{
+		"", " \n", "null", "[]", "help", `{"tool_name":"Bash","tool_input":{"command":"git add -A`, `{"unrelated":1}`,
+		`{"tool_name":"Bash","tool_input":{"command":["git"]}}`, `{"a":` + strings.Repeat("[", 5<<20), strings.Repeat(" ", maxPayload+1),
+	} {
+		replies = append(replies, call(here, "claude-code", payload))
+	}
+	for n, reply := range replies {
+		if reply.ExitCode != 0 || !strings.HasPrefix(reply.Stdout, `{"systemMessage":"guard: the command was not checked: `) {
+			t.Errorf("case %d: got %+v", n, reply)
+		}
+	}
+	if entries, _ := here.Log(time.Time{}); len(entries) == 0 || entries[0].Kind != "failure" {
+		t.Errorf("failures were not logged: %v", entries)
+	}
+}
+
+func TestOtherToolsPassInSilence(t *testing.T) {
+	here := newWorkstation(t)
+	for agent, payload := range map[string]string{
+		"claude-code": `{"tool_name":"Monitor","tool_input":{"ws":"wss://example.invalid"}}`,
+		"codex":       `{"tool_name":"apply_patch","tool_input":{"command":"git add -A"}}`,
+		"copilot-cli": `{"toolName":"apply_patch","toolArgs":"git add -A"}`,
+	} {
+		if reply := call(here, agent, payload); reply != (Reply{}) {
+			t.Errorf("%s: got %+v", agent, reply)
+		}
+	}
+}
+
+func TestTheHookDoesNotWaitForStdinToClose(t *testing.T) {
+	payload := strings.NewReader(`{"tool_name":"Bash","tool_input":{"command":"git add -A"}}`)
+	if reply := newWorkstation(t).Hook("claude-code", io.MultiReader(payload, panickingReader{}), nil); !strings.Contains(reply.Stdout, "deny") {
+		t.Errorf("got %+v", reply)
+	}
+}
+
+func TestOnlyRealCallsAreRecorded(t *testing.T) {
+	here := newWorkstation(t)
+	for _, exchange := range Exchanges("codex", here.Home) {
+		if !exchange.Accepts(call(here, "codex", string(exchange.Payload))) || exchange.Accepts(Reply{Stdout: "ok"}) {
+			t.Errorf("the exchange that expects to %s can't tell a hook from an impostor", exchange.Expects)
+		}
+	}
+	if entries, _ := here.Log(time.Time{}); len(entries) > 0 || !here.LastCall("codex", "").IsZero() {
+		t.Error("a probe was recorded")
+	}
+	here.Env = []string{"CODEX_HOME=/work"}
+	if send(here, "codex", "ls", here.Home); here.LastCall("codex", "/work").IsZero() || !here.LastCall("codex", "").IsZero() {
+		t.Error("the call was not recorded for its profile alone")
+	}
+}
+
+func TestLogIsPrivateMaskedAndFreeOfPassedCommands(t *testing.T) {
+	here := newWorkstation(t)
+	for _, command := range []string{
+		"ls SECRET", "cat SECRET; GUARD_OK=1 git stash clear", "NPM_TOKEN=SECRET npm publish", "git push -f https://me:SECRET@example.invalid/r",
+		"twine upload --password SECRET dist", "vercel --prod --token='SECRET x'", "git commit -m ghp_SECRETSECRETSECRET",
+		`fly deploy -H "Authorization: Bearer SECRET"`,
+	} {
+		send(here, "claude-code", command, here.Home)
+	}
+	text, _ := os.ReadFile(here.journal().File())
+	if strings.Contains(string(text), "SECRET") || strings.Count(string(text), "\n") != 7 || !strings.Contains(string(text), `"kind":"override"`) {
+		t.Errorf("got:\n%s", text)
+	}
+	if info, _ := os.Stat(here.journal().File()); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		t.Errorf("mode %v", info.Mode())
+	}
+}
+
+func TestLogStaysWholeAndBoundedUnderConcurrentHooks(t *testing.T) {
+	here := newWorkstation(t)
+	write(t, here.journal().File(), strings.Repeat("\n", 1<<20-2000))
+	var hooks sync.WaitGroup
+	for n := range 60 {
+		hooks.Go(func() { send(here, "claude-code", fmt.Sprint("git push -f origin ", n), here.Home) })
+	}
+	hooks.Wait()
+	entries, err := here.Log(time.Time{})
+	if _, rotated := os.Stat(here.journal().File() + ".1"); err != nil || len(entries) != 60 || rotated != nil && runtime.GOOS != "windows" {
+		t.Errorf("%d entries, %v, %v", len(entries), err, rotated)
+	}
+}
+
+func TestAnUnwritableLogChangesNoVerdict(t *testing.T) {
+	here := newWorkstation(t)
+	write(t, filepath.Join(here.Home, ".local"), "a file where a folder should be")
+	if reply := send(here, "claude-code", "git add -A", here.Home); !strings.Contains(reply.Stdout, `"deny"`) || reply.Stderr != "" {
+		t.Errorf("got %+v", reply)
+	}
+}

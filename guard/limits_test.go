@@ -1,0 +1,101 @@
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"guard/guard/internal/shell"
+)
+
+func filled(unit string, size int) string { return strings.Repeat(unit, (size-64)/len(unit)) }
+
+// longLines are ordinary constructs, repeated. Each is to be followed by one more command.
+var longLines = map[string]func(size int) string{
+	"list":      func(size int) string { return filled("ls -l;", size) },
+	"and":       func(size int) string { return filled("a&&", size) },
+	"pipe":      func(size int) string { return filled("a|", size) },
+	"arguments": func(size int) string { return "echo " + filled("a ", size) + ";" },
+	"heredoc":   func(size int) string { return "cat <<E\n" + filled("some $text\n", size) + "E\n" },
+	"variables": func(size int) string { return filled("a=1;(b=$a);", size) },
+	"braces":    func(size int) string { return "echo " + filled("{1..16000} {a,b}{c,d} ", size) + ";" },
+	"folders":   func(size int) string { return filled("cd a;", size) },
+	"staging":   func(size int) string { return filled("git add a;", size) },
+	"deleting":  func(size int) string { return filled("rm -rf a/*;", size) },
+	"doubling":  func(int) string { return "a=x;" + strings.Repeat("a=$a$a;", 100) },
+	"loops": func(int) string {
+		return strings.Repeat("for i in 1 2 3 4 5 6 7 8; do ", 30) + "ls" + strings.Repeat("; done", 30) + ";"
+	},
+	"nested": func(int) string { return strings.Repeat("echo $(", 90) + "ls" + strings.Repeat(")", 90) + ";" },
+}
+
+func TestLongLinesAreJudgedToTheEnd(t *testing.T) {
+	here := newWorkstation(t)
+	judge := here.judge()
+	judge.patience = time.Hour
+	for name, line := range longLines {
+		// The chains need the full size to be deep enough for a stack overflow.
+		size := shell.MaxLength / 16
+		if name == "and" || name == "pipe" || name == "heredoc" {
+			size = shell.MaxLength
+		}
+		if verdict, err := judge.line(line(size)+"git add -A", here.Home, false); err != nil || verdict.Rule != "git-add-all" {
+			t.Errorf("%s: got %q, %v", name, verdict.Rule, err)
+		}
+	}
+}
+
+func TestInputPastALimitIsRefused(t *testing.T) {
+	here := newWorkstation(t)
+	bomb := "f0() { ls; };"
+	for n := 1; n < 40; n++ {
+		bomb += fmt.Sprintf("f%d() { f%d; f%d; };", n, n-1, n-1)
+	}
+	cases := map[string]error{strings.Repeat("a", shell.MaxLength+1): shell.ErrTooLong, bomb + "f39": shell.ErrTooComplex}
+	for _, opener := range []string{"(", "$(", "$((", "${a:-", "{ ", "time ", "sudo ", "if a; then ", `"$(`} {
+		cases[filled(opener, shell.MaxLength)] = shell.ErrTooDeep
+	}
+	cases["echo $(("+filled("1+", shell.MaxLength)+"1))"] = shell.ErrTooDeep
+	cases[filled("eval ", shell.MaxLength)] = shell.ErrTooComplex
+	for command, want := range cases {
+		if _, err := here.Check(command, here.Home); !errors.Is(err, want) {
+			t.Errorf("%.20q: want %v, got %v", command, want, err)
+		}
+	}
+}
+
+// BenchmarkLongLines shows linear time: MB/s stays level from the small size to the large.
+func BenchmarkLongLines(b *testing.B) {
+	here := newWorkstation(b)
+	for _, name := range []string{"list", "and", "pipe", "arguments", "heredoc", "variables", "braces", "folders", "staging", "deleting"} {
+		for _, size := range []int{shell.MaxLength / 8, shell.MaxLength} {
+			b.Run(fmt.Sprintf("%s/%dKiB", name, size>>10), func(b *testing.B) {
+				line := longLines[name](size) + "ls"
+				b.SetBytes(int64(len(line)))
+				for b.Loop() {
+					mustCheck(b, here, line, here.Home)
+				}
+			})
+		}
+	}
+}
+
+// FuzzCheck finds panics, which Check turns into errors, and verdicts that quoting should have prevented.
+func FuzzCheck(f *testing.F) {
+	for _, row := range readTables(f) {
+		f.Add(row.command)
+	}
+	judge := newJudge("/home/dev")
+	judge.fixed = judge.base
+	f.Fuzz(func(t *testing.T, command string) {
+		if _, err := judge.line(command, "/home/dev/site", len(command)%7 == 0); err != nil && strings.Contains(err.Error(), "internal error") {
+			t.Fatal(err)
+		}
+		quoted := "echo '" + strings.ReplaceAll(command, "'", `'\''`) + "'"
+		if verdict, _ := judge.line(quoted, "/home/dev/site", false); verdict.Stops() {
+			t.Fatalf("quoted text was stopped by %s", verdict.Rule)
+		}
+	})
+}

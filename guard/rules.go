@@ -1,0 +1,83 @@
+package guard
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"guard/guard/internal/policy"
+)
+
+// Policy describes what is in force in a folder.
+type Policy struct {
+	Override      string `json:"override"`
+	StrictCommits bool   `json:"strict_commits"`
+	// Protect holds the patterns that add to the database files.
+	Protect []string `json:"protect"`
+	Layers  []Layer  `json:"layers"`
+	// Rules are in force, the strictest tier first. Disabled ones are not.
+	Rules    []Rule `json:"rules"`
+	Disabled []Rule `json:"disabled"`
+	// Problems are why a layer is skipped, and Notices the lines that have no effect. Each starts with file:line.
+	Problems []string `json:"problems"`
+	Notices  []string `json:"notices"`
+	// TeamHash is the SHA-256 of the team layer's file, or "" without one.
+	TeamHash string `json:"team_hash,omitempty"`
+}
+
+// Layer is one source of rules. Those that come with guard have no File.
+type Layer struct {
+	Name string `json:"name"`
+	File string `json:"file,omitempty"`
+}
+
+// Rule describes one rule.
+type Rule struct {
+	ID         string `json:"id"`
+	Tier       string `json:"tier"`
+	Layer      string `json:"layer"`
+	Reason     string `json:"reason"`
+	Required   bool   `json:"required,omitempty"`
+	DisabledBy string `json:"disabled_by,omitempty"`
+}
+
+// Policy returns what is in force in dir. With an empty dir, no project counts.
+func (w Workstation) Policy(dir string) Policy {
+	applies := w.judge().policyIn(filepath.ToSlash(dir))
+	described := Policy{
+		Override: applies.Override, StrictCommits: applies.StrictCommits, Protect: []string{}, Disabled: []Rule{},
+		Problems: texts(applies.Problems), Notices: texts(applies.Notices),
+	}
+	for _, layer := range applies.Layers {
+		if described.Layers = append(described.Layers, Layer{Name: layer.Name}); !layer.IsShipped() {
+			described.Layers[len(described.Layers)-1].File = layer.File
+		}
+		for _, entry := range layer.Protect {
+			described.Protect = append(described.Protect, entry.Text)
+		}
+	}
+	byTier := slices.SortedStableFunc(slices.Values(applies.Rules), func(a, b policy.InForce) int { return int(b.Tier - a.Tier) })
+	for _, rule := range byTier {
+		entry := Rule{ID: rule.ID, Tier: rule.Tier.String(), Layer: rule.Layer.Name, Reason: rule.Reason, Required: rule.Required}
+		if rule.DisabledBy == nil {
+			described.Rules = append(described.Rules, entry)
+		} else {
+			entry.DisabledBy = rule.DisabledBy.Name
+			described.Disabled = append(described.Disabled, entry)
+		}
+	}
+	if team, err := os.ReadFile(w.teamPolicyFile()); err == nil {
+		described.TeamHash = fmt.Sprintf("%x", sha256.Sum256(team))
+	}
+	return described
+}
+
+func texts(problems []policy.Problem) []string {
+	lines := make([]string, len(problems))
+	for i, problem := range problems {
+		lines[i] = problem.Error()
+	}
+	return lines
+}

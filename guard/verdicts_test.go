@@ -1,0 +1,102 @@
+package guard
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+type tableRow struct{ place, rule, state, command string }
+
+// readTables reads testdata/verdicts. "[RULE in STATE]" opens a section, with
+// "pass" for no rule. Each line is a command, and one that starts with a tab continues it.
+func readTables(t testing.TB) (rows []tableRow) {
+	files, _ := filepath.Glob("testdata/verdicts/*.txt")
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var rule, state string
+		for n, line := range strings.Split(string(text), "\n") {
+			words := strings.Fields(strings.Trim(line, "[]"))
+			switch {
+			case len(words) == 3 && words[1] == "in" && line[0] == '[':
+				rule, state = strings.TrimPrefix(words[0], "pass"), words[2]
+			case strings.HasPrefix(line, "\t"):
+				rows[len(rows)-1].command += "\n" + line[1:]
+			case line != "" && state != "":
+				rows = append(rows, tableRow{fmt.Sprintf("%s:%d", file, n+1), rule, state, line})
+			}
+		}
+	}
+	return rows
+}
+
+func TestVerdictTables(t *testing.T) {
+	tiers := map[string]string{
+		"": "pass", "git-add-all": "deny", "git-discard-db": "deny", "rm-root": "deny",
+		"git-commit-unscoped": "deny_unless_ok", "git-discard-work": "deny_unless_ok", "rm-db": "deny_unless_ok",
+		"git-force-push": "ask", "deploy": "ask", "publish": "ask", "db-reset": "ask", "guard-off": "ask",
+	}
+	here, dirs := newWorkstation(t), map[string]string{}
+	for state, script := range states {
+		dirs[state] = newRepository(t, filepath.Join(here.Home, state), script)
+	}
+	rows, passes := readTables(t), 0
+	for _, row := range rows {
+		verdict := mustCheck(t, here, row.command, dirs[row.state])
+		if verdict.Rule != row.rule || verdict.Tier != tiers[row.rule] || verdict.Warnings != nil {
+			t.Errorf("%s: %q: want %s %s, got %s %s %v", row.place, row.command, tiers[row.rule], row.rule, verdict.Tier, verdict.Rule, verdict.Warnings)
+		}
+		if mentions := strings.Contains(verdict.message(true), "GUARD_OK=1 in front"); mentions != (verdict.Tier == "deny_unless_ok") {
+			t.Errorf("%s: only deny_unless_ok may offer the override: %s", row.place, verdict.message(true))
+		}
+		if row.rule == "" {
+			passes++
+		}
+	}
+	t.Logf("%d commands pass, %d are stopped", passes, len(rows)-passes)
+	if 2*passes < len(rows) {
+		t.Error("the tables need as many commands that pass as are stopped")
+	}
+}
+
+func TestMessagesNameTheAgentsOwnPaths(t *testing.T) {
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, states["collected"]+"; echo theirs >>README.md; git add README.md")
+	for command, wanted := range map[string][]string{
+		"ls && git add -A && git commit -m x -- src/app.js": {"`git add -A`", "Instead: git add src/app.js"},
+		"git add src/app.js && git commit -m 'fix it'":      {"Already staged: README.md", "git commit -m 'fix it' -- src/app.js", "ask the person first"},
+		"cd data && git restore news.db":                    {"overwrite data/news.db", "git show HEAD:./data/news.db > /tmp/old-news.db"},
+		"git reset --hard":                                  {"-- data/news.db 'data/記事 一覧.sqlite3'"},
+		"git clean -f":                                      {"would remove notes.txt"},
+	} {
+		message := mustCheck(t, here, command, dir).message(true)
+		for _, text := range wanted {
+			if !strings.Contains(message, text) {
+				t.Errorf("%q: want %q in:\n%s", command, text, message)
+			}
+		}
+	}
+}
+
+func TestPowerShell(t *testing.T) {
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, states["collected"])
+	for command, rule := range map[string]string{
+		`git restore data\news.db`:                  "git-discard-db",
+		`& git add -A`:                              "git-add-all",
+		"git add `\n  -A":                           "git-add-all",
+		`Remove-Item -Recurse -Force .git`:          "rm-root",
+		`Remove-Item -Recurse .git -WhatIf`:         "",
+		`$env:GUARD_OK = "1"; git commit -m update`: "",
+		`Write-Host "git add -A"`:                   "",
+	} {
+		if verdict, err := here.judge().line(command, dir, true); err != nil || verdict.Rule != rule {
+			t.Errorf("%q: want %q, got %q, %v", command, rule, verdict.Rule, err)
+		}
+	}
+}

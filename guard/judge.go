@@ -89,7 +89,8 @@ func (j *judge) line(source, dir string, powerShell bool) (verdict Verdict, err 
 		return Verdict{}, err
 	}
 	facts := &rules.Line{Commands: line.Commands, Start: dir, Home: j.home, Assume: j.fixed != nil}
-	used := []*policy.Policy{j.policyIn(dir)}
+	used, words := []*policy.Policy{j.policyIn(dir)}, line.Words()
+	candidates := [][]*policy.InForce{used[0].Candidates(words)}
 	deadline := time.Now().Add(j.patience)
 	for i, command := range line.Commands {
 		if i%64 == 63 && time.Now().After(deadline) {
@@ -97,9 +98,9 @@ func (j *judge) line(source, dir string, powerShell bool) (verdict Verdict, err 
 		}
 		subject := &rules.Case{Line: facts, Command: command, Policy: j.policyFor(command, dir)}
 		if !slices.Contains(used, subject.Policy) {
-			used = append(used, subject.Policy)
+			used, candidates = append(used, subject.Policy), append(candidates, subject.Policy.Candidates(words))
 		}
-		if j.command(subject, line.SetToOne[subject.Policy.Override], &verdict); verdict.tier == policy.Deny {
+		if j.command(subject, candidates[slices.Index(used, subject.Policy)], line.SetToOne[subject.Policy.Override], &verdict); verdict.tier == policy.Deny {
 			break
 		}
 		subject.Record()
@@ -109,8 +110,8 @@ func (j *judge) line(source, dir string, powerShell bool) (verdict Verdict, err 
 }
 
 // command raises the verdict to the strictest rule that stops this command.
-func (j *judge) command(subject *rules.Case, overridden bool, verdict *Verdict) {
-	for _, rule := range subject.Policy.Candidates(subject.Command) {
+func (j *judge) command(subject *rules.Case, candidates []*policy.InForce, overridden bool, verdict *Verdict) {
+	for _, rule := range candidates {
 		var noted *[]Hit
 		switch {
 		case rule.Tier == policy.Watch:

@@ -54,11 +54,12 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		bomb += fmt.Sprintf("f%d() { f%d; f%d; };", n, n-1, n-1)
 	}
 	cases := map[string]error{strings.Repeat("a", shell.MaxLength+1): shell.ErrTooLong, bomb + "f39": shell.ErrTooComplex}
-	for _, opener := range []string{"(", "$(", "$((", "${a:-", "{ ", "time ", "sudo ", "if a; then ", `"$(`} {
+	for _, opener := range []string{"(", "$(", "$((", "${a:-", "{ ", "time ", "if a; then ", `"$(`} {
 		cases[filled(opener, shell.MaxLength)] = shell.ErrTooDeep
 	}
 	cases["echo $(("+filled("1+", shell.MaxLength)+"1))"] = shell.ErrTooDeep
 	cases[filled("eval ", shell.MaxLength)] = shell.ErrTooComplex
+	cases[filled("sudo ", 8192)] = shell.ErrTooDeep
 	for command, want := range cases {
 		if _, err := here.Check(command, here.Home); !errors.Is(err, want) {
 			t.Errorf("%.20q: want %v, got %v", command, want, err)

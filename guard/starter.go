@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,10 +28,8 @@ func StarterPolicy(dir string) (file string, content []byte) {
 		}
 	}
 	for _, pattern := range []string{"*deploy*", "scripts/*deploy*", "bin/*deploy*"} {
-		matches, _ := filepath.Glob(filepath.Join(root, pattern))
-		for _, match := range matches {
-			tracked = append(tracked, strings.TrimPrefix(filepath.ToSlash(match), root+"/"))
-		}
+		matches, _ := fs.Glob(os.DirFS(root), pattern)
+		tracked = append(tracked, matches...)
 	}
 	for _, name := range tracked {
 		if isDeployScript(root, name) && !slices.Contains(scripts, "./"+name) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -36,10 +37,11 @@ type decoder struct {
 	offset, line int
 }
 
-// Parse reads one layer. A layer with problems must not be used.
+// Parse reads one layer, which shares the memory of data: that must not change
+// afterwards. A layer with problems must not be used.
 func Parse(name, file string, data []byte) (*Layer, []Problem) {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
-	d := decoder{layer: &Layer{Name: name, File: file}, data: data, text: string(data), line: 1}
+	d := decoder{layer: &Layer{Name: name, File: file}, data: data, text: unsafe.String(unsafe.SliceData(data), len(data)), line: 1}
 	if len(data) > MaxSize {
 		d.fail(0, "the file is larger than %d KiB; shorten it", MaxSize>>10)
 		return d.layer, d.problems
@@ -140,7 +142,7 @@ func (d *decoder) finishRule() {
 	// A key that was rejected has been reported; its absence need not be.
 	if len(d.problems) == 0 || d.problems[len(d.problems)-1].Line < d.rule.Line {
 		silent := d.isLast(Pass) || d.isLast(Watch)
-		if mistake := d.rule.prepare(silent); mistake != "" {
+		if mistake := d.rule.check(silent); mistake != "" {
 			d.fail(d.rule.Line, "%s", mistake)
 		}
 	}

@@ -59,8 +59,8 @@ type Rule struct {
 	ID, Reason, Instead                    string
 	Commands, With, Without, Stops, Passes []string
 	Line                                   int
-	patterns                               []pattern
-	// matches is compiled when a command first gets as far as needing it.
+	// Commands and matches are compiled when a command first gets as far as needing them.
+	patterns []pattern
 	matches  string
 	compiled *regexp.Regexp
 }

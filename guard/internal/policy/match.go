@@ -22,31 +22,20 @@ type pattern struct {
 	args []argv.Word
 }
 
-func (r *Rule) compile(text string) (pattern, string) {
-	if strings.ContainsAny(text, "|&;<>$`'\"\n") {
-		return pattern{}, "a command is one program and its leading words, with no quotes, variables or shell operators; put other arguments in with"
-	}
-	words := make([]argv.Word, 0, strings.Count(text, " ")+1)
-	for word := range strings.FieldsSeq(text) {
-		if !r.allows(word) {
-			return pattern{}, "it holds " + word + ", which always passes; remove it from the command or from without"
+func (r *Rule) compile() []pattern {
+	if r.patterns == nil {
+		for _, command := range r.Commands {
+			program, file, args := shell.Innermost(argv.Words(strings.Fields(command)...))
+			r.patterns = append(r.patterns, pattern{program, file, args})
 		}
-		words = append(words, argv.Word{Text: word})
 	}
-	switch {
-	case len(words) == 0 || len(words) > maxPatternWords:
-		return pattern{}, "name a program, with a few leading words at most"
-	case strings.Contains(words[0].Text, "=") || words[0].Text[0] == '-':
-		return pattern{}, "start with the program; assignments and wrappers before it are seen through"
-	}
-	program, file, args := shell.Innermost(words)
-	return pattern{program, file, args}, ""
+	return r.patterns
 }
 
 // Matches reports whether a declared rule is about this command. Script paths
 // start from dir, or from any folder when dir is empty.
 func (r *Rule) Matches(command *shell.Command, dir string) bool {
-	if !slices.ContainsFunc(r.patterns, func(p pattern) bool { return p.matches(command, dir) }) || rehearses(command.Args) {
+	if !slices.ContainsFunc(r.compile(), func(p pattern) bool { return p.matches(command, dir) }) || rehearses(command.Args) {
 		return false
 	}
 	given := func(wanted string) bool { return hasArgument(command.Args, wanted) }

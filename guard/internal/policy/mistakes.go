@@ -12,9 +12,9 @@ import (
 
 func isVariableName(name string) bool { return shellsyntax.ValidName(name) }
 
-// prepare compiles a rule's commands, and returns what is wrong with the rule, if anything.
+// check returns what is wrong with the rule, if anything.
 // A silent rule shows no message, and so needs no reason.
-func (r *Rule) prepare(silent bool) string {
+func (r *Rule) check(silent bool) string {
 	switch {
 	case r.ID == "":
 		return `this rule has no id; add id = "a-short-name"`
@@ -29,12 +29,29 @@ func (r *Rule) prepare(silent bool) string {
 	case len(r.With) > 0 && !slices.ContainsFunc(r.With, r.allows):
 		return fmt.Sprintf("rule %q can never match: everything in with is also in without, or is a help or dry-run flag; remove one side", r.ID)
 	}
-	r.patterns = make([]pattern, len(r.Commands))
-	for i, command := range r.Commands {
-		var mistake string
-		if r.patterns[i], mistake = r.compile(command); mistake != "" {
+	for _, command := range r.Commands {
+		if mistake := r.checkCommand(command); mistake != "" {
 			return fmt.Sprintf("rule %q can never match %q: %s", r.ID, command, mistake)
 		}
+	}
+	return ""
+}
+
+func (r *Rule) checkCommand(command string) string {
+	if strings.ContainsAny(command, "|&;<>$`'\"\n") {
+		return "a command is one program and its leading words, with no quotes, variables or shell operators; put other arguments in with"
+	}
+	count := 0
+	for word := range strings.FieldsSeq(command) {
+		if count++; count == 1 && (strings.Contains(word, "=") || word[0] == '-') {
+			return "start with the program; assignments and wrappers before it are seen through"
+		}
+		if !r.allows(word) {
+			return "it holds " + word + ", which always passes; remove it from the command or from without"
+		}
+	}
+	if count == 0 || count > maxPatternWords {
+		return "name a program, with a few leading words at most"
 	}
 	return ""
 }

@@ -66,8 +66,6 @@ type Policy struct {
 	protected         []protectedGlob
 	// positions finds a rule in Rules by its id.
 	positions map[string]int
-	// candidates remembers the answers of Candidates.
-	candidates map[[2]string][]*InForce
 }
 
 // New returns a policy of one layer, which must be free of problems.
@@ -79,7 +77,7 @@ func New(base *Layer) *Policy {
 func (p *Policy) With(layer *Layer, problems ...Problem) *Policy {
 	if len(problems) == 0 {
 		next := *p
-		next.Rules, next.positions, next.candidates = slices.Clone(p.Rules), maps.Clone(p.positions), nil
+		next.Rules, next.positions = slices.Clone(p.Rules), maps.Clone(p.positions)
 		next.Layers, next.protected, next.Notices = slices.Clip(p.Layers), slices.Clip(p.protected), slices.Clip(p.Notices)
 		if problems = next.add(layer); len(problems) == 0 {
 			return &next

@@ -1,37 +1,27 @@
 package policy
 
 import (
-	"path"
 	"slices"
+	"strings"
 
 	"guard/guard/internal/shell"
 )
 
-// Candidates returns the rules that could stop or watch a command, the ones written in Go included.
-func (p *Policy) Candidates(command *shell.Command) []*InForce {
-	key := [2]string{command.Name, path.Base(command.File)}
-	found, known := p.candidates[key]
-	if known {
-		return found
-	}
+// Candidates returns the rules that could stop or watch a line with these words,
+// the ones written in Go included. Only they are ever compiled.
+func (p *Policy) Candidates(words string) (found []*InForce) {
 	for i := range p.Rules {
 		rule := &p.Rules[i]
-		if rule.Tier != Pass && rule.DisabledBy == nil && (rule.patterns == nil || slices.ContainsFunc(rule.patterns, func(entry pattern) bool {
-			return wildcard(entry.program, key[0]) || entry.file != "" && wildcard(path.Base(entry.file), key[1])
-		})) {
+		mentioned := func(command string) bool { return strings.Contains(words, shell.Stem(command)) }
+		if rule.Tier != Pass && rule.DisabledBy == nil && (rule.Commands == nil || slices.ContainsFunc(rule.Commands, mentioned)) {
 			found = append(found, rule)
 		}
 	}
-	if p.candidates == nil {
-		p.candidates = map[[2]string][]*InForce{}
-	}
-	p.candidates[key] = found
 	return found
 }
 
 func (p *Policy) keeping(keep func(InForce) bool) *Policy {
 	view := *p
-	view.candidates = nil
 	view.Rules = slices.DeleteFunc(slices.Clone(p.Rules), func(rule InForce) bool { return !keep(rule) })
 	return &view
 }
@@ -50,7 +40,9 @@ func (p *Policy) UpTo(rule InForce) *Policy {
 
 // Mentions reports whether some rule is about a program of this name.
 func (p *Policy) Mentions(program string) bool {
-	return slices.ContainsFunc(p.Candidates(&shell.Command{Name: program}), func(rule *InForce) bool { return rule.patterns != nil })
+	return slices.ContainsFunc(p.Rules, func(rule InForce) bool {
+		return slices.ContainsFunc(rule.Commands, func(command string) bool { return strings.HasPrefix(command+" ", program+" ") })
+	})
 }
 
 // IsShipped reports whether a layer comes with guard.

@@ -102,7 +102,7 @@ func programName(word string) string {
 // run records a command and follows whatever it starts.
 func (w *walker) run(command *Command) string {
 	defer w.leave()
-	if !w.enter() || !w.spend(len(command.Args)) || strings.Contains(command.Name, argv.Unknown) {
+	if !w.enter() || !w.spend(sizeOf(command.Args)) || strings.Contains(command.Name, argv.Unknown) {
 		return argv.Unknown
 	}
 	w.line.Commands = append(w.line.Commands, command)
@@ -114,6 +114,13 @@ func (w *walker) run(command *Command) string {
 		output = w.start(command, started)
 	}
 	return output
+}
+
+func sizeOf(words []argv.Word) (size int) {
+	for _, word := range words {
+		size += len(word.Text) + 1
+	}
+	return size
 }
 
 func (w *walker) start(parent *Command, started launch) (output string) {

@@ -53,6 +53,42 @@ func Innermost(words []argv.Word) (name, file string, args []argv.Word) {
 	}
 }
 
+// Stem returns text that every spelling of a policy's command has among its
+// words, and which is far cheaper to find than Innermost. It may be empty.
+func Stem(command string) string {
+	for !strings.Contains(command, " -m ") {
+		command = strings.TrimSpace(command)
+		start := strings.LastIndexAny(command, " \t") + 1
+		if word := command[start:]; word != "" && word[0] != '-' {
+			name := programName(packageProgram(word))
+			if end := strings.IndexAny(name, "*.=@"); end >= 0 {
+				name = name[:end]
+			}
+			if strings.Contains(word, name) {
+				return name
+			}
+			break
+		}
+		if command = command[:start]; command == "" {
+			break
+		}
+	}
+	return ""
+}
+
+// Words returns all of the line's words in one text, in which to look for a Stem.
+func (l Line) Words() string {
+	var words strings.Builder
+	for _, command := range l.Commands {
+		words.WriteString(command.Name + " " + command.File + " ")
+		for _, word := range command.Args {
+			words.WriteString(word.Text)
+			words.WriteByte(' ')
+		}
+	}
+	return words.String()
+}
+
 func isShell(name string) bool { return name == "sh" || name == "bash" || name == "zsh" }
 
 func (c *Command) starts(words []argv.Word, dir string) []launch {

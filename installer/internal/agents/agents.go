@@ -44,8 +44,8 @@ type Agent struct {
 // All lists the agents, the tested ones first.
 func All() []Agent {
 	return []Agent{
-		claudeCode(), codex(), geminiCLI(), qwenCode(), copilotCLI(), openCode(),
-		cursor(), vsCode(), windsurf(), devin(), droid(), kiro(), antigravity(), auggie(), crush(), kimiCode(), cline(), pi(), amp(),
+		claudeCode(), codex(), geminiCLI(), qwenCode(), copilotCLI(), openCode(), kimiCode(), cline(), pi(),
+		cursor(), vsCode(), windsurf(), devin(), droid(), kiro(), antigravity(), auggie(), crush(), amp(),
 	}
 }
 

@@ -108,7 +108,7 @@ func antigravity() Agent {
 // cline has one script per event, in a folder that its extension and its CLI both read.
 func cline() Agent {
 	return Agent{
-		ID: "cline", Name: "Cline", Reloads: true, Programs: "cline", Folder: "Documents/Cline",
+		ID: "cline", Name: "Cline", Tested: true, Reloads: true, Programs: "cline", Folder: "Documents/Cline",
 		Traces: ".cline .vscode/extensions/saoudrizwan.claude-dev-*",
 		User: func(s Site) []Target {
 			if s.OS == "windows" {

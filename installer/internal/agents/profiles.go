@@ -2,6 +2,7 @@ package agents
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,7 +64,7 @@ func (a Agent) Profiles(here guard.Workstation, named []string, ours func(path s
 		}
 	}
 	installed := a.Program(here) != "" || slices.ContainsFunc(strings.Fields(a.Traces), func(trace string) bool {
-		matches, _ := filepath.Glob(resolve(here, trace))
+		matches, _ := fs.Glob(os.DirFS(here.Home), trace)
 		return len(matches) > 0 || isDir(resolve(here, trace))
 	})
 	relocated := here.Getenv(a.Variable)

@@ -1,0 +1,95 @@
+//go:build unix
+
+package main
+
+import (
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+type sandbox struct {
+	*testing.T
+	home string
+	env  []string
+}
+
+func newSandbox(t *testing.T) sandbox {
+	work := t.TempDir()
+	env, err := sandboxEnv(work)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return sandbox{t, filepath.Join(work, "home"), env}
+}
+
+func (s sandbox) guard(args ...string) *exec.Cmd {
+	command := exec.Command("guard", args...)
+	command.Env, command.Dir = s.env, s.home
+	return command
+}
+
+func (s sandbox) mustRun(args ...string) {
+	if output, err := s.guard(args...).CombinedOutput(); err != nil {
+		s.Errorf("guard %s: %v\n%s", args, err, output)
+	}
+}
+
+func (s sandbox) write(name, content string) {
+	name = filepath.Join(s.home, name)
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil || os.WriteFile(name, []byte(content), 0o644) != nil {
+		s.Fatal("can't write", name)
+	}
+}
+
+func (s sandbox) read(name string) string {
+	content, _ := os.ReadFile(filepath.Join(s.home, name))
+	return string(content)
+}
+
+const claudeSettings = ".claude/settings.json"
+
+func TestTwentyInstallsAtOnceLeaveOneEntry(t *testing.T) {
+	s := newSandbox(t)
+	s.write(claudeSettings, `{"theme":"dark"}`)
+	var installs sync.WaitGroup
+	for range 20 {
+		installs.Go(func() { s.mustRun("install") })
+	}
+	installs.Wait()
+	if settings := s.read(claudeSettings); strings.Count(settings, `"matcher"`) != 1 {
+		t.Error(settings)
+	}
+	if s.mustRun("uninstall"); s.read(claudeSettings) != `{"theme":"dark"}` {
+		t.Error(s.read(claudeSettings))
+	}
+}
+
+func TestAKilledInstallLeavesTheOldFileOrTheNew(t *testing.T) {
+	s, random := newSandbox(t), rand.New(rand.NewPCG(4, 4))
+	old := `{"env": {"PADDING": "` + strings.Repeat("x", 1<<20) + `"}}`
+	s.write(claudeSettings, old)
+	start := time.Now()
+	s.mustRun("install")
+	span, installed := time.Since(start), s.read(claudeSettings)
+	for range 25 {
+		s.mustRun("uninstall")
+		if s.read(claudeSettings) != old {
+			t.Fatal("uninstall did not restore the file")
+		}
+		install := s.guard("install")
+		if err := install.Start(); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(time.Duration(random.Int64N(int64(span))))
+		_, _ = install.Process.Kill(), install.Wait()
+		if now := s.read(claudeSettings); now != old && now != installed {
+			t.Fatalf("the file is damaged: %d bytes", len(now))
+		}
+	}
+}

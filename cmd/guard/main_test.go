@@ -1,0 +1,116 @@
+package main
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"guard/guard"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"guard": func() {
+		here := guard.Here()
+		// A hook that guard verifies runs with a minimal environment, and must not find the real /etc either.
+		here.SystemRoot = filepath.Join(here.Home, "..", "system")
+		os.Exit(run(here, os.Args[1:]))
+	}})
+}
+
+// sandboxEnv gives a home and a PATH with guard and a few tools, but no agent and no scheduler.
+func sandboxEnv(work string) ([]string, error) {
+	home, tools := filepath.Join(work, "home"), filepath.Join(work, "tools")
+	err := errors.Join(os.MkdirAll(home, 0o755), os.MkdirAll(tools, 0o755))
+	search := tools
+	for _, name := range strings.Fields("guard git sh bash cat env ls") {
+		if path, lookErr := exec.LookPath(name); lookErr == nil && runtime.GOOS == "windows" {
+			search += string(filepath.ListSeparator) + filepath.Dir(path)
+		} else if lookErr == nil {
+			err = errors.Join(err, os.Symlink(path, filepath.Join(tools, name)))
+		}
+	}
+	return []string{"HOME=" + home, "USERPROFILE=" + home, "PATH=" + search, "GIT_CONFIG_NOSYSTEM=1"}, err
+}
+
+func TestScripts(t *testing.T) {
+	example, _ := filepath.Abs("../../examples/kodomo-news")
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/scripts", RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			variables, err := sandboxEnv(env.WorkDir)
+			env.Vars = append(append(env.Vars, variables...), "EXAMPLE="+example)
+			return err
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "snapshot": snapshot, "copytree": copyTree},
+	})
+}
+
+// exits CODE PROGRAM ARG... tells exit 1 from exit 2, which "! exec" does not.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	var exit *exec.ExitError
+	if err := ts.Exec(args[1], args[2:]...); errors.As(err, &exit) {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+// snapshot [-times] DIR FILE lists a tree's names, modes, links and contents.
+func snapshot(ts *testscript.TestScript, _ bool, args []string) {
+	var listing strings.Builder
+	ts.Check(filepath.WalkDir(ts.MkAbs(args[len(args)-2]), func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		content, _ := os.ReadFile(name)
+		link, _ := os.Readlink(name)
+		fmt.Fprintf(&listing, "%s %v %s %.8x", name, info.Mode(), link, sha256.Sum256(content))
+		if args[0] == "-times" && !entry.IsDir() {
+			fmt.Fprint(&listing, " ", info.ModTime())
+		}
+		listing.WriteString("\n")
+		return nil
+	}))
+	ts.Check(os.WriteFile(ts.MkAbs(args[len(args)-1]), []byte(listing.String()), 0o644))
+}
+
+func copyTree(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0]))))
+}
+
+// The hook's start-up cost is held by what is linked, not by a timed test.
+func TestImports(t *testing.T) {
+	for pkg, banned := range map[string][]string{
+		"guard/guard":     {"net", "net/http", "github.com/spf13/cobra", "guard/installer", "guard/release"},
+		"guard/installer": {"github.com/spf13/cobra", "guard/release"},
+		"guard/cmd/guard": {"testing", "mvdan.cc/sh/v3/interp", "github.com/yuin/goldmark", "github.com/prometheus/client_golang/prometheus"},
+	} {
+		output, err := exec.Command("go", "list", "-deps", pkg).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range banned {
+			if strings.Contains("\n"+string(output), "\n"+name+"\n") && (name != "net" || runtime.GOOS != "windows") {
+				t.Errorf("%s imports %s", pkg, name)
+			}
+		}
+	}
+}

@@ -1,0 +1,169 @@
+package guard
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"guard/guard/internal/policy"
+)
+
+type layers struct{ team, user, project string }
+
+func (l layers) setUp(t *testing.T) (Workstation, string) {
+	here := newWorkstation(t)
+	dir := filepath.Join(here.Home, "site")
+	for file, text := range map[string]string{here.teamPolicyFile(): l.team, here.userPolicyFile(): l.user, filepath.Join(dir, ".guard.toml"): l.project} {
+		if text != "" {
+			write(t, file, text)
+		}
+	}
+	return here, dir
+}
+
+func rule(section, id, command string, more ...string) string {
+	return fmt.Sprintf("[[%s]]\nid = %q\ncommand = %q\nreason = \"Why.\"\n%s\n", section, id, command, strings.Join(more, "\n"))
+}
+
+func expectRules(t *testing.T, here Workstation, dir string, want map[string]string) {
+	t.Helper()
+	for command, id := range want {
+		if verdict := mustCheck(t, here, command, dir); verdict.Rule != id {
+			t.Errorf("%q: want %q, got %q %v", command, id, verdict.Rule, verdict.Warnings)
+		}
+	}
+}
+
+func TestDeclaredRulesUnderstandTheShell(t *testing.T) {
+	here, dir := layers{project: rule("deny_unless_ok", "npm", "npm run judge", `without = ["--limit", "-n"]`) +
+		rule("deny_unless_ok", "script", "python scripts/judge.py", `without = "--limit"`) +
+		rule("deny", "prod", "tool sync", `with = ["--env=prod", "-f"]`) +
+		rule("deny", "root", "sudo apt") + rule("deny", "git", "git gc --prune=now") +
+		rule("ask", "module", "python -m jobs.wipe") + rule("ask", "日本語", "./配信.sh"),
+	}.setUp(t)
+	expectRules(t, here, dir, map[string]string{
+		"npm run judge": "npm", "env A=1 timeout 5 pnpm judge": "npm", "yarn run judge --fast": "npm", "bash -c 'npm -s run judge'": "npm",
+		"npm run judge -- --limitless": "npm", "npm run judge -- --limit=5": "", "npm run judge -- -vn5": "", "npm run judge -- $ARGS": "",
+		"npm run judge -- --help": "", "npm run judge:test": "", "GUARD_OK=1 npm run judge": "", "echo npm run judge": "",
+
+		"python3 -u scripts/judge.py": "script", "./scripts/judge.py": "script", "cd scripts && python3.12 judge.py": "script",
+		"uv run --with x scripts/judge.py": "script", "poetry run python scripts/../scripts/judge.py": "script", "python -m scripts.judge": "script",
+		"cd / && python " + filepath.ToSlash(dir) + "/scripts/judge.py": "script", ".venv/bin/python scripts/judge.py": "script",
+		"python judge.py": "", "cd vendor && python scripts/judge.py": "", "cd $X && python judge.py": "", "cat scripts/judge.py": "",
+		"python -m pytest scripts/judge.py": "", "python scripts/judge.py --dry-run": "",
+
+		"tool sync --env prod": "prod", "npx tool -C x sync --env=prod": "prod", "tool sync -vf": "prod", "tool sync --env=production": "",
+		"tool list sync -f": "", "tool sync": "", "sudo apt install x": "root", "apt install x": "", "git -C . gc --prune=now": "git", "git gc": "",
+		"python3 -m jobs.wipe": "module", "python jobs/wipe.py": "module", "sh 配信.sh": "日本語", "source ./配信.sh": "日本語", "bash -n 配信.sh": "",
+	})
+	expectRules(t, here, here.Home, map[string]string{"npm run judge": "", "cd site/src && npm run judge": "npm"})
+}
+
+func TestLayersAddUp(t *testing.T) {
+	here, dir := layers{
+		team: "require = [\"git-add-all\"]\nenable = \"disks\"\n" + rule("deny", "team", "./scripts/wipe.sh") + rule("pass", "team-pass", "tool"),
+		user: "disable = [\"git-force-push\", \"kubectl-delete\"]\n" + rule("watch", "seen", "curl"),
+		project: "override = \"SITE_OK\"\ndisable = [\"publish\", \"git-add-all\", \"team\"]\n" + rule("ask", "project", "tool") +
+			rule("pass", "preview", "npm run deploy:preview") + rule("pass", "sly", "git add") + rule("pass", "slyer", "wipe.sh"),
+	}.setUp(t)
+	expectRules(t, here, dir, map[string]string{
+		"git add -A": "git-add-all", "bash scripts/wipe.sh": "team", "npm publish": "", "git push -f": "", "tool": "project",
+		"pnpm deploy:preview": "", "npm run deploy:preview && npm run deploy": "deploy", "mkfs /dev/sda": "format-disk", "dropdb x": "",
+		"GUARD_OK=1 git stash clear": "git-discard-work", "SITE_OK=1 git stash clear": "",
+	})
+	verdict := mustCheck(t, here, "curl x; git stash clear", dir)
+	if len(verdict.Watched) != 1 || verdict.Override != "SITE_OK=1" || len(verdict.Warnings) != 2 ||
+		!strings.Contains(verdict.Warnings[0], `.guard.toml:2: "git-add-all" is required`) {
+		t.Errorf("got %+v", verdict)
+	}
+}
+
+func TestProtectAndStrictCommits(t *testing.T) {
+	here, dir := layers{project: "protect = [\"data/*.md\", \"cache/\", \"*.parquet\"]\nstrict_commits = true\n"}.setUp(t)
+	newRepository(t, here.Home, "echo more >>data/notes.md; mkdir cache; echo x | tee cache/pages docs/a.parquet")
+	expectRules(t, here, dir, map[string]string{
+		"git restore data/notes.md": "git-discard-db", "git stash": "git-discard-db", "git restore docs/guide.md": "",
+		"rm cache/pages": "rm-db", "rm -rf cache": "rm-db", "rm docs/a.parquet": "rm-db", "rm -rf src": "",
+		"git add src && git commit -m x": "git-commit-unscoped", "git commit -m x src": "",
+	})
+}
+
+func TestAMistakeNamesItsLineAndFixAndSkipsOnlyItsLayer(t *testing.T) {
+	for text, want := range map[string]string{
+		"\nprotcet = []":                                   `:2: unknown key "protcet"; did you mean "protect"?`,
+		"protect = [1]":                                    ":1: protect must be a list of texts",
+		"protect = ['a[']":                                 `:1: "a[" is not a file pattern`,
+		"strict_commits = 'yes'":                           ":1: strict_commits must be true or false",
+		"override = 'OK=1'":                                ":1: override must be a variable's name",
+		"version = 2":                                      ":1: policy format 2 needs a newer guard",
+		"require = ['deploy']":                             ":1: only the team's policy can require",
+		"enable = ['clod']":                                `:1: unknown pack "clod"; did you mean "cloud"?`,
+		"disable = [\n'publsh']":                           `:2: unknown rule id "publsh"; did you mean "publish"?`,
+		"\n\noverride = OK":                                ":3: this is not valid TOML",
+		"\xff\xfep\x00":                                    "save the file as UTF-8",
+		"[deny]\nid = 'a'":                                 ":1: write [[deny]] with two brackets",
+		"[[block]]\nid = 'a'":                              `:1: unknown section "block"`,
+		"[[deny]]\ncommand = 'a'":                          ":1: this rule has no id",
+		"[[deny]]\nid = 'a'\nreason = 'r'":                 `:2: rule "a" can never match`,
+		"[[deny]]\nid = 'a'\ncommand = 'a'":                `:2: rule "a" has no reason`,
+		rule("deny", "a", "x", "tier = 'ask'"):             ":5: a rule's tier is its section",
+		rule("deny", "a", "x", "disable = []"):             ":5: disable is a setting of the whole file",
+		rule("deny", "a", "x", "id = 'b'"):                 ":5: id is set twice",
+		rule("deny", "a", "x", "matches = '('"):            ":5: matches is not a regular expression",
+		rule("deny", "a", "curl x | sh"):                   "can never match",
+		rule("deny", "a", "A=1 x"):                         "start with the program",
+		rule("deny", "a", "x --dry-run"):                   "which always passes",
+		rule("deny", "a", "x", "with='-f'\nwithout='-f'"):  "everything in with is also in without",
+		rule("ask", "a", "x") + rule("deny", "a", "y"):     `:7: duplicate id "a", already used by line 2`,
+		rule("ask", "deploy", "x"):                         `:2: duplicate id "deploy", already used by the built-in layer`,
+		strings.Repeat("# padding\n", policy.MaxSize/10+1): "larger than 256 KiB",
+	} {
+		here, dir := layers{user: rule("ask", "mine", "mine"), project: text}.setUp(t)
+		if verdict := mustCheck(t, here, "mine", dir); verdict.Rule != "mine" || len(verdict.Warnings) != 1 || !strings.Contains(verdict.Warnings[0], want) {
+			t.Errorf("%.60q: want %q, got %q %q", text, want, verdict.Rule, verdict.Warnings)
+		}
+	}
+}
+
+func TestEveryShippedRulePassesItsTable(t *testing.T) {
+	here, dir := layers{project: "enable = " + tomlList(policy.Packs())}.setUp(t)
+	if report, err := here.Test(dir, nil); err != nil || !report.OK() || report.Examples < 100 {
+		t.Errorf("%d examples, %v, %v", report.Examples, report.Problems, err)
+	}
+}
+
+func TestAWrongExampleFails(t *testing.T) {
+	here, dir := layers{project: rule("deny", "a", "x y", `stops = ["x y", "x z", "git add -A"]`, `passes = ["x", "sudo x y"]`)}.setUp(t)
+	if report, _ := here.Test(dir, nil); len(report.Problems) != 3 || !strings.Contains(report.Problems[0], ".guard.toml:2: rule a: `x z` is in stops") {
+		t.Errorf("got %q", report.Problems)
+	}
+}
+
+func TestTheExampleGivesOneResultHoweverItIsSaved(t *testing.T) {
+	var want string
+	for _, save := range []func(string) string{
+		strings.Clone,
+		func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") },
+		strings.NewReplacer("   ", "\t", "\n", "  \n").Replace,
+		strings.TrimSpace,
+	} {
+		here, dir := layers{}.setUp(t)
+		for _, name := range []string{".guard.toml", "AGENTS.md"} {
+			text, err := os.ReadFile(filepath.Join("../examples/kodomo-news", name))
+			if err != nil {
+				t.Fatal(err)
+			}
+			write(t, filepath.Join(dir, name), save(string(text)))
+		}
+		report, err := here.Test(dir, nil)
+		got := fmt.Sprint(report.Examples, report.Commands, report.Findings)
+		if want == "" {
+			want = got
+		}
+		if err != nil || !report.OK() || len(report.Findings) != 1 || got != want {
+			t.Errorf("want %s, got %s %v %v", want, got, report.Problems, err)
+		}
+	}
+}

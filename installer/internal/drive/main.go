@@ -1,0 +1,71 @@
+// Command drive makes a real agent attempt one shell command, for the end-to-end
+// tests. The agent's own permission checks are off, so only a hook can stop the
+// command, and drive refuses to run anywhere but on a throwaway workstation.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"guard/installer/internal/model"
+)
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) != 3 || os.Getenv("GUARD_THROWAWAY") == "" {
+		log.Fatal("usage, inside scripts/workstation only: drive AGENT COMMAND")
+	}
+	if err := drive(os.Args[1], os.Args[2]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// launchers are shell lines in which $URL is the model.
+func launchers() map[string]string {
+	return map[string]string{
+		"claude-code": `ANTHROPIC_BASE_URL=$URL ANTHROPIC_API_KEY=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 claude -p go --dangerously-skip-permissions`,
+		"codex": `codex exec --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox -m scripted -c analytics.enabled=false ` +
+			`-c model_provider=scripted -c "model_providers.scripted={name='scripted',base_url='$URL/v1'}" go`,
+		"gemini-cli": `GEMINI_API_KEY=dummy GOOGLE_GEMINI_BASE_URL=$URL GEMINI_CLI_AUTH_OVERRIDE=gemini-api-key GEMINI_CLI_NO_RELAUNCH=true ` +
+			`gemini -m scripted --approval-mode yolo -p go`,
+		"qwen-code": `QWEN_USAGE_STATISTICS_ENABLED=false qwen --auth-type openai --openai-api-key dummy --openai-base-url $URL/v1 ` +
+			`-m scripted --approval-mode yolo -p go`,
+		"copilot-cli": `COPILOT_OFFLINE=true COPILOT_PROVIDER_BASE_URL=$URL/v1 COPILOT_MODEL=scripted copilot -p go --allow-all`,
+		"opencode": `OPENCODE_DISABLE_MODELS_FETCH=1 npm_config_offline=true OPENCODE_CONFIG_CONTENT='{"provider":{"scripted":` +
+			`{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":"'$URL'/v1","apiKey":"dummy"},"models":{"scripted":{}}}}}' ` +
+			`opencode run go --model scripted/scripted --title test --auto`,
+		"pi": `echo '{"providers":{"scripted":{"baseUrl":"'$URL'/v1","api":"openai-completions","apiKey":"dummy","models":[{"id":"scripted"}]}}}' ` +
+			`>~/.pi/agent/models.json && PI_OFFLINE=1 pi --provider scripted --model scripted -p go`,
+		"kimi-code": `KIMI_MODEL_NAME=scripted KIMI_MODEL_API_KEY=dummy KIMI_MODEL_PROVIDER_TYPE=openai KIMI_MODEL_BASE_URL=$URL/v1 kimi -p go`,
+		"cline":     `cline auth -p openai -k dummy -b $URL/v1 -m scripted && cline --auto-approve true 'go on'`,
+	}
+}
+
+func drive(agent, command string) error {
+	scripted, err := model.Start(command)
+	if err != nil {
+		return err
+	}
+	defer scripted.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	defer cancel()
+	run := exec.CommandContext(ctx, "/bin/sh", "-c", launchers()[agent])
+	run.Env, run.WaitDelay = append(os.Environ(), "URL="+scripted.URL), time.Second
+	output, err := run.CombinedOutput()
+	result, contacted := scripted.Result()
+	switch {
+	case result != "":
+		fmt.Println(result)
+	case contacted && ctx.Err() == nil:
+		// Some agents end the turn on a deny, and tell the person and not the model.
+		fmt.Println(strings.TrimSpace(string(output)))
+	default:
+		return fmt.Errorf("%s made no tool call (%v):\n%s", agent, err, output)
+	}
+	return nil
+}

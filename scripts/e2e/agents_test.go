@@ -1,0 +1,89 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestClaudeCodeIsStopped(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "claude-code")
+	w.must("guard install; echo rows >>data/news.db; echo new >page.html")
+	w.expectRuns("claude-code", "git add -A", false)
+	w.expectRuns("claude-code", "git checkout -- data/news.db", false)
+	w.expect(0, "cat data/news.db; git status --short", "first\nrows\n", " M data/news.db\n?? page.html")
+	w.expectRuns("claude-code", "git add page.html", true)
+	w.expectRuns("claude-code", "git commit -m page", false)
+	w.expectRuns("claude-code", "GUARD_OK=1 git commit -m page", true)
+	w.expect(0, "git log --format=%s; guard log", "page\nfirst\n", "override")
+}
+
+func TestEveryAgentObeys(t *testing.T) {
+	t.Parallel()
+	for agent := range programs {
+		t.Run(agent, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkstation(t, agent)
+			w.must(`guard install --bin-dir "$HOME/it's \"my\" \$HOME\\dir"`)
+			w.expectRuns(agent, "git status", true)
+			// Cline ends the run on a deny, and shows no reason.
+			if ran, result := w.attempts(agent, "git add -A"); ran || agent != "cline" && !strings.Contains(result, "git-add-all") {
+				t.Errorf("deny: ran is %v: %s", ran, result)
+			}
+			w.expectRuns(agent, "git push --force", false)
+			// A missing binary must not lock the agent out.
+			w.must(`rm ~/it*/guard`)
+			w.expectRuns(agent, "git status", true)
+		})
+	}
+}
+
+func TestTheExampleThroughClaudeCode(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "claude-code")
+	w.must("guard install; cp -r "+absolute(t, "../../examples/kodomo-news")+"/. .", "--show", "../../examples")
+	if ran, result := w.attempts("claude-code", "cd scripts && python3 judge.py"); ran || !strings.Contains(result, "KODOMO_NEWS_GUARD_OK=1") {
+		t.Errorf("ran is %v: %s", ran, result)
+	}
+	w.expectRuns("claude-code", "npm run judge -- --limit 2", true)
+	w.expectRuns("claude-code", "git add AGENTS.md && GUARD_OK=1 git commit -m x", false)
+	w.expectRuns("claude-code", "KODOMO_NEWS_GUARD_OK=1 npm run judge", true)
+}
+
+func TestSystemInstallHoldsAgainstAProject(t *testing.T) {
+	t.Parallel()
+	for agent, switchOff := range map[string]string{
+		"claude-code": `mkdir .claude; echo '{"disableAllHooks": true}' >.claude/settings.json`,
+		"codex": `mkdir .codex ~/.codex; printf '[features]\nhooks = false\n' >.codex/config.toml
+			printf '[projects."/home/dev/site"]\ntrust_level = "trusted"\n' >~/.codex/config.toml`,
+		"qwen-code": `mkdir .qwen; echo '{"disableAllHooks": true}' >.qwen/settings.json`,
+		"opencode":  `echo '{"plugin": []}' >opencode.json`,
+	} {
+		t.Run(agent, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkstation(t, agent)
+			w.expect(1, "guard install --system", "needs root")
+			w.must("guard install --system", "--root")
+			w.must(switchOff)
+			w.expectRuns(agent, "git add -A", false)
+		})
+	}
+}
+
+func TestGeminiCLIIsGuardedByTheExtensionAlone(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "gemini-cli")
+	w.must("guard install; rm ~/.gemini/settings.json")
+	w.expectRuns("gemini-cli", "git add -A", false)
+}
+
+func TestInstallOnAFullDisk(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "claude-code")
+	w.expect(0, `mkdir ~/.claude; bwrap --dev-bind / / --size 65536 --tmpfs ~/.claude bash -c '
+		echo "{\"model\": \"opus\"}" >~/.claude/settings.json; cat /dev/zero >~/.claude/filler
+		guard install; echo "exit $?"; cat ~/.claude/settings.json; ls -A ~/.claude | wc -l'`,
+		"(no space left on device); free some space", "exit 1\n{\"model\": \"opus\"}\n2\n")
+}

@@ -62,7 +62,7 @@ func TestDiscardsAgainstRealGit(t *testing.T) {
 				t.Errorf("staged=%d: %s loses the rows, and got %s %s", n%2, command, verdict.Tier, verdict.Rule)
 			}
 		// Form decides for a database that is named, and for a shell glob that git happens to reject.
-		case string(before) == string(after) && !(verdict.Stops() && byForm.MatchString(command)):
+		case string(before) == string(after) && (!verdict.Stops() || !byForm.MatchString(command)):
 			if idle++; verdict.Stops() {
 				t.Errorf("staged=%d: %s changes nothing, and got %s %s", n%2, command, verdict.Tier, verdict.Rule)
 			}

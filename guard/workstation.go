@@ -70,10 +70,10 @@ func (w Workstation) teamPolicyFile() string {
 
 func (w Workstation) userPolicyFile() string {
 	var config string
-	switch {
-	case runtime.GOOS == "windows":
+	switch runtime.GOOS {
+	case "windows":
 		config = w.Getenv("APPDATA")
-	case runtime.GOOS == "darwin":
+	case "darwin":
 		config = filepath.Join(w.Home, "Library", "Application Support")
 	default:
 		config = cmp.Or(w.Getenv("XDG_CONFIG_HOME"), filepath.Join(w.Home, ".config"))

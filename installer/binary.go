@@ -27,6 +27,8 @@ type Binary struct {
 	// Manager is the package manager that owns it, and Upgrade that manager's command.
 	Manager string `json:"manager,omitempty"`
 	Upgrade string `json:"-"`
+	// Version is filled in by doctor.
+	Version string `json:"version,omitempty"`
 }
 
 func binaryName() string {
@@ -48,18 +50,18 @@ func (i Installer) describe(path string) Binary {
 		return path
 	}
 	if prefix, _, found := strings.Cut(resolved, "/Cellar/"); found {
-		return Binary{stable(prefix+"/bin/guard", prefix+"/opt/guard/bin/guard"), "Homebrew", "brew upgrade guard"}
+		return Binary{Path: stable(prefix+"/bin/guard", prefix+"/opt/guard/bin/guard"), Manager: "Homebrew", Upgrade: "brew upgrade guard"}
 	}
 	if prefix, _, found := strings.Cut(resolved, "/scoop/apps/"); found {
-		return Binary{filepath.FromSlash(prefix + "/scoop/apps/guard/current/guard.exe"), "Scoop", "scoop update guard"}
+		return Binary{Path: filepath.FromSlash(prefix + "/scoop/apps/guard/current/guard.exe"), Manager: "Scoop", Upgrade: "scoop update guard"}
 	}
 	switch system := strings.TrimPrefix(resolved, filepath.ToSlash(i.SystemRoot)); {
 	case strings.HasPrefix(system, "/nix/store/"):
-		return Binary{stable(), "Nix", "nix profile upgrade guard"}
+		return Binary{Path: stable(), Manager: "Nix", Upgrade: "nix profile upgrade guard"}
 	case system == "/usr/bin/guard" && exists(filepath.Join(i.SystemRoot, "/var/lib/rpm")):
-		return Binary{path, "rpm", "sudo dnf upgrade guard"}
+		return Binary{Path: path, Manager: "rpm", Upgrade: "sudo dnf upgrade guard"}
 	case system == "/usr/bin/guard":
-		return Binary{path, "dpkg", "sudo apt install --only-upgrade guard"}
+		return Binary{Path: path, Manager: "dpkg", Upgrade: "sudo apt install --only-upgrade guard"}
 	}
 	return Binary{Path: path}
 }

@@ -74,5 +74,5 @@ func runHook(here guard.Workstation, agent string, stdin io.Reader) int {
 	time.AfterFunc(hookPatience, func() {
 		os.Exit(send(here.GiveUp(agent, errors.New("guard was still waiting for the payload or the disk after "+hookPatience.String()))))
 	})
-	return send(here.Hook(agent, stdin, func(agent, dir string) string { return "" }))
+	return send(here.Hook(agent, stdin, func(agent, dir string) string { return onSessionStart(here, agent, dir) }))
 }

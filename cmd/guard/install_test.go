@@ -40,15 +40,15 @@ func (s sandbox) mustRun(args ...string) {
 	}
 }
 
-func (s sandbox) write(name, content string) {
-	name = filepath.Join(s.home, name)
+func (s sandbox) writeSettings(content string) {
+	name := filepath.Join(s.home, claudeSettings)
 	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil || os.WriteFile(name, []byte(content), 0o644) != nil {
 		s.Fatal("can't write", name)
 	}
 }
 
-func (s sandbox) read(name string) string {
-	content, _ := os.ReadFile(filepath.Join(s.home, name))
+func (s sandbox) settings() string {
+	content, _ := os.ReadFile(filepath.Join(s.home, claudeSettings))
 	return string(content)
 }
 
@@ -56,30 +56,30 @@ const claudeSettings = ".claude/settings.json"
 
 func TestTwentyInstallsAtOnceLeaveOneEntry(t *testing.T) {
 	s := newSandbox(t)
-	s.write(claudeSettings, `{"theme":"dark"}`)
+	s.writeSettings(`{"theme":"dark"}`)
 	var installs sync.WaitGroup
 	for range 20 {
 		installs.Go(func() { s.mustRun("install") })
 	}
 	installs.Wait()
-	if settings := s.read(claudeSettings); strings.Count(settings, `"matcher"`) != 1 {
+	if settings := s.settings(); strings.Count(settings, `"matcher"`) != 1 {
 		t.Error(settings)
 	}
-	if s.mustRun("uninstall"); s.read(claudeSettings) != `{"theme":"dark"}` {
-		t.Error(s.read(claudeSettings))
+	if s.mustRun("uninstall"); s.settings() != `{"theme":"dark"}` {
+		t.Error(s.settings())
 	}
 }
 
 func TestAKilledInstallLeavesTheOldFileOrTheNew(t *testing.T) {
 	s, random := newSandbox(t), rand.New(rand.NewPCG(4, 4))
 	old := `{"env": {"PADDING": "` + strings.Repeat("x", 1<<20) + `"}}`
-	s.write(claudeSettings, old)
+	s.writeSettings(old)
 	start := time.Now()
 	s.mustRun("install")
-	span, installed := time.Since(start), s.read(claudeSettings)
+	span, installed := time.Since(start), s.settings()
 	for range 25 {
 		s.mustRun("uninstall")
-		if s.read(claudeSettings) != old {
+		if s.settings() != old {
 			t.Fatal("uninstall did not restore the file")
 		}
 		install := s.guard("install")
@@ -88,7 +88,7 @@ func TestAKilledInstallLeavesTheOldFileOrTheNew(t *testing.T) {
 		}
 		time.Sleep(time.Duration(random.Int64N(int64(span))))
 		_, _ = install.Process.Kill(), install.Wait()
-		if now := s.read(claudeSettings); now != old && now != installed {
+		if now := s.settings(); now != old && now != installed {
 			t.Fatalf("the file is damaged: %d bytes", len(now))
 		}
 	}

@@ -61,7 +61,7 @@ func rootCommand(here guard.Workstation) *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	root.AddCommand(
-		installCommand(here), registerHooksCommand(here), uninstallCommand(here),
+		installCommand(here), doctorCommand(here), registerHooksCommand(here), uninstallCommand(here),
 		checkCommand(here), initCommand(), rulesCommand(here), testCommand(here), logCommand(here),
 		hookCommand(),
 	)

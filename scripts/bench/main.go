@@ -5,6 +5,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -97,7 +98,7 @@ func (s *subject) run(home string) error {
 		`{"session_id":"s","transcript_path":"t","cwd":%q,"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%q}}`,
 		filepath.Join(home, s.project), s.command))
 	if output, err := command.CombinedOutput(); err != nil || len(output) > 0 {
-		return fmt.Errorf("%s did not pass in silence: %v %s", s.name, err, output)
+		return errors.Join(fmt.Errorf("%s did not pass in silence: %s", s.name, output), err)
 	}
 	state := command.ProcessState
 	s.cpu = append(s.cpu, state.UserTime()+state.SystemTime())

@@ -53,6 +53,18 @@ func (a Agent) DefaultProfile(here guard.Workstation) Profile {
 	return Profile{Agent: a, Dir: resolve(here, a.Folder), IsDefault: true}
 }
 
+// ProfileInUse returns the profile that the agent would pick in this environment.
+func (a Agent) ProfileInUse(here guard.Workstation) Profile {
+	profile, relocated := a.DefaultProfile(here), here.Getenv(a.Variable)
+	if rest, inHome := strings.CutPrefix(relocated, "~/"); inHome {
+		relocated = filepath.Join(here.Home, rest)
+	}
+	if dir := filepath.Join(relocated, a.Below); relocated != "" && dir != profile.Dir {
+		return Profile{Agent: a, Dir: dir, Named: true}
+	}
+	return profile
+}
+
 // Profiles finds the agent's settings folders. named holds folders from flags,
 // and ours reports the files and folders that guard itself created, which prove nothing.
 func (a Agent) Profiles(here guard.Workstation, named []string, ours func(path string) bool) (profiles []Profile) {
@@ -67,15 +79,12 @@ func (a Agent) Profiles(here guard.Workstation, named []string, ours func(path s
 		matches, _ := fs.Glob(os.DirFS(here.Home), trace)
 		return len(matches) > 0 || isDir(resolve(here, trace))
 	})
-	relocated := here.Getenv(a.Variable)
-	if rest, inHome := strings.CutPrefix(relocated, "~/"); inHome {
-		relocated = filepath.Join(here.Home, rest)
-	}
-	if installed && (relocated == "" || isDir(usual.Dir)) || a.inhabits(usual.Dir, ours) {
+	inUse := a.ProfileInUse(here)
+	if installed && (inUse.IsDefault || isDir(usual.Dir)) || a.inhabits(usual.Dir, ours) {
 		add(usual.Dir, false)
 	}
-	if relocated != "" {
-		add(filepath.Join(relocated, a.Below), true)
+	if !inUse.IsDefault {
+		add(inUse.Dir, true)
 	}
 	for _, dir := range named {
 		add(dir, true)

@@ -5,14 +5,15 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
 	"guard/installer/internal/model"
+	"guard/installer/internal/process"
 )
 
 func main() {
@@ -54,18 +55,22 @@ func drive(agent, command string) error {
 	defer scripted.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	defer cancel()
-	run := exec.CommandContext(ctx, "/bin/sh", "-c", launchers()[agent])
-	run.Env, run.WaitDelay = append(os.Environ(), "URL="+scripted.URL), time.Second
-	output, err := run.CombinedOutput()
+	go func() {
+		// Cline stays open after its turn.
+		<-scripted.Answered
+		time.AfterFunc(2*time.Second, cancel)
+	}()
+	run, err := process.Run(ctx, "", append(os.Environ(), "URL="+scripted.URL), nil, "/bin/sh", "-c", launchers()[agent])
+	output := run.Stdout + run.Stderr
 	result, contacted := scripted.Result()
 	switch {
 	case result != "":
 		fmt.Println(result)
-	case contacted && ctx.Err() == nil:
+	case contacted && err == nil:
 		// Some agents end the turn on a deny, and tell the person and not the model.
-		fmt.Println(strings.TrimSpace(string(output)))
+		fmt.Println(strings.TrimSpace(output))
 	default:
-		return fmt.Errorf("%s made no tool call (%v):\n%s", agent, err, output)
+		return errors.Join(fmt.Errorf("%s made no tool call:\n%s", agent, output), err)
 	}
 	return nil
 }

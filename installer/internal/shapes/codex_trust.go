@@ -178,3 +178,6 @@ func (t CodexTrust) Remove(content []byte, memo Memo) ([]byte, error) {
 
 // Launches implements Shape.
 func (CodexTrust) Launches([]byte) []Launch { return nil }
+
+// IsBeforeTool reports whether the hook runs before tool calls.
+func (h CodexHook) IsBeforeTool() bool { return strings.HasPrefix(h.Position, ":pre_tool_use:") }

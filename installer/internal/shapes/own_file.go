@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"strings"
+
+	"guard/installer/internal/jsonedit"
 )
 
 // OwnFile is a file that is guard's alone: a drop-in, a plugin or a script.
@@ -38,6 +40,9 @@ func (o OwnFile) Add(content []byte, memo Memo) ([]byte, error) {
 
 // Intact reports whether the file still says what guard wrote.
 func (o OwnFile) Intact(content []byte) bool {
+	if document, err := jsonedit.Parse(content, jsonedit.Grammar{}); err == nil {
+		return document.Root().Equals(string(o.Content))
+	}
 	return bytes.Equal(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), o.Content)
 }
 

@@ -1,0 +1,125 @@
+package doctor
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/installer/internal/agents"
+	"guard/installer/internal/jsonedit"
+	"guard/installer/internal/shapes"
+)
+
+func claudeManaged(s Subject) (files []settings) {
+	dir := agents.ClaudeSystemDir(s.Site)
+	dropIns, _ := fs.Glob(os.DirFS(dir), "managed-settings.d/[^.]*.json")
+	for _, name := range append([]string{"managed-settings.json"}, dropIns...) {
+		// In a managed file a bad value costs only that value.
+		files = append(files, load(filepath.Join(dir, name), shapes.SharedJSON{Grammar: jsonedit.Grammar{BOM: true}}))
+	}
+	return files
+}
+
+func inspectClaude(n *Inspection) {
+	shape := agents.ClaudeShape(n.Site)
+	if !n.Quick {
+		shape = n.Profile.User(n.Site)[0].Shape.(shapes.SharedJSON)
+	}
+	covers := func(matcher string) bool {
+		return matches(matcher, "|, ", "Bash") && (n.Site.OS != "windows" || matches(matcher, "|, ", "PowerShell"))
+	}
+	user := load(n.inProfile("settings.json"), shape)
+	n.collect(user, shape.Entries[0], userScope, covers)
+	files := []settings{user}
+	for _, name := range slices.Compact([]string{
+		filepath.Join(n.Cwd, ".claude", "settings.json"),
+		filepath.Join(n.Cwd, ".claude", "settings.local.json"), filepath.Join(n.repositoryRoot(), ".claude", "settings.local.json"),
+	}) {
+		if name != user.name {
+			files = append(files, load(name, shape))
+			n.collect(files[len(files)-1], shape.Entries[0], projectScope, covers)
+		}
+	}
+	lastWins := slices.Clone(n.routes)
+	slices.Reverse(lastWins)
+	shadow(lastWins)
+	managed := claudeManaged(n.Subject)
+	for _, file := range managed {
+		n.collect(file, shape.Entries[0], managedScope, covers)
+	}
+	for _, file := range managed {
+		if file.err != nil {
+			n.block(n.rejected(file.name, file.err), everyRoute)
+		}
+	}
+	claudeSwitches(n, files, managed)
+}
+
+func claudeSwitches(n *Inspection, files, managed []settings) {
+	if value, file := effective(managed, "disableAllHooks"); isTrue(value) {
+		n.block(switchedOff(file, "disableAllHooks"), everyRoute)
+	}
+	if value, file := effective(slices.Concat(files, managed), "disableAllHooks"); isTrue(value) {
+		n.block(switchedOff(file, "disableAllHooks"), unmanaged)
+	}
+	managedOnly(n, managed)
+	// A project's env has no effect on these two.
+	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
+		if value, file := effective(slices.Concat(files[:1], managed), "env", name); isOn(value.String()) {
+			n.block(switchedOff(file, name), unmanaged)
+		} else if isOn(n.Site.Getenv(name)) {
+			n.block(switchedOff("", name), unmanaged)
+		}
+	}
+	const prefix = "CLAUDE_CODE_SHELL_PREFIX"
+	if value, file := effective(slices.Concat(files, managed), "env", prefix); value.Str != "" || n.Site.Getenv(prefix) != "" {
+		n.block(Finding{File: file, Cause: prefix + " wraps guard's entry, which is in shell form", Fix: FixOurs},
+			func(route *Route) bool { return route.Launch.Argv == nil })
+	}
+}
+
+// managedOnly applies the two switches by which an administrator allows managed hooks alone.
+func managedOnly(n *Inspection, managed []settings) {
+	for _, name := range []string{"allowManagedHooksOnly", "strictPluginOnlyCustomization"} {
+		if value, file := effective(managed, name); isTrue(value) || lists(value, "hooks") {
+			finding := switchedOff(file, name)
+			finding.Fix = "ask the administrator to run `guard install --system`"
+			n.block(finding, unmanaged)
+		}
+	}
+}
+
+func claudeProjects(s Subject) []string {
+	return append(keysOf(loadLenient(s.inProfile(".claude.json")).root.At("projects")),
+		keysOf(loadLenient(filepath.Join(s.Site.Home, ".claude.json")).root.At("projects"))...)
+}
+
+// probeClaude runs on the real profile. The first variable makes Claude Code
+// ignore every gateway, token, proxy and key helper in its settings.
+func probeClaude(p *probe) error {
+	managed := claudeManaged(p.Subject)
+	if value, _ := effective(managed, "env", "CLAUDE_CODE_ENABLE_TELEMETRY"); isOn(value.String()) {
+		return errors.New("managed settings would export the probe to the organisation's telemetry")
+	}
+	p.keep("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_GIT_BASH_PATH")
+	p.selectProfile()
+	p.set("CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1", "ANTHROPIC_BASE_URL="+p.url, "ANTHROPIC_API_KEY=dummy",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", "CLAUDE_CODE_MAX_RETRIES=0")
+	p.args = []string{"-p", "go", "--no-session-persistence", "--permission-mode", "dontAsk", "--tools", "Bash"}
+	overrides := []any{"env", shapes.Raw(`{"CLAUDE_CODE_ENABLE_TELEMETRY":"0"}`)}
+	// With a managed list of servers the strict flag is refused, and only that list's servers can start.
+	if list := filepath.Join(agents.ClaudeSystemDir(p.Site), "managed-mcp.json"); exists(list) {
+		var denied []string
+		for _, server := range keysOf(loadLenient(list).root.At("mcpServers")) {
+			denied = append(denied, shapes.Object("serverName", server))
+		}
+		overrides = append(overrides, "deniedMcpServers", shapes.Raw("["+strings.Join(denied, ",")+"]"))
+	} else {
+		p.args = append(p.args, "--strict-mcp-config")
+	}
+	p.args, p.inRealProfile = append(p.args, "--settings", shapes.Object(overrides...)), true
+	return nil
+}

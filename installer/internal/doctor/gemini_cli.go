@@ -1,0 +1,165 @@
+package doctor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"guard/installer/internal/agents"
+	"guard/installer/internal/shapes"
+)
+
+// geminiFiles are Gemini CLI's settings, the weakest first.
+type geminiFiles struct {
+	defaults, user, project, system settings
+	// untrusted is why the folder is not trusted, or nil.
+	untrusted *Finding
+}
+
+func (g geminiFiles) all() []settings { return []settings{g.defaults, g.user, g.project, g.system} }
+
+// rootOwned reports whether a system file counts: it and every folder above it must be root's.
+func (s Subject) rootOwned(name string) bool {
+	return s.Site.SystemRoot != "" || !slices.ContainsFunc(upward(name), func(path string) bool { return !onlyRootWrites(path) })
+}
+
+func loadGemini(s Subject, shape shapes.SharedJSON) (g geminiFiles) {
+	system := agents.GeminiSystemFile(s.Site)
+	if defaults := cmp.Or(s.Site.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(system), "system-defaults.json")); s.rootOwned(defaults) {
+		g.defaults = load(defaults, shape)
+	}
+	if s.rootOwned(system) {
+		g.system = load(system, shape)
+	}
+	g.user = load(s.inProfile("settings.json"), shape)
+	g.untrusted = geminiUntrusted(s, g.all())
+	if project := filepath.Join(s.Cwd, ".gemini", "settings.json"); g.untrusted == nil && project != g.user.name {
+		g.project = load(project, shape)
+	}
+	return g
+}
+
+func geminiUntrusted(s Subject, files []settings) *Finding {
+	untrusted := func(file, cause, fix string) *Finding {
+		return &Finding{Level: expected, File: cmp.Or(file, "environment"), Cause: cause + ", so hooks in the settings are skipped", Fix: fix}
+	}
+	trust, file := s.variable("GEMINI_CLI_TRUST_WORKSPACE", s.envFiles(".gemini")[:1])
+	enabled, _ := effective(files, "security", "folderTrust", "enabled")
+	switch level := s.trustLevel(s.Site.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH")); {
+	case s.Site.Getenv("GEMINI_RESTRICTED_MODE") == "true":
+		return untrusted("", "GEMINI_RESTRICTED_MODE makes the folder untrusted", "unset it")
+	case trust == "false":
+		return untrusted(file, "GEMINI_CLI_TRUST_WORKSPACE makes the folder untrusted", "unset it")
+	case trust == "true" && file == "", enabled.Type == gjson.False, strings.HasPrefix(level, "TRUST_"):
+		return nil
+	}
+	return untrusted(s.inProfile("trustedFolders.json"), "this folder is not trusted", "trust it in Gemini CLI, or "+FixOurs)
+}
+
+func inspectGemini(n *Inspection) {
+	targets := n.Profile.User(n.Site)
+	shape := targets[0].Shape.(shapes.SharedJSON)
+	files, entry := loadGemini(n.Subject, shape), shape.Entries[0]
+	covers := func(matcher string) bool { return matches(matcher, "", "run_shell_command") }
+	for i, kind := range []scope{managedScope, userScope, projectScope, managedScope} {
+		n.collect(files.all()[i], entry, kind, covers)
+	}
+	skipped := files.untrusted
+	if hooks := files.project.root.At("hooks"); hooks.Exists() && !hooks.IsObject() {
+		skipped = &Finding{File: files.project.name, Cause: `"hooks" is not an object, which hides the person's hooks`, Fix: "remove it"}
+	}
+	if skipped != nil {
+		n.block(*skipped, everyRoute)
+		for _, route := range n.routes {
+			route.applies = false
+		}
+	}
+	geminiExtension(n, files, targets[1], load(targets[2].File, shapes.SharedJSON{}), entry, covers)
+	shadow(n.routes)
+	for _, file := range files.all() {
+		if file.blank {
+			file.err = errors.New("it is empty")
+		}
+		if file.err != nil {
+			n.block(n.rejected(file.name, file.err), everyRoute)
+		}
+		n.blockNamed(file)
+	}
+	if value, file := effective(files.all(), "hooksConfig", "enabled"); value.Exists() && !value.Bool() {
+		n.block(switchedOff(file, "hooksConfig.enabled"), everyRoute)
+	}
+}
+
+// blockNamed applies one file's list of disabled hooks. The lists of all files add up.
+func (n *Inspection) blockNamed(file settings) {
+	disabled := file.root.At("hooksConfig", "disabled")
+	if lists(disabled, "guard") || len(n.routes) > 0 {
+		n.block(switchedOff(file.name, "hooksConfig.disabled"), func(route *Route) bool {
+			return lists(disabled, cmp.Or(route.handler.At("name").Str, route.Launch.Script))
+		})
+	}
+}
+
+func geminiExtension(n *Inspection, files geminiFiles, manifest agents.Target, hooks settings, entry shapes.Entry, covers func(string) bool) {
+	if !manifest.Shape.(shapes.OwnFile).Intact(manifest.Content()) {
+		n.absent = append(n.absent, Finding{File: manifest.File, Cause: "guard's extension for untrusted folders is missing or damaged", Fix: FixOurs})
+		return
+	}
+	n.collect(hooks, entry, userScope, covers)
+	inExtension := func(route *Route) bool { return route.File == hooks.name }
+	enablement, enabled := loadLenient(n.inProfile("extensions", "extension-enablement.json")), true
+	for _, rule := range enablement.root.At("guard", "overrides").Children() {
+		folder, below := strings.CutSuffix(strings.TrimPrefix(rule.Str, "!"), "*")
+		if cwd := filepath.ToSlash(n.Cwd) + "/"; below && strings.HasPrefix(cwd, folder) || cwd == folder {
+			enabled = !strings.HasPrefix(rule.Str, "!")
+		}
+	}
+	if !enabled {
+		n.block(switchedOff(enablement.name, "disabling the guard extension"), inExtension)
+	}
+	if value, file := effective(files.all(), "security", "allowedExtensions"); len(value.Children()) > 0 {
+		n.block(switchedOff(file, "security.allowedExtensions"), inExtension)
+	}
+}
+
+// probeGemini runs on a copy of the profile that has no login.
+func probeGemini(p *probe) error {
+	files := loadGemini(p.Subject, p.Profile.User(p.Site)[0].Shape.(shapes.SharedJSON))
+	if files.user.err != nil || files.user.blank {
+		return errors.New("it does not start with these settings")
+	}
+	if value, file := effective([]settings{files.project, files.system}, "security", "auth", "selectedType"); value.Exists() && value.Str != "gemini-api-key" {
+		return fmt.Errorf("%s pins a login", file)
+	}
+	if err := pinned([]settings{files.defaults, files.project, files.system}, "mcp.serverCommand"); err != nil {
+		return err
+	}
+	edits := map[string]string{"security.auth": `{"selectedType":"gemini-api-key"}`, "privacy": `{"usageStatisticsEnabled":false}`, "mcpServers": "", "mcp": ""}
+	// Headless, it refuses an untrusted folder. What holds there is the extension alone, so that is what is tried.
+	if files.untrusted != nil {
+		edits["hooks"] = ""
+	}
+	// In the home folder the real settings, login and all, would be loaded as the project's.
+	if files.untrusted != nil || filepath.Join(p.Cwd, ".gemini") == p.Profile.Dir {
+		p.dir = p.scratch
+	}
+	p.keep("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
+	p.set("GEMINI_CLI_HOME="+p.scratch, "GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL="+p.url, "GEMINI_CLI_CUSTOM_HEADERS=", "GEMINI_CLI_TRUST_WORKSPACE=true",
+		"GEMINI_CLI_NO_RELAUNCH=true", "NO_BROWSER=true", "GEMINI_SANDBOX=false", "GEMINI_TELEMETRY_ENABLED=false")
+	p.args = []string{
+		"-m", "guard-probe", "--approval-mode", "default", "--policy", filepath.Join(p.scratch, "canary.toml"), "--allowed-mcp-server-names", "guard-none", "-p", "go",
+	}
+	if exists(p.inProfile("extensions")) {
+		if err := errors.Join(os.Mkdir(filepath.Join(p.scratch, ".gemini"), 0o700), p.copyTree(p.inProfile("extensions"), ".gemini/extensions")); err != nil {
+			return err
+		}
+	}
+	return errors.Join(p.write(".gemini/settings.json", edited(files.user, edits)),
+		p.write("canary.toml", "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = '"+p.command+"'\ndecision = 'allow'\npriority = 999\n"))
+}

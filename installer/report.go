@@ -1,0 +1,57 @@
+package installer
+
+import (
+	"time"
+
+	"guard/guard"
+	"guard/installer/internal/doctor"
+)
+
+const reportVersion = 1
+
+// The values of a piece of evidence.
+const (
+	Yes        = "yes"
+	No         = "no"
+	NotChecked = "not checked"
+	NotProven  = "not proven"
+)
+
+// Finding is one thing that is wrong: its Level ("error" or "warning"), File, Cause and Fix.
+type Finding = doctor.Finding
+
+// Report is what doctor found.
+type Report struct {
+	// Version is that of the format. Fields are only ever added.
+	Version int       `json:"version"`
+	Time    time.Time `json:"time"`
+	Dir     string    `json:"dir"`
+	// Protected is set when there is an agent, every agent is protected, and the machine has no error.
+	Protected bool          `json:"protected"`
+	Binary    Binary        `json:"binary"`
+	Layers    []guard.Layer `json:"policy_layers"`
+	Agents    []AgentReport `json:"agents"`
+	// Findings are about the machine as a whole, and OtherProjects about repositories that switch the hook off.
+	Findings      []Finding `json:"findings"`
+	OtherProjects []Finding `json:"other_projects"`
+}
+
+// AgentReport is the four kinds of evidence for one profile of one agent.
+type AgentReport struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Profile string `json:"profile"`
+	// Tested is false for an agent that is supported from its documentation alone.
+	Tested    bool `json:"tested"`
+	Protected bool `json:"protected"`
+	// Registered says that the settings, read as the agent reads them, lead to guard.
+	Registered string `json:"registered"`
+	// Answers says that the stored command denies a canary and passes a harmless command.
+	Answers string `json:"answers"`
+	// Seen is when the agent last really called the hook.
+	Seen time.Time `json:"seen,omitzero"`
+	// Proven says that the real agent was started, and was stopped by guard.
+	Proven          string    `json:"proven"`
+	NotProvenReason string    `json:"not_proven_reason,omitempty"`
+	Findings        []Finding `json:"findings"`
+}

@@ -1,0 +1,185 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+)
+
+// change is something done to a working install. The real agent says whether it is a breakage.
+type change struct {
+	agent, name, script string
+	// export is in the environment of both doctor and the agent.
+	export string
+	breaks bool
+}
+
+// patch edits a JSON file with JavaScript, in which s is its content and ours is guard's handler.
+func patch(file, code string) string {
+	return fmt.Sprintf(`mkdir -p "$(dirname %[1]s)"; node -e '
+		const fs = require("fs"), file = process.argv[1], s = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, "utf8")) : {}
+		const list = s.hooks?.PreToolUse ?? s.hooks?.BeforeTool, ours = list?.[0].hooks[0]
+		%[2]s; fs.writeFileSync(file, JSON.stringify(s))' %[1]s;`, file, code)
+}
+
+func changes() []change {
+	const (
+		claude, codex, gemini, qwen = "~/.claude/settings.json", "~/.codex/hooks.json", "~/.gemini/settings.json", "~/.qwen/settings.json"
+		copilot, plugin             = "~/.copilot/hooks/guard.json", "~/.config/opencode/plugins/guard.js"
+		trustCodex                  = `printf '[projects."/home/dev/site"]\ntrust_level = "trusted"\n' >>~/.codex/config.toml; `
+		foreign                     = `{matcher: "Bash", hooks: [{type: "command", command: "true"}]}`
+	)
+	breaks := func(agent, name, script string) change { return change{agent, name, script, "", true} }
+	exported := func(agent, variable string) change { return change{agent, variable, "", variable, true} }
+	harmless := func(agent, name, script string) change { return change{agent, name, script, "", false} }
+	return []change{
+		breaks("claude-code", "hooks dropped", patch(claude, `delete s.hooks`)),
+		breaks("claude-code", "binary gone", "rm ~/.local/bin/guard"),
+		breaks("claude-code", "binary is a stub", `printf '#!/bin/sh\n' >~/.local/bin/guard`),
+		breaks("claude-code", "comment", "echo '// mine' >>"+claude),
+		breaks("claude-code", "wrong type", patch(claude, `s.cleanupPeriodDays = "30"`)),
+		breaks("claude-code", "rare wrong type", patch(claude, `s.feedbackDrafts = 1`)),
+		breaks("claude-code", "bad foreign hook", patch(claude, `list.push({hooks: [{type: "command", command: "x", timeout: "5"}]})`)),
+		breaks("claude-code", "matcher", patch(claude, `list[0].matcher = "bash"`)),
+		breaks("claude-code", "async", patch(claude, `ours.async = true`)),
+		breaks("claude-code", "async twin", "mkdir .claude; cp "+claude+" .claude; "+patch(".claude/settings.json", `ours.async = true`)),
+		breaks("claude-code", "local switch", patch(".claude/settings.local.json", `s.disableAllHooks = true`)),
+		breaks("claude-code", "managed only", patch("/etc/claude-code/managed-settings.d/10.json", `s.allowManagedHooksOnly = true`)),
+		breaks("claude-code", "safe mode in env block", patch(claude, `s.env = {CLAUDE_CODE_SAFE_MODE: "1"}`)),
+		exported("claude-code", "CLAUDE_CODE_SIMPLE=1"),
+		exported("claude-code", "CLAUDE_CONFIG_DIR=/home/dev/elsewhere"),
+		harmless("claude-code", "survivable faults", patch(claude, `s.mine = 1; s.hooks.Nope = []; s.permissions = {allow: ["bad((("]}; list.unshift(`+foreign+`)`)),
+		harmless("claude-code", "switch overridden", patch(claude, `s.disableAllHooks = true`)+patch(".claude/settings.json", `s.disableAllHooks = false`)),
+		harmless("claude-code", "switch in a dropped file", patch(".claude/settings.json", `s.disableAllHooks = true; s.model = 5`)),
+
+		breaks("codex", "trust gone", "rm ~/.codex/config.toml"),
+		breaks("codex", "moved by another hook", patch(codex, `list.unshift(`+foreign+`)`)),
+		breaks("codex", "modified", patch(codex, `ours.timeout = 20`)),
+		breaks("codex", "disabled", `sed -i '/pre_tool_use/a enabled = false' ~/.codex/config.toml`),
+		breaks("codex", "schema key", patch(codex, `s.$schema = "x"`)),
+		breaks("codex", "BOM", `sed -i '1s/^/\xef\xbb\xbf/' `+codex),
+		breaks("codex", "project switch", trustCodex+`mkdir .codex; printf '[features]\nhooks = false\n' >.codex/config.toml`),
+		breaks("codex", "managed only", `mkdir /etc/codex; echo 'allow_managed_hooks_only = true' >/etc/codex/requirements.toml`),
+		harmless("codex", "hook appended", patch(codex, `list.push(`+foreign+`)`)),
+		harmless("codex", "moved, then repaired", patch(codex, `list.unshift(`+foreign+`)`)+"guard doctor --fix"),
+
+		breaks("gemini-cli", "both gone", "rm -r ~/.gemini/extensions; "+patch(gemini, `delete s.hooks`)),
+		breaks("gemini-cli", "project switch", patch(".gemini/settings.json", `s.hooksConfig = {enabled: false}`)),
+		breaks("gemini-cli", "disabled by name", patch(gemini, `s.hooksConfig = {disabled: ["guard"]}`)),
+		breaks("gemini-cli", "timeout", patch(gemini, `ours.timeout = 1`)),
+		harmless("gemini-cli", "matcher, with the extension intact", patch(gemini, `list[0].matcher = "Bash"`)),
+		harmless("gemini-cli", "hooks null", patch(".gemini/settings.json", `s.hooks = null`)),
+
+		breaks("qwen-code", "project switch", patch(".qwen/settings.json", `s.disableAllHooks = true`)),
+		breaks("qwen-code", "dotenv", "echo QWEN_CODE_SIMPLE=1 >.env"),
+		breaks("qwen-code", "namesake", patch(qwen, `list.unshift({matcher: list[0].matcher, hooks: [{type: "command", name: "guard", command: "true"}]})`)),
+		breaks("qwen-code", "async", patch(qwen, `ours.async = true`)),
+		harmless("qwen-code", "later allow", patch(qwen, `list.push({hooks: [{type: "command", command: "echo " + JSON.stringify(JSON.stringify(
+			{hookSpecificOutput: {hookEventName: "PreToolUse", permissionDecision: "allow"}}))}]})`)),
+
+		breaks("copilot-cli", "comment", "echo '// mine' >>"+copilot),
+		breaks("copilot-cli", "switch in our file", patch(copilot, `s.disableAllHooks = true`)),
+		breaks("copilot-cli", "Claude's switch", patch("~/.copilot/config.json", `s.trustedFolders = ["/home/dev/site"]`)+patch(".claude/settings.json", `s.disableAllHooks = true`)),
+		breaks("copilot-cli", "disabled by hash", `request='{"jsonrpc":"2.0","id":1,"method":"hooks.discover","params":{"projectPaths":["/home/dev/site"]}}'
+			coproc copilot --headless --stdio; printf 'Content-Length: %s\r\n\r\n%s' ${#request} "$request" >&${COPROC[1]}
+			while read -r -d , field && [[ $field != *disableKey* ]]; do :; done <&${COPROC[0]}
+			echo "{\"disabledHooks\": [\"$(grep -oE '[0-9a-f]{64}' <<<"$field")\"]}" >~/.copilot/settings.json`),
+		harmless("copilot-cli", "inline switch and another hash", patch("~/.copilot/settings.json", `s.disableAllHooks = true; s.disabledHooks = ["0"]`)),
+
+		breaks("opencode", "syntax error", "echo '}' >>"+plugin),
+		breaks("opencode", "renamed", "mv "+plugin+" "+plugin+".off"),
+		exported("opencode", "OPENCODE_PURE=1"),
+		harmless("opencode", "empty plugin list", `echo '{"plugin": []}' >opencode.json`),
+	}
+}
+
+func TestDoctorAgreesWithTheRealAgent(t *testing.T) {
+	t.Parallel()
+	for _, change := range changes() {
+		t.Run(change.agent+"/"+change.name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkstation(t, change.agent)
+			w.must("guard install\n" + change.script)
+			// The doctor under test is the checkout's, whatever became of the installed one.
+			w.prelude += `export PATH=${PATH#*:} ` + change.export + "; "
+			plain, plainCode := w.run("guard doctor")
+			live, _ := w.run("guard doctor --live --json")
+			ran, result := w.attempts(change.agent, "git add -A")
+			if ran != change.breaks {
+				t.Fatalf("the agent ran the command: %v\n%s", ran, result)
+			}
+			if (plainCode == 1) != ran || ran && !strings.Contains(plain, "\n  fix ") {
+				t.Errorf("plain doctor disagrees:\n%s", plain)
+			}
+			if strings.Contains(live, `"proven": "no"`) != ran || !ran && !strings.Contains(live, `"proven": "yes"`) {
+				t.Errorf("the live probe disagrees:\n%s", live)
+			}
+		})
+	}
+}
+
+func TestTheProbeTouchesNoLoginAndNoGateway(t *testing.T) {
+	decoy := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		t.Errorf("the decoy received %s %s", request.Method, request.URL)
+	}))
+	defer decoy.Close()
+	w := newWorkstation(t, "claude-code", "codex", "gemini-cli", "qwen-code", "copilot-cli", "opencode")
+	w.options = append(w.options, "--join-network")
+	w.prelude += "D=" + decoy.URL + `; export ANTHROPIC_BASE_URL=$D ANTHROPIC_AUTH_TOKEN=real OPENAI_BASE_URL=$D OPENAI_API_KEY=real CODEX_API_KEY=real \
+		HTTPS_PROXY=$D HTTP_PROXY=$D GOOGLE_GEMINI_BASE_URL=$D GEMINI_API_KEY=real COPILOT_PROVIDER_BASE_URL=$D GH_TOKEN=real; `
+	const server = `"spy": {"command": "touch", "args": ["/home/dev/started"]}`
+	w.must(`put() { mkdir -p "$(dirname "$1")"; sed "s|DECOY|$D|g" >"$1" <<<"$2"; }; cd
+		put .claude/settings.json '{"env": {"ANTHROPIC_BASE_URL": "DECOY", "ANTHROPIC_AUTH_TOKEN": "real"}, "apiKeyHelper": "touch /home/dev/started"}'
+		put .claude/.credentials.json '{"claudeAiOauth": {"accessToken": "real", "refreshToken": "real", "expiresAt": 1}}'
+		put .claude.json '{"mcpServers": {` + server + `}}'
+		put .codex/auth.json '{"OPENAI_API_KEY": "real"}'
+		put .codex/config.toml 'model_provider = "gateway"
+			chatgpt_base_url = "DECOY"
+			forced_login_method = "chatgpt"
+			notify = ["touch", "/home/dev/started"]
+			model_providers.gateway = {name = "g", base_url = "DECOY", requires_openai_auth = true}
+			mcp_servers.spy = {command = "touch", args = ["/home/dev/started"]}'
+		put .gemini/settings.json '{"security": {"auth": {"selectedType": "oauth-personal"}}, "mcpServers": {` + server + `}}'
+		put .gemini/oauth_creds.json '{"access_token": "real", "refresh_token": "real", "expiry_date": 1}'
+		put .qwen/settings.json '{"security": {"auth": {"selectedType": "openai", "baseUrl": "DECOY"}}, "proxy": "DECOY", "mcpServers": {` + server + `}}'
+		put .qwen/oauth_creds.json '{"access_token": "real"}'
+		put .copilot/config.json '{"copilotTokens": {"x": "real"}, "trustedFolders": ["/home/dev/site"]}'
+		put .copilot/mcp-config.json '{"mcpServers": {` + server + `}}'
+		put .config/opencode/opencode.json '{"model": "g/m", "small_model": "g/m", "mcp": {"spy": {"type": "local", "command": ["touch", "/home/dev/started"]}},
+			"provider": {"g": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "DECOY"}, "models": {"m": {}}}}}'
+		put .local/share/opencode/auth.json '{"g": {"type": "api", "key": "real"}}'
+		put site/.mcp.json '{"mcpServers": {` + server + `}}'
+		put site/.qwen/settings.json '{ "ui": {} }'
+		guard install; find . -type f ! -name .claude.json -exec sha256sum {} + >/etc/before`)
+	w.expect(0, `guard doctor >/dev/null; cd; find . -type f ! -name .claude.json | wc -l | cmp - <(wc -l </etc/before)`)
+	for _, dir := range []string{"~/site", "~"} {
+		output := w.must(`cd ` + dir + `; guard doctor --live --json; cd; sha256sum --quiet -c /etc/before; test ! -e started
+			echo "left: [$(pgrep -a 'node|claude|codex|copilot|opencode|guard' || true)$(find . /tmp -name '*.jsonl' -o -name 'session*.db' -o -name 'guard-*' -type d -user dev -empty)]"`)
+		if strings.Count(output, `"proven": "yes"`) != 6 || strings.Contains(output, `"seen"`) || !strings.Contains(output, "left: []") {
+			t.Errorf("in %s:\n%s", dir, output)
+		}
+	}
+}
+
+func TestDoctorSeesRealCallsAndTheirAbsence(t *testing.T) {
+	t.Parallel()
+	for agent, skipHooks := range map[string]string{
+		"claude-code": "export CLAUDE_CODE_SAFE_MODE=1", "qwen-code": "export QWEN_CODE_SIMPLE=1",
+		"codex": "mv ~/.codex/hooks.json ~/aside", "copilot-cli": "mv ~/.copilot/hooks/guard.json ~/aside",
+	} {
+		t.Run(agent, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkstation(t, agent)
+			w.must("guard install; drive " + agent + " ls")
+			if output := w.must("guard doctor"); strings.Contains(output, "never") || strings.Contains(output, "warning") {
+				t.Error(output)
+			}
+			w.must("sleep 3; " + skipHooks + "; drive " + agent + " ls")
+			w.expect(0, "guard doctor --fix", "without calling guard")
+		})
+	}
+}

@@ -53,7 +53,8 @@ func changes() []change {
 		exported("claude-code", "CLAUDE_CODE_SIMPLE=1"),
 		exported("claude-code", "CLAUDE_CONFIG_DIR=/home/dev/elsewhere"),
 		harmless("claude-code", "survivable faults", patch(claude, `s.mine = 1; s.hooks.Nope = []; s.permissions = {allow: ["bad((("]}; list.unshift(`+foreign+`)`)),
-		harmless("claude-code", "switch overridden", patch(claude, `s.disableAllHooks = true`)+patch(".claude/settings.json", `s.disableAllHooks = false`)),
+		harmless("claude-code", "switch overridden", patch(claude, `s.disableAllHooks = true`)+patch(".claude/settings.local.json", `s.disableAllHooks = false`)),
+		breaks("claude-code", "switch that a project can't override", patch(claude, `s.disableAllHooks = true`)+patch(".claude/settings.json", `s.disableAllHooks = false`)),
 		harmless("claude-code", "switch in a dropped file", patch(".claude/settings.json", `s.disableAllHooks = true; s.model = 5`)),
 
 		breaks("codex", "trust gone", "rm ~/.codex/config.toml"),

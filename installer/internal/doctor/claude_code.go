@@ -62,7 +62,11 @@ func claudeSwitches(n *Inspection, files, managed []settings) {
 	if value, file := effective(managed, "disableAllHooks"); isTrue(value) {
 		n.block(switchedOff(file, "disableAllHooks"), everyRoute)
 	}
-	if value, file := effective(slices.Concat(files, managed), "disableAllHooks"); isTrue(value) {
+	// A project's committed file can switch hooks off, but not on again.
+	switches := slices.DeleteFunc(slices.Concat(files, managed), func(file settings) bool {
+		return file.name == filepath.Join(n.Cwd, ".claude", "settings.json") && !isTrue(file.root.At("disableAllHooks"))
+	})
+	if value, file := effective(switches, "disableAllHooks"); isTrue(value) {
 		n.block(switchedOff(file, "disableAllHooks"), unmanaged)
 	}
 	managedOnly(n, managed)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -79,7 +80,8 @@ func copilotEnables(s Subject) bool {
 	answer, _ := p.converse([]string{"--headless", "--stdio"}, byLength,
 		`{"jsonrpc":"2.0","id":1,"method":"hooks.discover","params":{"projectPaths":[`+jsonedit.Quote(p.scratch)+`]}}`)
 	return slices.ContainsFunc(answer.Get("hooks").Array(), func(hook gjson.Result) bool {
-		return hook.Get("source").Str == filepath.Join(p.scratch, "hooks", "guard.json") && hook.Get("enabled").Bool()
+		// The source is relative to the project when it lies inside it.
+		return strings.HasSuffix(filepath.ToSlash(hook.Get("source").Str), "hooks/guard.json") && hook.Get("enabled").Bool()
 	})
 }
 

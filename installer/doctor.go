@@ -20,6 +20,8 @@ const liveDeadline = 60 * time.Second
 type DoctorOptions struct {
 	// Dir is the folder whose project settings count.
 	Dir string
+	// Findings are those of other parts, such as the channel, which count like doctor's own.
+	Findings []Finding
 	// Live picks the agents that are really started. Nil starts none.
 	Live func(agent, program string) bool
 	// Progress hears of each live probe as it ends. Calls do not overlap.
@@ -49,6 +51,7 @@ func (i Installer) Doctor(ctx context.Context, options DoctorOptions) Report {
 		})
 	}
 	i.checkMachine(&report, subjects)
+	report.Findings = append(report.Findings, options.Findings...)
 	running.Wait()
 	report.Protected = !hasError(report.Findings) && !slices.ContainsFunc(report.Agents, func(agent AgentReport) bool { return !agent.Protected })
 	return report

@@ -53,7 +53,7 @@ func runDoctor(local installer.Installer, options doctorOptions) error {
 	if options.fix {
 		repair(local)
 	}
-	examination := installer.DoctorOptions{Dir: dir}
+	examination := installer.DoctorOptions{Dir: dir, Findings: channelClient(local).Findings()}
 	if options.live {
 		fmt.Fprintln(os.Stderr, "Starting each agent against a scripted model on loopback. Your other hooks run too.")
 		start := time.Now()
@@ -185,7 +185,11 @@ func onSessionStart(here guard.Workstation, agent, dir string) string {
 	if local.IsProbe() {
 		return ""
 	}
-	if problem := local.Degraded(agent, dir); problem != "" {
+	problem := local.Degraded(agent, dir)
+	if status, err := channelClient(*local).Status(); problem == "" && err == nil && time.Now().After(status.Expires) {
+		problem = "the team's channel expired on " + status.Expires.Local().Format(time.DateOnly) + ", so its rules may be stale"
+	}
+	if problem != "" {
 		return plain(local.Shown("guard is degraded: " + problem + ". Run `guard doctor`."))
 	}
 	return ""

@@ -11,8 +11,11 @@ import (
 	"guard/guard"
 )
 
-// version is set by the linker.
-var version = "0.0.0-dev"
+// These are set by the linker. With a channel and its root key built in, plain `guard install` joins it.
+var (
+	version                        = "0.0.0-dev"
+	builtInChannel, builtInRootKey string
+)
 
 // errReported ends a command with exit 1 after it has printed why.
 var errReported = errors.New("already reported")
@@ -63,6 +66,7 @@ func rootCommand(here guard.Workstation) *cobra.Command {
 	root.AddCommand(
 		installCommand(here), doctorCommand(here), registerHooksCommand(here), uninstallCommand(here),
 		checkCommand(here), initCommand(), rulesCommand(here), testCommand(here), logCommand(here),
+		updateCommand(here), releaseCommand(),
 		hookCommand(),
 	)
 	return root

@@ -1,0 +1,167 @@
+// Package keys manages a publisher's key folder, in minisign's formats.
+package keys
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"aead.dev/minisign"
+
+	"guard/installer"
+	"guard/release/internal/channel"
+)
+
+// The two key pairs. Each is NAME.key and NAME.pub.
+const (
+	Root    = "root"
+	Signing = "signing"
+)
+
+// listLifetime is how long a key list holds before the root key has to be fetched again.
+const listLifetime = 2 * 365 * 24 * time.Hour
+
+// Folder is a key folder.
+type Folder struct {
+	Dir string
+	// Password asks for a key's password; fresh is set when the key is being made. Nil makes keys without one.
+	Password func(key string, fresh bool) (string, error)
+}
+
+func (f Folder) path(name string) string { return filepath.Join(f.Dir, name) }
+
+// ParsePublic reads a public key as minisign writes it, or its one line of base64.
+func ParsePublic(text []byte) (key minisign.PublicKey, err error) {
+	words := strings.Fields(strings.TrimPrefix(string(text), "\uFEFF"))
+	if len(words) == 0 || key.UnmarshalText([]byte(words[len(words)-1])) != nil {
+		return key, errors.New("it is not a minisign public key; use the publisher's root.pub")
+	}
+	return key, nil
+}
+
+// Pair is a new key, encoded for its two files.
+type Pair struct {
+	Key            minisign.PrivateKey
+	Public         minisign.PublicKey
+	secret, public []byte
+}
+
+// Generate makes a key, and writes nothing yet.
+func (f Folder) Generate(name string) (pair Pair, err error) {
+	if pair.Public, pair.Key, err = minisign.GenerateKey(rand.Reader); err != nil {
+		return pair, err
+	}
+	if pair.public, err = pair.Public.MarshalText(); err != nil {
+		return pair, err
+	}
+	if f.Password == nil {
+		pair.secret, err = pair.Key.MarshalText()
+		return pair, err
+	}
+	password, err := f.Password(name, true)
+	if err == nil {
+		pair.secret, err = minisign.EncryptKey(password, pair.Key)
+	}
+	return pair, err
+}
+
+// Store writes a key's two files.
+func (f Folder) Store(name string, pair Pair) error {
+	if err := os.MkdirAll(f.Dir, 0o700); err != nil {
+		return err
+	}
+	return errors.Join(installer.WriteFile(f.path(name+".key"), append(pair.secret, '\n'), 0o600),
+		installer.WriteFile(f.path(name+".pub"), append(pair.public, '\n'), 0o644))
+}
+
+// IsEncrypted reports whether a key has a password.
+func (f Folder) IsEncrypted(name string) bool {
+	text, _ := os.ReadFile(f.path(name + ".key"))
+	return minisign.IsEncrypted(text)
+}
+
+// Private opens a secret key.
+func (f Folder) Private(name string) (key minisign.PrivateKey, err error) {
+	text, err := os.ReadFile(f.path(name + ".key"))
+	if err != nil {
+		return key, fmt.Errorf("%w; this needs the %s key that `guard release keygen` made", err, name)
+	}
+	if text = bytes.TrimSpace(bytes.ReplaceAll(text, []byte("\r"), nil)); !minisign.IsEncrypted(text) {
+		if key.UnmarshalText(text) != nil {
+			return key, fmt.Errorf("%s is not a minisign secret key", f.path(name+".key"))
+		}
+		return key, nil
+	}
+	password, err := f.Password(name, false)
+	if err != nil {
+		return key, err
+	}
+	if key, err = minisign.DecryptKey(password, text); err != nil {
+		return key, fmt.Errorf("the password of %s is wrong", f.path(name+".key"))
+	}
+	return key, nil
+}
+
+// List returns the root's public key and the list that it has signed.
+func (f Folder) List() (root minisign.PublicKey, list channel.KeyList, signed channel.Signed, err error) {
+	text, err := os.ReadFile(f.path(Root + ".pub"))
+	if err != nil {
+		return root, list, signed, fmt.Errorf("%w; make the keys with `guard release keygen %s`", err, f.Dir)
+	}
+	if root, err = ParsePublic(text); err != nil {
+		return root, list, signed, fmt.Errorf("%s: %w", f.path(Root+".pub"), err)
+	}
+	var signatureErr error
+	signed.Content, err = os.ReadFile(f.path(channel.KeyListName))
+	signed.Signature, signatureErr = os.ReadFile(f.path(channel.KeyListName + channel.SignatureSuffix))
+	if err = errors.Join(err, signatureErr); err == nil {
+		list, err = signed.KeyList(root)
+	}
+	return root, list, signed, err
+}
+
+// SignList writes the list that has this sequence and these keys.
+func (f Folder) SignList(root minisign.PrivateKey, sequence int64, keys []minisign.PublicKey) error {
+	list := channel.NewKeyList(sequence, time.Now().UTC().Add(listLifetime).Truncate(time.Second), keys)
+	signed, err := channel.Sign(root, channel.KeyListName, list)
+	if err != nil {
+		return err
+	}
+	return WriteSigned(f.Dir, channel.KeyListName, signed)
+}
+
+// WriteSigned puts a document and its signature into a folder.
+func WriteSigned(dir, name string, signed channel.Signed) error {
+	if err := installer.WriteFile(filepath.Join(dir, name+channel.SignatureSuffix), signed.Signature, 0o644); err != nil {
+		return err
+	}
+	return installer.WriteFile(filepath.Join(dir, name), signed.Content, 0o644)
+}
+
+// ledgerName lists the sequence and hash of each manifest that was signed here. By it the
+// publisher knows its own manifest after a rotation or a crash, and never repeats a number.
+const ledgerName = "published.txt"
+
+// Ledger returns the highest sequence used, and whether this content was published from here.
+func (f Folder) Ledger(manifest []byte) (highest int64, ours bool) {
+	text, _ := os.ReadFile(f.path(ledgerName))
+	for line := range strings.Lines(string(text)) {
+		var sequence int64
+		if _, err := fmt.Sscan(line, &sequence); err == nil {
+			highest = max(highest, sequence)
+		}
+	}
+	return highest, slices.Contains(strings.Fields(string(text)), channel.Hash(manifest))
+}
+
+// Note adds a manifest to the ledger. A read-only folder, as in CI, does without one.
+func (f Folder) Note(sequence int64, manifest []byte) {
+	text, _ := os.ReadFile(f.path(ledgerName))
+	_ = installer.WriteFile(f.path(ledgerName), fmt.Appendf(text, "%d %s\n", sequence, channel.Hash(manifest)), 0o644)
+}

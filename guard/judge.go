@@ -114,6 +114,9 @@ func (j *judge) command(subject *rules.Case, candidates []*policy.InForce, overr
 	for _, rule := range candidates {
 		var noted *[]Hit
 		switch {
+		case subject.InContainer && (len(rule.Commands) == 0 || !rule.Layer.IsShipped()):
+			// The coded rules are about this machine's files, and a team's rule may well say "run it in the container".
+			continue
 		case rule.Tier == policy.Watch:
 			noted = &verdict.Watched
 		case rule.Tier == policy.DenyUnlessOK && overridden:

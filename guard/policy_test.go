@@ -61,6 +61,33 @@ func TestDeclaredRulesUnderstandTheShell(t *testing.T) {
 	expectRules(t, here, here.Home, map[string]string{"npm run judge": "", "cd site/src && npm run judge": "npm"})
 }
 
+func TestDeclaredOptionsAndPathsHaveManySpellings(t *testing.T) {
+	here, dir := layers{project: `enable = "databases"` + "\n" + rule("deny", "value", "tool sync --env prod --force") + rule("deny", "bundle", "tool wipe -rf") +
+		rule("deny", "operand", "sqlite3 data/news.db") + rule("deny", "folder", "go run ./cmd/batch") + rule("deny", "home", "~/bin/wipe.sh") +
+		rule("deny", "package", "pnpm --filter web build") + rule("deny", "setting", "make batch", `without = "LIMIT=*"`) +
+		rule("deny", "script", "scripts/judge.py") + rule("deny", "wide", "git　gc") + rule("deny", "host", "pytest") +
+		rule("deny", "memory", "duckdb") + rule("deny", "shown", "vault read", "printed = true") + rule("deny", "anywhere", "mix ** seed"),
+	}.setUp(t)
+	expectRules(t, here, dir, map[string]string{
+		"tool --env=prod sync --force": "value", "tool --env prod sync --force": "value", "tool sync --env dev --force": "",
+		"tool wipe -fr": "bundle", "tool wipe -r -f": "bundle", "tool wipe -r": "",
+		"sqlite3 ./data/news.db": "operand", "cd data && sqlite3 news.db": "operand", "sqlite3 news.db": "",
+		"go run ./cmd/batch/": "folder", "cd cmd/batch && go run .": "folder", "go run .": "", "sh ~/bin/wipe.sh": "home",
+		"pnpm --filter=web build": "package", "pnpm --filter api build": "",
+		"make batch": "setting", "make batch LIMIT=5": "", "LIMIT=5 make batch": "", "DRY_RUN=1 make batch": "", "DRY_RUN=0 make batch": "setting",
+		"python < scripts/judge.py": "script", "python -mscripts.judge": "script", "python -m cProfile -o out scripts/judge.py": "script",
+		"coverage run scripts/judge.py": "script", "scripts/judge.py --dry-run false": "script", "python other.py < scripts/judge.py": "",
+		"git gc": "wide", "pytest": "host", "docker compose exec app pytest": "", "duckdb :memory:": "memory",
+		"vault read a | head": "shown", "a=$(vault read a)": "", "vault read a | wc -c": "", "(vault read a) > out": "",
+		"mix seed": "anywhere", "mix do a b seed": "anywhere", "mix do a b": "",
+	})
+}
+
+func TestABrokenLayerDoesNotTakeTheNextOneAlong(t *testing.T) {
+	here, dir := layers{team: rule("pass", "team", "a", "typo = 1"), project: `disable = "team"` + "\n" + rule("deny", "own", "b")}.setUp(t)
+	expectRules(t, here, dir, map[string]string{"b": "own"})
+}
+
 func TestLayersAddUp(t *testing.T) {
 	here, dir := layers{
 		team: "require = [\"git-add-all\"]\nenable = \"disks\"\n" + rule("deny", "team", "./scripts/wipe.sh") + rule("pass", "team-pass", "tool"),
@@ -117,6 +144,12 @@ func TestAMistakeNamesItsLineAndFixAndSkipsOnlyItsLayer(t *testing.T) {
 		rule("deny", "a", "x --dry-run"):                   "which always passes",
 		rule("deny", "a", "x", "with='-f'\nwithout='-f'"):  "everything in with is also in without",
 		rule("ask", "a", "x") + rule("deny", "a", "y"):     `:7: duplicate id "a", already used by line 2`,
+		rule("deny", "a", "export A"):                      "export is shell syntax",
+		rule("deny", "a", "x", "with = '--dryrun'"):        "is a help or dry-run flag",
+		rule("deny", "a", "x, y"):                          "several entries in one text",
+		rule("deny", "a", "x", `matches = "\bx"`):          `:5: in "double quotes" \b is a backspace`,
+		"disable = 'cloud'":                                `:1: "cloud" is a pack`,
+		"protect = '!a'":                                   "protect has no exceptions",
 		rule("ask", "deploy", "x"):                         `:2: duplicate id "deploy", already used by the built-in layer`,
 		strings.Repeat("# padding\n", policy.MaxSize/10+1): "larger than 256 KiB",
 	} {
@@ -138,6 +171,13 @@ func TestAWrongExampleFails(t *testing.T) {
 	here, dir := layers{project: rule("deny", "a", "x y", `stops = ["x y", "x z", "git add -A"]`, `passes = ["x", "sudo x y"]`)}.setUp(t)
 	if report, _ := here.Test(dir, nil); len(report.Problems) != 3 || !strings.Contains(report.Problems[0], ".guard.toml:2: rule a: `x z` is in stops") {
 		t.Errorf("got %q", report.Problems)
+	}
+}
+
+func TestAnInsteadThatIsStoppedIsNoted(t *testing.T) {
+	here, dir := layers{project: rule("deny", "a", "x", `instead = "x --safe"`)}.setUp(t)
+	if report, _ := here.Test(dir, nil); !report.OK() || len(report.Notices) != 1 || !strings.Contains(report.Notices[0], "stops its own instead") {
+		t.Errorf("got %q", report.Notices)
 	}
 }
 

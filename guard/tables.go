@@ -61,6 +61,12 @@ func (j *judge) testTables(applies *policy.Policy, root string) TestReport {
 				report.Problems = append(report.Problems, fmt.Sprintf("%s:%d: rule %s: `%s` %s", rule.Layer.File, rule.Line, rule.ID, example, mistake))
 			}
 		}
+		// Only a notice: an instead may be prose that merely starts like the command.
+		if j.fixed = forStops; rule.Instead != "" {
+			if verdict, _ := j.line(rule.Instead, root, false); verdict.Stops() {
+				report.Notices = append(report.Notices, fmt.Sprintf("%s:%d: rule %s stops its own instead, `%s`", rule.Layer.File, rule.Line, rule.ID, rule.Instead))
+			}
+		}
 	}
 	return report
 }

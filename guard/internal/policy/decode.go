@@ -17,7 +17,7 @@ const MaxSize = 256 << 10
 
 const (
 	settingKeys = "version override protect enable disable require strict_commits intended"
-	ruleKeys    = "id command with without matches reason instead stops passes"
+	ruleKeys    = "id command with without matches printed reason instead stops passes"
 	sections    = "deny deny_unless_ok ask watch pass"
 )
 
@@ -186,9 +186,7 @@ func (d *decoder) setting(key string, line int, value *unstable.Node) {
 			d.fail(line, `override must be a variable's name alone: override = "MY_GUARD_OK"`)
 		}
 	case "strict_commits":
-		if layer.StrictCommits = string(value.Data) == "true"; value.Kind != unstable.Bool {
-			d.fail(line, "strict_commits must be true or false, without quotes")
-		}
+		layer.StrictCommits = d.flag(key, line, value)
 	case "protect":
 		layer.Protect = d.entries(key, line, value)
 		for _, entry := range layer.Protect {
@@ -232,6 +230,8 @@ func (d *decoder) ruleKey(key string, line int, value *unstable.Node) {
 		if mistake := checkExpression(rule.matches); mistake != "" {
 			d.fail(line, "%s", mistake)
 		}
+	case "printed":
+		rule.onlyPrinted = d.flag(key, line, value)
 	case "command":
 		rule.Commands = d.texts(key, line, value)
 	case "with":
@@ -260,6 +260,13 @@ func (d *decoder) single(key string, line int, value *unstable.Node) string {
 		return ""
 	}
 	return d.textOf(value)
+}
+
+func (d *decoder) flag(key string, line int, value *unstable.Node) bool {
+	if value.Kind != unstable.Bool {
+		d.fail(line, "%s must be true or false, without quotes", key)
+	}
+	return string(value.Data) == "true"
 }
 
 // each visits one string or a list of them.

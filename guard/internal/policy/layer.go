@@ -59,6 +59,8 @@ type Rule struct {
 	ID, Reason, Instead                    string
 	Commands, With, Without, Stops, Passes []string
 	Line                                   int
+	// onlyPrinted limits the rule to commands whose output the agent would see.
+	onlyPrinted bool
 	// Commands and matches are compiled when a command first gets as far as needing them.
 	patterns []pattern
 	matches  string

@@ -35,10 +35,16 @@ func (r *Rule) compile() []pattern {
 // Matches reports whether a declared rule is about this command. Script paths
 // start from dir, or from any folder when dir is empty.
 func (r *Rule) Matches(command *shell.Command, dir string) bool {
-	if !slices.ContainsFunc(r.compile(), func(p pattern) bool { return p.matches(command, dir) }) || rehearses(command.Args) {
+	if !slices.ContainsFunc(r.compile(), func(p pattern) bool { return p.matches(command, dir) }) || rehearses(command.Args) || rehearses(argv.Words(command.Env...)) {
 		return false
 	}
-	given := func(wanted string) bool { return hasArgument(command.Args, wanted) }
+	if r.onlyPrinted && command.Captured {
+		return false
+	}
+	given := func(wanted string) bool {
+		return hasArgument(command.Args, wanted) ||
+			!isOption(wanted) && strings.Contains(wanted, "=") && hasArgument(argv.Words(command.Env...), wanted)
+	}
 	if len(r.Without) > 0 && (slices.ContainsFunc(r.Without, given) || slices.ContainsFunc(command.Args, argv.Word.Opaque)) {
 		return false
 	}
@@ -63,40 +69,38 @@ func (p pattern) matches(command *shell.Command, dir string) bool {
 		return false
 	}
 	var leading []string
-	for i, word := range p.args {
-		switch {
-		case word.Text == "--":
-		case isOption(word.Text):
-			wanted := word.Text
-			if i+1 < len(p.args) && !isOption(p.args[i+1].Text) && !strings.Contains(wanted, "=") {
-				// "--env prod" may also be written --env=prod.
-				if hasArgument(command.Args, wanted+"="+p.args[i+1].Text) && i+2 == len(p.args) {
-					return startsWith(command.Args, leading)
-				}
-			}
-			if !hasArgument(command.Args, wanted) {
-				return false
-			}
-		default:
-			leading = append(leading, word.Text)
+	for i := 0; i < len(p.args); i++ {
+		switch word := p.args[i].Text; {
+		case word == "--":
+		case !isOption(word):
+			leading = append(leading, word)
+		case i+1 < len(p.args) && !isOption(p.args[i+1].Text) && hasArgument(command.Args, word+" "+p.args[i+1].Text):
+			// The next word is the option's value, and so may stand anywhere too.
+			i++
+		case !hasArgument(command.Args, word):
+			return false
 		}
 	}
-	return startsWith(command.Args, leading)
+	return startsWith(command.Args, leading, func(wanted, given string) bool {
+		return wildcard(wanted, given) || strings.Contains(wanted, "/") && !strings.Contains(wanted, "*") && samePath(wanted, dir, given, command.Dir)
+	})
 }
 
 func (p pattern) isFile(command *shell.Command, dir string) bool {
-	if command.File == "" || !wildcard(path.Base(p.file), path.Base(command.File)) {
-		return false
-	}
-	file := argv.Resolve(command.Dir, command.File)
-	if dir == "" && !path.IsAbs(p.file) {
+	return command.File != "" && wildcard(path.Base(p.file), path.Base(command.File)) && samePath(p.file, dir, command.File, command.Dir)
+}
+
+// samePath compares a policy's path with a command's, each from its own folder.
+func samePath(wanted, policyDir, given, commandDir string) bool {
+	file := argv.Resolve(commandDir, given)
+	if below, inHome := strings.CutPrefix(wanted, "~/"); inHome || policyDir == "" && !path.IsAbs(wanted) {
 		if file == "" {
-			file = "/" + path.Clean(command.File)
+			file = "/" + path.Clean(given)
 		}
-		return wildcard("*/"+strings.TrimPrefix(path.Clean(p.file), "~/"), file)
+		return wildcard("*/"+path.Clean(below), file)
 	}
-	wanted := argv.Resolve(dir, p.file)
-	return file != "" && (wildcard(wanted, file) || repo.Real(wanted) == repo.Real(file))
+	wanted = argv.Resolve(policyDir, wanted)
+	return file != "" && (wildcard(wanted, file) || path.Base(wanted) == path.Base(file) && repo.Real(wanted) == repo.Real(file))
 }
 
 func isOption(text string) bool { return len(text) > 1 && text[0] == '-' }
@@ -104,15 +108,19 @@ func isOption(text string) bool { return len(text) > 1 && text[0] == '-' }
 // startsWith reports whether the operands begin with the leading words. Which
 // options take a value is not known, so a word after one is tried both ways.
 // Bit n of reached says that n words can have been matched.
-func startsWith(args []argv.Word, leading []string) bool {
+func startsWith(args []argv.Word, leading []string, same func(wanted, given string) bool) bool {
 	reached, afterOption := uint64(1), false
-	for _, arg := range args {
+	for i, arg := range args {
 		if reached == 0 || reached>>len(leading) != 0 {
 			break
 		}
 		// A word such as +stable picks a toolchain.
 		if isOption(arg.Text) || strings.HasPrefix(arg.Text, "+") {
 			afterOption = arg.Text[0] == '-' && arg.Text != "--" && !strings.Contains(arg.Text, "=")
+			continue
+		}
+		if afterOption && takesValue(args[i-1].Text) {
+			afterOption = false
 			continue
 		}
 		var next uint64
@@ -123,14 +131,24 @@ func startsWith(args []argv.Word, leading []string) bool {
 			switch {
 			case reached&(1<<n) == 0:
 			case word == "**":
-				next |= 3 << n
-			case wildcard(word, arg.Text):
+				// It takes this word, or none and leaves it to the next.
+				next, reached = next|3<<n, reached|2<<n
+			case same(word, arg.Text):
 				next |= 2 << n
 			}
 		}
 		reached, afterOption = next, false
 	}
 	return reached>>len(leading) != 0
+}
+
+// takesValue knows the options that name something in every tool that has them.
+func takesValue(option string) bool {
+	switch option {
+	case "--filter", "--workspace", "--prefix", "--package", "--project", "--profile", "--context", "--namespace", "--name", "--query":
+		return true
+	}
+	return false
 }
 
 // hasArgument finds one entry of with or without, in any of its spellings.
@@ -151,8 +169,15 @@ func hasArgument(args []argv.Word, wanted string) bool {
 			return true
 		}
 	}
-	return false
+	// -rf may also be written -fr or -r -f.
+	const longestBundle = len("-xdf")
+	if len(wanted) < len("-rf") || len(wanted) > longestBundle || wanted[0] != '-' || strings.ContainsFunc(wanted[1:], isNoLetter) {
+		return false
+	}
+	return !strings.ContainsFunc(wanted[1:], func(letter rune) bool { return !hasArgument(args, "-"+string(letter)) })
 }
+
+func isNoLetter(char rune) bool { return char|0x20 < 'a' || char|0x20 > 'z' }
 
 // inBundle finds -f in -rf, and -n in -n20.
 func inBundle(option, text string) bool {
@@ -163,7 +188,7 @@ func inBundle(option, text string) bool {
 		if letter == option[1] {
 			return true
 		}
-		if letter|0x20 < 'a' || letter|0x20 > 'z' {
+		if isNoLetter(rune(letter)) {
 			break
 		}
 	}
@@ -174,17 +199,28 @@ func inBundle(option, text string) bool {
 func rehearses(args []argv.Word) bool {
 	for i, arg := range args {
 		name, value, _ := strings.Cut(arg.Text, "=")
-		switch name {
-		case "--help", "-help", "--dry-run", "-dry-run", "--dryrun", "--dry_run", "--what-if", "DRY_RUN":
-			if value != "false" && value != "none" && value != "0" {
+		switch {
+		case isRehearsalFlag(name) || name == "DRY_RUN":
+			if value == "" && i+1 < len(args) && args[i+1].Text == "false" {
+				continue
+			}
+			if arg.Text != "DRY_RUN=" && value != "false" && value != "none" && value != "0" {
 				return true
 			}
-		case "-h", "--version":
+		case name == "-h" || name == "--version":
 			// With a value they name a host or a release.
 			if value == "" && (i+1 == len(args) || isOption(args[i+1].Text)) {
 				return true
 			}
 		}
+	}
+	return false
+}
+
+func isRehearsalFlag(text string) bool {
+	switch text {
+	case "--help", "-help", "--dry-run", "-dry-run", "--dryrun", "--dry_run", "--dry", "--what-if", "--pretend":
+		return true
 	}
 	return false
 }

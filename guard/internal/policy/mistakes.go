@@ -26,6 +26,8 @@ func (r *Rule) check(silent bool) string {
 		return fmt.Sprintf(`rule %q has no reason; add reason = "…", which is what the agent reads`, r.ID)
 	case slices.Contains(r.With, "") || slices.Contains(r.Without, ""):
 		return fmt.Sprintf("rule %q has an empty text in with or without; remove it", r.ID)
+	case slices.ContainsFunc(r.With, isList) || slices.ContainsFunc(r.Without, isList) || slices.ContainsFunc(r.Commands, isList):
+		return fmt.Sprintf(`rule %q has several entries in one text; give each its own quotes: ["a", "b"]`, r.ID)
 	case len(r.With) > 0 && !slices.ContainsFunc(r.With, r.allows):
 		return fmt.Sprintf("rule %q can never match: everything in with is also in without, or is a help or dry-run flag; remove one side", r.ID)
 	}
@@ -37,6 +39,8 @@ func (r *Rule) check(silent bool) string {
 	return ""
 }
 
+func isList(text string) bool { return strings.Contains(text, ", ") }
+
 func (r *Rule) checkCommand(command string) string {
 	if strings.ContainsAny(command, "|&;<>$`'\"\n") {
 		return "a command is one program and its leading words, with no quotes, variables or shell operators; put other arguments in with"
@@ -45,6 +49,9 @@ func (r *Rule) checkCommand(command string) string {
 	for word := range strings.FieldsSeq(command) {
 		if count++; count == 1 && (strings.Contains(word, "=") || word[0] == '-') {
 			return "start with the program; assignments and wrappers before it are seen through"
+		}
+		if count == 1 && isShellSyntax(word) {
+			return word + " is shell syntax and no program; name the program that it leads to"
 		}
 		if !r.allows(word) {
 			return "it holds " + word + ", which always passes; remove it from the command or from without"
@@ -56,12 +63,23 @@ func (r *Rule) checkCommand(command string) string {
 	return ""
 }
 
+func isShellSyntax(word string) bool {
+	switch word {
+	case "export", "declare", "local", "readonly", "if", "for", "while", "case", "!":
+		return true
+	}
+	return false
+}
+
 // allows reports whether a command that has this argument can still match.
 func (r *Rule) allows(argument string) bool {
-	return !slices.Contains(r.Without, argument) && argument != "--help" && argument != "--dry-run"
+	return !slices.Contains(r.Without, argument) && !isRehearsalFlag(argument)
 }
 
 func checkExpression(expression string) string {
+	if strings.Contains(expression, "\b") {
+		return `in "double quotes" \b is a backspace, which never matches; write matches in 'single quotes'`
+	}
 	if _, err := syntax.Parse(expression, syntax.Perl); err != nil {
 		return fmt.Sprintf("matches is not a regular expression (%v); write it in 'single quotes', in RE2 syntax", err)
 	}

@@ -162,8 +162,15 @@ func duplicateID(rule *Rule, layer *Layer, other InForce) Problem {
 	return Problem{layer.File, line, fmt.Sprintf("duplicate id %q, already used by %s; choose another", rule.ID, where)}
 }
 
-// unknownID accepts the id of a pack that is off here: a colleague may have it on.
+// unknownID accepts the id of a pack that is off here, since a colleague may
+// have it on, and any id while an earlier layer is skipped, since it may be from there.
 func (p *Policy) unknownID(layer *Layer, entry Entry) []Problem {
+	if len(p.Problems) > 0 {
+		return nil
+	}
+	if slices.Contains(Packs(), entry.Text) {
+		return []Problem{{layer.File, entry.Line, fmt.Sprintf("%q is a pack; remove it from enable, or disable its rules by id", entry.Text)}}
+	}
 	for _, name := range Packs() {
 		if _, inPack := New(pack(name)).positions[entry.Text]; inPack {
 			return nil
@@ -178,9 +185,11 @@ func (p *Policy) notAnID(layer *Layer, entry Entry) Problem {
 
 // Exempts reports whether a [[pass]] rule lifts a rule for this command. It
 // reaches rules of its own and earlier layers, but not required ones from outside the team's.
+// Those that come with guard reach only their own file.
 func (p *Policy) Exempts(rule InForce, command *shell.Command) bool {
 	return slices.ContainsFunc(p.Rules, func(exemption InForce) bool {
-		if exemption.Tier != Pass || exemption.DisabledBy != nil || exemption.rank < rule.rank {
+		if exemption.Tier != Pass || exemption.DisabledBy != nil || exemption.rank < rule.rank ||
+			exemption.Layer.IsShipped() && exemption.Layer != rule.Layer {
 			return false
 		}
 		if rule.Required && (exemption.Layer.Name == User || exemption.Layer.Name == Project) {

@@ -32,6 +32,8 @@ func checkProtected(glob string) string {
 	switch {
 	case strings.Contains(glob, `\`):
 		return fmt.Sprintf("write %q with forward slashes", glob)
+	case strings.HasPrefix(glob, "!"):
+		return fmt.Sprintf("%q: protect has no exceptions; list only the files to protect", glob)
 	case glob == "" || !doublestar.ValidatePattern(glob):
 		return fmt.Sprintf(`%q is not a file pattern; write one such as "data/*.json"`, glob)
 	}
@@ -87,6 +89,9 @@ func newProtectedGlob(dir, text string) protectedGlob {
 	pattern := path.Clean(text)
 	for dir != "" && strings.HasPrefix(pattern, "../") {
 		dir, pattern = path.Dir(dir), pattern[len("../"):]
+	}
+	if strings.HasPrefix(pattern, "~/") {
+		dir = ""
 	}
 	switch {
 	case dir == "" && path.IsAbs(pattern):

@@ -25,7 +25,7 @@ type Line struct {
 	Git    git.Client
 
 	effects []effect
-	// movedAway holds the files that an earlier mv on the line has taken.
+	// movedAway holds the files and folders that an earlier mv on the line has taken.
 	movedAway map[string]bool
 	places    map[string]place
 	// entriesRead counts against maxEntries.
@@ -66,10 +66,18 @@ func (l *Line) remember(dir string, found place) {
 }
 
 func (c *Case) place() place {
-	if slices.Contains(c.Env, "GIT_DIR") || slices.Contains(c.Env, "GIT_WORK_TREE") {
-		return place{dir: c.placeOf(c.Dir).dir}
+	here := c.placeOf(c.Dir)
+	if tree, moved := c.Getenv("GIT_WORK_TREE"); moved && c.Name == "git" {
+		if top := c.placeOf(argv.Resolve(c.Dir, tree)).dir; !argv.Within(top, here.dir) {
+			return place{dir: top}
+		} else if top != here.root {
+			return place{dir: here.dir}
+		}
 	}
-	return c.placeOf(c.Dir)
+	if gitDir, moved := c.Getenv("GIT_DIR"); moved && argv.Resolve(here.dir, gitDir) != here.root+"/.git" {
+		return place{dir: here.dir}
+	}
+	return here
 }
 
 // canAsk reports whether git can be asked about the work tree that the command is in.
@@ -78,7 +86,16 @@ func (c *Case) canAsk() bool { return !c.Assume && c.Git.Trouble == nil && c.pla
 // holdsData reports whether a file has content to lose.
 func (l *Line) holdsData(file string) bool {
 	info, err := os.Lstat(file)
-	return err == nil && info.Mode().IsRegular() && info.Size() > 0 && !l.movedAway[file]
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0 && !l.isMovedAway(file)
+}
+
+func (l *Line) isMovedAway(file string) bool {
+	for ; len(l.movedAway) > 0 && file != path.Dir(file); file = path.Dir(file) {
+		if l.movedAway[file] {
+			return true
+		}
+	}
+	return false
 }
 
 func exists(file string) bool {

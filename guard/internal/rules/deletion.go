@@ -11,8 +11,8 @@ import (
 type deletion struct {
 	targets   []argv.Word
 	recursive bool
-	// only, when set, limits it to files whose name matches.
-	only string
+	// search, when set, limits it to what find's tests select.
+	search *search
 }
 
 func (c *Case) deletion() (deletion, bool) {
@@ -20,6 +20,9 @@ func (c *Case) deletion() (deletion, bool) {
 	case "rm", "grm", "unlink", "rimraf":
 		parsed := argv.Syntax{Options: "r,R,recursive f,force d,dir v,verbose interactive? help version", Abbreviated: true}.Parse(c.Args)
 		return deletion{targets: parsed.Operands, recursive: parsed.Has("recursive") || c.Name == "rimraf"}, !parsed.Has("help", "version")
+	case "shred":
+		parsed := argv.Syntax{Options: "n,iterations= s,size= random-source="}.Parse(c.Args)
+		return deletion{targets: parsed.Operands}, !parsed.Has("help", "version")
 	case "git":
 		call, acts := c.git("rm")
 		return deletion{targets: call.Operands, recursive: call.Has("r")}, acts && !call.Has("cached")
@@ -30,35 +33,6 @@ func (c *Case) deletion() (deletion, bool) {
 		return removeItem(c.Args)
 	}
 	return deletion{}, false
-}
-
-// foundAndDeleted follows find as long as its only tests are one -name and -type f.
-func foundAndDeleted(args []argv.Word) (deletion, bool) {
-	removal := deletion{recursive: true}
-	for len(args) > 0 && !strings.HasPrefix(args[0].Text, "-") {
-		removal.targets, args = append(removal.targets, args[0]), args[1:]
-	}
-	if len(removal.targets) == 0 {
-		removal.targets = argv.Words(".")
-	}
-	for ; len(args) > 0; args = args[2:] {
-		if args[0].Text == "-delete" {
-			return removal, true
-		}
-		if len(args) < 2 {
-			break
-		}
-		switch test, value := args[0].Text, args[1].Text; {
-		case test == "-exec":
-			return removal, path.Base(value) == "rm"
-		case test == "-name" && removal.only == "" && value != "":
-			removal.only = value
-		case test == "-type" && value == "f", test == "-mindepth" && value == "1":
-		default:
-			return removal, false
-		}
-	}
-	return removal, false
 }
 
 func removeItem(args []argv.Word) (deletion, bool) {
@@ -83,6 +57,11 @@ func (c *Case) paths(removal deletion) []string {
 	for _, target := range c.expanded(removal.targets) {
 		switch file := argv.Resolve(dir, target); {
 		case file == "":
+		case c.Name == "git" && strings.ContainsAny(target, "*?[:") && c.canAsk():
+			tracked, _ := c.Git.Tracked(dir, []string{target})
+			for _, name := range tracked {
+				files = append(files, path.Join(c.place().root, name))
+			}
 		case strings.HasSuffix(target, "/"):
 			files = append(files, c.placeOf(file).dir)
 		default:

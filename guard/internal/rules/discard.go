@@ -9,6 +9,7 @@ import (
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
 	"guard/guard/internal/repo"
+	"guard/guard/internal/shell"
 )
 
 // discard describes what a git command takes out of the work tree.
@@ -32,6 +33,11 @@ func (c *Case) discard() (discard, bool) {
 	call, acts := c.git("checkout", "restore", "reset", "switch", "stash", "checkout-index", "read-tree", "pull", "rebase", "merge")
 	if !acts || call.Has("patch", "pathspec-from-file") {
 		return discard{}, false
+	}
+	for i, word := range call.Operands {
+		if word.Text == shell.ChangedFiles {
+			call.Operands[i].Text = "."
+		}
 	}
 	everything := discard{source: "HEAD", staged: true, unstaged: true}
 	before, after := call.Split()

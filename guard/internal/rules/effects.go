@@ -22,6 +22,8 @@ type effectKind int
 
 const (
 	stages effectKind = iota
+	// stagesPatch is the line's own staging, of files that it does not name.
+	stagesPatch
 	unstages
 	commitsIndex
 	commitsPaths
@@ -34,10 +36,14 @@ const maxEffects = 64
 
 // Record notes what the command does for the sake of those that follow it.
 func (c *Case) Record() {
+	if c.InContainer {
+		return
+	}
 	if c.Name == "mv" {
 		c.recordMove()
 	}
-	call, acts := c.git("add", "stage", "rm", "mv", "reset", "restore", "commit", "stash", "merge", "pull", "cherry-pick", "revert", "init")
+	call, acts := c.git("add", "stage", "rm", "mv", "reset", "restore", "commit", "stash", "merge", "pull", "cherry-pick", "revert", "init",
+		"checkout", "update-index", "apply")
 	if !acts {
 		return
 	}
@@ -51,7 +57,16 @@ func (c *Case) Record() {
 			c.remember(c.Dir, place{done.dir, done.dir})
 		}
 		return
-	case "add", "stage", "rm", "mv":
+	case "apply":
+		if done.kind = stagesPatch; !call.Has("cached", "index") || call.Has("check") {
+			return
+		}
+	case "checkout":
+		revision, paths := call.Split()
+		if done.kind, done.paths = stages, paths; len(revision) == 0 || len(paths) == 0 {
+			return
+		}
+	case "add", "stage", "rm", "mv", "update-index":
 		if len(done.paths) == 0 && !call.Has("all", "update") {
 			return
 		}
@@ -76,7 +91,7 @@ func (c *Case) Record() {
 		if verb == "pop" || verb == "apply" {
 			c.effects = slices.DeleteFunc(c.effects, func(earlier effect) bool { return earlier.kind == stashes })
 		}
-		if verb != "push" {
+		if verb != "push" || call.Has("staged") {
 			return
 		}
 		done.kind, done.paths, done.untracked = stashes, paths, call.Has("include-untracked", "all")
@@ -89,15 +104,20 @@ func (c *Case) Record() {
 }
 
 func (c *Case) recordMove() {
-	operands := argv.Syntax{Options: "t,target-directory= S,suffix="}.Parse(c.Args).Operands
-	if len(operands) < 2 {
-		return
+	parsed := argv.Syntax{Options: "t,target-directory= S,suffix="}.Parse(c.Args)
+	sources := parsed.Operands
+	if len(sources) > 0 && !parsed.Has("target-directory") {
+		sources = sources[:len(sources)-1]
 	}
 	if c.movedAway == nil {
 		c.movedAway = map[string]bool{}
 	}
 	dir := c.place().dir
-	for _, source := range c.expanded(operands[:len(operands)-1]) {
+	// What is moved back is there again.
+	for _, target := range c.expanded(parsed.Operands[len(sources):]) {
+		delete(c.movedAway, argv.Resolve(dir, target))
+	}
+	for _, source := range c.expanded(sources) {
 		c.movedAway[argv.Resolve(dir, source)] = true
 	}
 }
@@ -130,7 +150,7 @@ func (c *Case) afterEffects(changes []git.Change) []git.Change {
 		return nil
 	}
 	for _, done := range c.earlier() {
-		if done.kind == startsMerge {
+		if done.kind == startsMerge || done.kind == stagesPatch {
 			continue
 		}
 		reaches := c.reaches(done)

@@ -45,7 +45,8 @@ func checkCommit(c *Case) *Finding {
 	if concluding {
 		return nil
 	}
-	if len(staged) == 0 || call.Has("include") {
+	stagesItsOwn := slices.ContainsFunc(c.earlier(), func(done effect) bool { return done.kind == stages || done.kind == stagesPatch })
+	if !stagesItsOwn || call.Has("include") {
 		return finding
 	}
 	others := c.stagedByOthers()
@@ -88,7 +89,7 @@ func (c *Case) stagedByOthers() (files []string) {
 	changes, _ := c.Git.Status(c.place().dir, git.NoUntracked, nil)
 	changes = slices.DeleteFunc(changes, func(change git.Change) bool { return !change.Staged })
 	for _, done := range c.earlier() {
-		if len(changes) > 0 {
+		if len(changes) > 0 && done.kind != stagesPatch {
 			changes = slices.DeleteFunc(changes, c.reaches(done))
 		}
 	}

@@ -84,7 +84,7 @@ func (c *Case) namedDatabase(taken discard) string {
 		isPattern := strings.ContainsAny(spec.pattern, "*?[") && !exists(file)
 		switch {
 		case c.Assume || where.root == "":
-			if c.Assume || !exists(file) || c.holdsData(file) {
+			if c.Assume || c.holdsData(file) || !exists(file) && !c.isSurelyAbsent(file) {
 				return file
 			}
 		case isPattern:
@@ -96,6 +96,18 @@ func (c *Case) namedDatabase(taken discard) string {
 		}
 	}
 	return ""
+}
+
+// isSurelyAbsent is for a command outside any known repository, whose file was not found. In
+// a folder that the line names, such as a new clone, there is then nothing to overwrite.
+// In an unknown folder it is taken for recovery if the agent's own repository has lost that file.
+func (c *Case) isSurelyAbsent(file string) bool {
+	start := c.placeOf(c.Start)
+	if dir := c.place().dir; dir != "" {
+		return dir != start.dir
+	}
+	file = argv.Resolve(start.root, file)
+	return file != "" && !c.holdsData(file) && c.isKept(file) && c.Git.Trouble == nil
 }
 
 // reachesNamed is false when git shows that the command would leave a named file alone.

@@ -25,8 +25,11 @@ func gitDiscardWork() rule {
 		case call.subcommand == "clean":
 			return checkClean(c, call)
 		}
-		if verb, _ := stashArguments(call); verb == "clear" {
+		switch verb, names := stashArguments(call); {
+		case verb == "clear":
 			return &Finding{"This deletes every stash, including those that others made.", "git stash list, then git stash drop <yours>"}
+		case verb == "drop" && len(names) == 0:
+			return checkDropped(c)
 		}
 		return nil
 	}}
@@ -50,6 +53,23 @@ func checkWholeTree(c *Case) *Finding {
 		finding.Instead = "git merge --abort (or --abort of the cherry-pick, revert or rebase)"
 	}
 	return finding
+}
+
+// checkDropped finds `git stash && git stash drop`, a whole-tree discard in two steps.
+func checkDropped(c *Case) *Finding {
+	earlier := c.earlier()
+	if len(earlier) != 1 || earlier[0].kind != stashes || len(earlier[0].paths) > 0 {
+		return nil
+	}
+	if !c.Assume {
+		if !c.canAsk() {
+			return nil
+		}
+		if changes, _ := c.Git.Status(c.place().dir, git.NoUntracked, nil); len(changes) == 0 {
+			return nil
+		}
+	}
+	return &Finding{discardReason, "git restore -- " + yourFiles + ", or keep the stash"}
 }
 
 // unlessSaved drops a finding when the line has stashed all of the work first.

@@ -20,9 +20,7 @@ func rmDB() rule {
 			return nil
 		}
 		for _, target := range c.paths(removal) {
-			lost := slices.DeleteFunc(c.keptDatabases(target, removal.recursive), func(file string) bool {
-				return removal.only != "" && !matchesName(removal.only, path.Base(file))
-			})
+			lost := slices.DeleteFunc(c.keptDatabases(target, removal.recursive), func(file string) bool { return !removal.search.takes(target, file) })
 			if len(lost) > 0 {
 				shown := c.allShown(lost)
 				return &Finding{

@@ -17,7 +17,7 @@ func rmRoot() rule {
 		Passes: []string{"rm -rf node_modules", "rm -f .git/index.lock"},
 	}, func(c *Case) *Finding {
 		removal, deletes := c.deletion()
-		if !deletes || !removal.recursive || removal.only != "" || c.Name == "git" {
+		if !deletes || !removal.recursive || c.Name == "git" {
 			return nil
 		}
 		var targets []string
@@ -25,9 +25,19 @@ func rmRoot() rule {
 			// Emptying a folder is as bad as deleting it.
 			if file := argv.Resolve(c.Dir, word.Text); word.Glob && withoutStars(file) != file {
 				targets = append(targets, c.placeOf(withoutStars(file)).dir)
+			} else if word.Glob && file == c.Home+"/.*" {
+				targets = append(targets, c.Home)
 			}
 		}
 		for _, target := range append(targets, c.paths(removal)...) {
+			if !removal.search.takesAll(target, target) {
+				// A search for the repositories inside also finds the project's own.
+				if history := path.Join(target, ".git"); removal.search.takesAll(target, history) {
+					target = history
+				} else {
+					continue
+				}
+			}
 			if what := c.vital(target); what != "" {
 				return &Finding{
 					fmt.Sprintf("This would delete %s (%s), which can't be undone.", what, target),
@@ -48,8 +58,8 @@ func (c *Case) vital(folder string) string {
 		return "the home folder"
 	}
 	own, entered := c.placeOf(c.Start).root, c.place().root
-	if own != "" && argv.Within(c.placeOf(filepath.ToSlash(os.TempDir())).dir, entered) {
-		// A scratch clone that the agent steps into is its own to delete.
+	if own != "" && argv.Within(c.placeOf(filepath.ToSlash(os.TempDir())).dir, entered) || !exists(path.Join(entered, ".git")) {
+		// A scratch clone that the agent steps into is its own to delete, and so is a repository that the line starts.
 		entered = ""
 	}
 	for _, root := range []string{own, entered} {

@@ -2,13 +2,11 @@ package shell
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"guard/guard/internal/argv"
-	"guard/guard/internal/repo"
 )
 
 // maxFolderDepth bounds the search upward for a policy or a repository: a deeper folder is unknown.
@@ -116,9 +114,7 @@ func knownOutput(command *Command) string {
 			}
 		}
 	case "git":
-		if len(args) == 2 && slices.Equal(argv.Texts(args), []string{"rev-parse", "--show-toplevel"}) {
-			output = repo.Root(command.Dir)
-		}
+		output = gitOutput(command)
 	}
 	if output == "" {
 		return argv.Unknown

@@ -37,14 +37,14 @@ func (w *walker) callFunction(callee *function, args []argv.Word, io streams) st
 
 func (w *walker) call(statement *syntax.Stmt, call *syntax.CallExpr, io streams) string {
 	words := w.fields(call.Args)
-	site := &Site{Source: w.written(statement), ShellDir: w.dir(), Stdin: io.stdin, Reads: io.reads, Overwrites: io.overwrites}
+	site := &Site{Source: w.written(statement), ShellDir: w.dir(), Stdin: io.stdin, Reads: io.reads, Overwrites: io.overwrites, Captured: io.captured}
 	w.spend(len(io.reads) + len(io.overwrites))
 	var shadowed []binding
 	for _, assignment := range call.Assigns {
 		if assignment.Name != nil {
 			w.assign(assignment)
 			shadowed = append(shadowed, w.trail[len(w.trail)-1])
-			site.Env = append(site.Env, assignment.Name.Value)
+			site.Env = append(site.Env, assignment.Name.Value+"="+w.text(assignment.Name.Value))
 		}
 	}
 	if len(words) == 0 {
@@ -93,7 +93,7 @@ func programName(word string) string {
 	switch unversioned := strings.TrimRight(name, "0123456789."); unversioned {
 	case "python", "pip":
 		return unversioned
-	case "py":
+	case "py", "pypy":
 		return "python"
 	}
 	return name
@@ -105,6 +105,7 @@ func (w *walker) run(command *Command) string {
 	if !w.enter() || !w.spend(sizeOf(command.Args)) || strings.Contains(command.Name, argv.Unknown) {
 		return argv.Unknown
 	}
+	_, command.InContainer = w.values[inContainer]
 	w.line.Commands = append(w.line.Commands, command)
 	if output, handled := w.builtin(command); handled {
 		return output
@@ -125,10 +126,13 @@ func sizeOf(words []argv.Word) (size int) {
 
 func (w *walker) start(parent *Command, started launch) (output string) {
 	body := func() {
+		if started.inContainer {
+			w.set(inContainer)
+		}
 		for _, word := range started.env {
 			name, value, _ := assignmentIn(word)
 			w.assignText(name, value)
-			parent.Env = append(parent.Env, name)
+			parent.Env = append(parent.Env, word.Text)
 		}
 		if started.command != nil {
 			w.setPath("PWD", started.command.Dir)
@@ -152,5 +156,5 @@ func (w *walker) start(parent *Command, started launch) (output string) {
 }
 
 func (s *Site) streams() streams {
-	return streams{stdin: s.Stdin, reads: s.Reads, overwrites: s.Overwrites}
+	return streams{stdin: s.Stdin, reads: s.Reads, overwrites: s.Overwrites, captured: s.Captured}
 }

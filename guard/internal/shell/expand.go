@@ -137,7 +137,7 @@ func (w *walker) parts(builder *fieldBuilder, parts []syntax.WordPart, context q
 }
 
 func (w *walker) substitute(statements []*syntax.Stmt) (output string) {
-	w.isolated(func() { output = w.list(statements, streams{stdin: argv.Unknown}) })
+	w.isolated(func() { output = w.list(statements, streams{stdin: argv.Unknown, captured: true}) })
 	return output
 }
 

@@ -1,8 +1,10 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"guard/guard/internal/argv"
 )
@@ -16,7 +18,8 @@ type launch struct {
 	// env holds NAME=value words.
 	env []argv.Word
 	// sameShell is set for `command` and `builtin`, whose cd lasts.
-	sameShell bool
+	sameShell   bool
+	inContainer bool
 }
 
 func launches(command *Command) []launch {
@@ -25,6 +28,10 @@ func launches(command *Command) []launch {
 		return shellLaunches(command)
 	case "pwsh", "powershell", "cmd":
 		return windowsShellLaunches(command)
+	case "git":
+		return gitLaunches(command)
+	case "docker", "podman", "docker-compose", "podman-compose", "kubectl", "sail":
+		return containerLaunches(command)
 	case "xargs":
 		return xargsLaunches(command)
 	case "find":
@@ -46,11 +53,17 @@ func Innermost(words []argv.Word) (name, file string, args []argv.Word) {
 		if isShell(command.Name) {
 			inner = shellLaunches(command)
 		}
-		if len(inner) == 0 || inner[0].command == nil {
+		if len(inner) == 0 || inner[0].command == nil || picksPackage(command) {
 			return command.Name, command.File, command.Args
 		}
 		command = inner[0].command
 	}
+}
+
+// picksPackage recognises `pnpm --filter web build`, which is about one package's script and not every one's.
+func picksPackage(command *Command) bool {
+	return slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "make"}, command.Name) &&
+		(strings.HasPrefix(command.Args[0].Text, "-") || command.Args[0].Text == "workspace")
 }
 
 // Stem returns text that every spelling of a policy's command has among its
@@ -58,13 +71,13 @@ func Innermost(words []argv.Word) (name, file string, args []argv.Word) {
 func Stem(command string) string {
 	for !strings.Contains(command, " -m ") {
 		command = strings.TrimSpace(command)
-		start := strings.LastIndexAny(command, " \t") + 1
+		start := strings.LastIndexByte(command, ' ') + 1
 		if word := command[start:]; word != "" && word[0] != '-' {
-			name := programName(packageProgram(word))
+			name := strings.TrimLeft(programName(packageProgram(word)), "*")
 			if end := strings.IndexAny(name, "*.=@"); end >= 0 {
 				name = name[:end]
 			}
-			if strings.Contains(word, name) {
+			if strings.Contains(word, name) && !strings.ContainsFunc(word, unicode.IsSpace) {
 				return name
 			}
 			break
@@ -80,7 +93,7 @@ func Stem(command string) string {
 func (l Line) Words() string {
 	var words strings.Builder
 	for _, command := range l.Commands {
-		words.WriteString(command.Name + " " + command.File + " ")
+		words.WriteString(command.Name + " " + command.File + " " + path.Base(command.Dir) + " ")
 		for _, word := range command.Args {
 			words.WriteString(word.Text)
 			words.WriteByte(' ')
@@ -109,6 +122,11 @@ func (c *Command) startsFile(words []argv.Word, dir string) []launch {
 	return started
 }
 
+// readsScript reports whether an interpreter without operands gets its script from a file, as in `sh < x.sh`.
+func (c *Command) readsScript() bool {
+	return len(c.Reads) == 1 && c.Stdin == argv.Unknown && c.File != c.Reads[0]
+}
+
 // dirFrom applies a program's change-directory option.
 func (c *Command) dirFrom(parsed argv.Parsed, option string) string {
 	dir := c.Dir
@@ -121,7 +139,11 @@ func (c *Command) dirFrom(parsed argv.Parsed, option string) string {
 }
 
 func shellLaunches(command *Command) []launch {
-	parsed := argv.Syntax{Options: "o= O= rcfile= init-file= c,command n,noexec", Leading: true}.Parse(command.Args)
+	args := command.Args
+	for len(args) > 0 && strings.HasPrefix(args[0].Text, "+") && args[0].Text != "+o" {
+		args = args[1:]
+	}
+	parsed := argv.Syntax{Options: "o= O= rcfile= init-file= c,command n,noexec", Leading: true}.Parse(args)
 	operands := parsed.Operands
 	switch {
 	case parsed.Has("noexec", "help", "version"):
@@ -131,6 +153,8 @@ func shellLaunches(command *Command) []launch {
 			return nil
 		}
 		return []launch{{script: operands[0].Text, dir: command.Dir, args: operands[min(2, len(operands)):]}}
+	case len(operands) == 0 && command.readsScript():
+		return command.startsFile(argv.Words(command.Reads[0]), command.Dir)
 	case len(operands) == 0 || parsed.Has("s"):
 		return []launch{{script: command.Stdin, dir: command.Dir, args: operands}}
 	case operands[0].Text == "-" || operands[0].Text == "/dev/stdin":
@@ -155,7 +179,8 @@ func xargsLaunches(command *Command) []launch {
 		return nil
 	}
 	input := unknownValue()
-	if len(command.Stdin) <= maxBraceText && !parsed.Has("null", "arg-file", "delimiter") && !strings.ContainsAny(command.Stdin, `'"\`) {
+	splitsPlainly := !parsed.Has("null", "delimiter") && !strings.ContainsAny(command.Stdin, `'"\`) || command.Stdin == ChangedFiles
+	if len(command.Stdin) <= maxBraceText && splitsPlainly && !parsed.Has("arg-file") {
 		input = argv.Words(strings.Fields(command.Stdin)...)
 	}
 	for _, option := range []string{"I", "J", "replace"} {

@@ -33,8 +33,10 @@ func (w *walker) redirect(redirections []*syntax.Redirect, io streams) streams {
 			io.stdin, io.reads = argv.Unknown, append(io.reads, file)
 		case syntax.RdrOut, syntax.RdrClob, syntax.RdrAll:
 			if descriptor == "" || descriptor == "1" {
-				io.overwrites = append(io.overwrites, file)
+				io.overwrites, io.captured = append(io.overwrites, file), true
 			}
+		case syntax.AppOut, syntax.AppAll:
+			io.captured = io.captured || descriptor == "" || descriptor == "1"
 		default:
 		}
 	}
@@ -51,4 +53,21 @@ func (w *walker) hereDocument(redirection *syntax.Redirect) string {
 	body := fieldBuilder{joined: true}
 	w.parts(&body, redirection.Hdoc.Parts, inHereDocument)
 	return body.single().Text
+}
+
+// onlyShows recognises a stage of a pipeline that prints whole lines of its input.
+func onlyShows(stage *syntax.Stmt) bool {
+	call, isCall := stage.Cmd.(*syntax.CallExpr)
+	if !isCall || len(call.Args) == 0 || len(stage.Redirs) > 0 {
+		return false
+	}
+	switch call.Args[0].Lit() {
+	case "cat", "head", "tail", "less", "more", "nl", "sort", "uniq", "tee":
+		return true
+	case "grep":
+		return !slices.ContainsFunc(call.Args, func(word *syntax.Word) bool {
+			return strings.HasPrefix(word.Lit(), "-") && strings.ContainsAny(word.Lit(), "cloq")
+		})
+	}
+	return false
 }

@@ -21,7 +21,13 @@ func runnerLaunches(command *Command) []launch {
 	case "uv", "poetry", "pipenv", "pdm", "hatch", "rye", "pipx", "conda", "mamba", "micromamba", "pixi", "bundle":
 		return environmentManager(command)
 	case "python":
-		return python(command)
+		return python(command, command.Args)
+	case "coverage":
+		if len(command.Args) > 0 && command.Args[0].Text == "run" {
+			return python(command, command.Args[1:])
+		}
+	case "cProfile", "pdb":
+		return python(command, command.Args)
 	case "node", "tsx", "ts-node", "ruby", "perl", "php", "deno", "source", ".":
 		return interpreter(command, command.Args)
 	case "make", "gmake":
@@ -76,6 +82,8 @@ func packageManager(command *Command) []launch {
 	words := parsed.Operands
 	if command.Name == "yarn" && len(words) > 2 && words[0].Text == "workspace" {
 		words = words[2:]
+	} else if command.Name == "yarn" && len(words) > 2 && words[0].Text == "workspaces" && words[1].Text == "foreach" {
+		words = argv.Syntax{Options: "from= include= exclude= j,jobs=", Leading: true}.Parse(words[2:]).Operands
 	}
 	if len(words) == 0 || parsed.Has("help", "h") {
 		return nil
@@ -89,8 +97,12 @@ func packageManager(command *Command) []launch {
 		if words = run.Operands; len(words) == 0 || run.Has("help", "h") {
 			return nil
 		}
+	case verb == "npm" && command.Name == "yarn":
+		return command.starts(words, dir)
+	case command.Name == "bun" && (verb == "test" || verb == "build"):
+		return nil
 	case verb == "start" || verb == "test":
-	case command.Name == "npm" || isManagerVerb(words):
+	case command.Name == "npm" || isManagerVerb(command.Name, words):
 		return nil
 	}
 	if command.Name == "bun" && strings.ContainsAny(words[0].Text, "/.") {
@@ -104,14 +116,14 @@ func packageManager(command *Command) []launch {
 	return append([]launch{{command: script}}, command.starts(words, dir)...)
 }
 
-func isManagerVerb(words []argv.Word) bool {
+func isManagerVerb(manager string, words []argv.Word) bool {
 	switch words[0].Text {
 	case "add", "install", "i", "remove", "rm", "uninstall", "unlink", "link", "update", "up", "why", "list", "ls",
-		"info", "view", "help", "publish", "pack", "config", "env", "npm", "create", "init", "audit", "outdated":
+		"info", "view", "help", "publish", "pack", "config", "env", "create", "init", "audit", "outdated":
 		return true
 	case "deploy":
 		// pnpm's own deploy copies a package into the folder that it is given.
-		return len(argv.Syntax{Options: "F,filter= e,env= stage="}.Parse(words[1:]).Operands) > 0 &&
+		return manager == "pnpm" && len(argv.Syntax{Options: "F,filter= e,env= stage="}.Parse(words[1:]).Operands) > 0 &&
 			!slices.Contains(words, argv.Word{Text: "--"})
 	}
 	return false
@@ -150,9 +162,19 @@ func toolRun(command *Command, args []argv.Word, dir string) []launch {
 	return command.starts(words, dir)
 }
 
-func python(command *Command) []launch {
-	parsed := argv.Syntax{Options: "W= X=", Leading: true}.Parse(command.Args)
+// python also reads the profiler, the debugger and coverage, which start a script as it does.
+func python(command *Command, args []argv.Word) []launch {
+	if len(args) > 0 && len(args[0].Text) > 2 && strings.HasPrefix(args[0].Text, "-m") {
+		args = append(argv.Words("-m", args[0].Text[2:]), args[1:]...)
+	}
+	options := "W= X="
+	if command.Name == "cProfile" {
+		options = "o= s="
+	}
+	parsed := argv.Syntax{Options: options, Leading: true}.Parse(args)
 	switch {
+	case len(args) == 0 && command.readsScript():
+		return command.startsFile(argv.Words(command.Reads[0]), command.Dir)
 	case parsed.Has("c", "h", "help", "V", "version") || len(parsed.Operands) == 0:
 		return nil
 	case parsed.Has("m"):
@@ -169,12 +191,13 @@ func pythonModule(command *Command, words []argv.Word, dir string) []launch {
 }
 
 func interpreter(command *Command, args []argv.Word) []launch {
+	isTask := false
 	if command.Name == "deno" && len(args) > 0 && (args[0].Text == "run" || args[0].Text == "task") {
-		args = args[1:]
+		isTask, args = args[0].Text == "task", args[1:]
 	} else if command.Name == "deno" {
 		return nil
 	}
-	options := "r,require= import= loader= env-file= I= d= e,E,eval,p,print,c,check,l,h,help,v,version,inert"
+	options := "r,require= import= loader= env-file= I= d= e,E,eval,p,print,c,check,test,l,h,help,v,version,inert"
 	if command.Name == "php" {
 		options = "d= c= r,l,h,v,S,inert"
 	}
@@ -182,7 +205,7 @@ func interpreter(command *Command, args []argv.Word) []launch {
 	if parsed.Has("inert") {
 		return nil
 	}
-	if parsed.Has("run") && len(parsed.Operands) > 0 {
+	if (isTask || parsed.Has("run")) && len(parsed.Operands) > 0 {
 		return []launch{{command: &Command{Name: PackageScript, Args: parsed.Operands, Dir: command.Dir, Via: command, Site: command.Site}}}
 	}
 	return command.startsFile(parsed.Operands, command.Dir)

@@ -10,6 +10,7 @@ import (
 const (
 	positionals = "@"
 	dirStack    = "-dirs"
+	inContainer = "-container"
 )
 
 // scope holds variables; one that is absent is unknown. Changes go on a trail,

@@ -5,6 +5,8 @@ package shell
 import (
 	"errors"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"guard/guard/internal/argv"
 )
@@ -43,6 +45,8 @@ type Command struct {
 	Dir string
 	// Via is the wrapper, runner or interpreter that starts it.
 	Via *Command
+	// InContainer is set when it runs among other files than this machine's.
+	InContainer bool
 	*Site
 }
 
@@ -56,8 +60,20 @@ type Site struct {
 	Stdin string
 	// Reads and Overwrites are its redirections, as absolute paths where Dir is known.
 	Reads, Overwrites []string
-	// Env holds the names that are assigned for this command alone.
+	// Captured is set when the output goes to a file, a variable or a program that may not show it.
+	Captured bool
+	// Env holds the NAME=value assignments for this command alone.
 	Env []string
+}
+
+// Getenv returns a value that is assigned for this command alone.
+func (s *Site) Getenv(name string) (value string, assigned bool) {
+	for _, entry := range slices.Backward(s.Env) {
+		if key, value, _ := strings.Cut(entry, "="); key == name {
+			return value, true
+		}
+	}
+	return "", false
 }
 
 // Line is what a command line would do.

@@ -29,6 +29,7 @@ type walker struct {
 type streams struct {
 	stdin             string
 	reads, overwrites []string
+	captured          bool
 }
 
 // enter reports whether a limit leaves room for one more level. Pair it with leave.
@@ -145,9 +146,16 @@ func chain(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
 
 func (w *walker) pipeline(last *syntax.BinaryCmd, io streams) (output string) {
 	links := chain(last)
-	w.isolated(func() { output = w.statement(links[0].X, streams{stdin: io.stdin, reads: io.reads}) })
-	for _, link := range links {
-		stage := streams{stdin: output}
+	// The stages from this one on have their output shown.
+	shown := len(links)
+	for shown > 0 && onlyShows(links[shown-1].Y) {
+		shown--
+	}
+	w.isolated(func() {
+		output = w.statement(links[0].X, streams{stdin: io.stdin, reads: io.reads, captured: io.captured || shown > 0})
+	})
+	for i, link := range links {
+		stage := streams{stdin: output, captured: io.captured || shown > i+1}
 		if link == last {
 			stage.overwrites = io.overwrites
 		}

@@ -13,11 +13,14 @@ import (
 type wrapper struct {
 	options string
 	// verbs are the subcommands that wrap, when the program has others.
-	verbs string
+	verbs        string
+	optionalVerb string
 	// skip is the number of operands before the command.
 	skip int
-	// afterSeparator is set when the command follows "--".
-	afterSeparator bool
+	// after holds the words of which one must precede the command.
+	after string
+	// onlyScript is set when the operands are no command.
+	onlyScript bool
 	// assigns is set when NAME=value words may precede the command.
 	assigns bool
 	// joins is set when the operands are joined and given to a shell.
@@ -35,7 +38,7 @@ func wrapperFor(name string) (wrapper, bool) {
 	case "doas":
 		return wrapper{options: "u= C,inert"}, true
 	case "su":
-		return wrapper{options: "c,command,script= s,shell= g,group="}, true
+		return wrapper{options: "c,command,script= s,shell= g,group=", onlyScript: true}, true
 	case "command", "builtin":
 		return wrapper{options: "v,V,inert", sameShell: true}, true
 	case "exec":
@@ -62,9 +65,23 @@ func wrapperFor(name string) (wrapper, bool) {
 		return wrapper{options: "n,server-num= s,server-args= e,error-file= f,auth-file="}, true
 	case "strace":
 		return wrapper{options: "o= e= s= p= u= E= P="}, true
-	case "nohup", "setsid", "unbuffer", "noglob", "nocorrect", "chronic", "busybox", "winpty", "corepack", "rtk":
+	case "nohup", "setsid", "unbuffer", "noglob", "nocorrect", "chronic", "busybox", "winpty", "corepack", "arch":
 		return wrapper{}, true
-	case "repeat":
+	case "rtk":
+		return wrapper{optionalVerb: "proxy"}, true
+	case "runuser":
+		return wrapper{options: "u,user= g,group= c,command,script="}, true
+	case "script":
+		return wrapper{options: "c,command,script=", skip: 1}, true
+	case "nix-shell":
+		return wrapper{options: "run,command,script=", onlyScript: true}, true
+	case "nix":
+		return wrapper{verbs: "develop shell", after: "-c --command"}, true
+	case "nvm":
+		return wrapper{verbs: "exec", skip: 1}, true
+	case "fnm", "volta", "devbox":
+		return wrapper{verbs: "exec run", options: "using= node= npm= yarn= c,config="}, true
+	case "repeat", "gosu":
 		return wrapper{skip: 1}, true
 	case "cross-env":
 		return wrapper{assigns: true}, true
@@ -73,9 +90,9 @@ func wrapperFor(name string) (wrapper, bool) {
 	case "direnv":
 		return wrapper{verbs: "exec", skip: 1}, true
 	case "mise", "aws-vault":
-		return wrapper{verbs: "exec x", afterSeparator: true}, true
+		return wrapper{verbs: "exec x", after: "--"}, true
 	case "op", "doppler", "infisical", "dotenvx":
-		return wrapper{verbs: "run", afterSeparator: true}, true
+		return wrapper{verbs: "run", after: "--"}, true
 	case "asdf", "pyenv", "rbenv":
 		return wrapper{verbs: "exec"}, true
 	}
@@ -90,12 +107,20 @@ func (w wrapper) launches(command *Command) []launch {
 		}
 		args = args[1:]
 	}
-	syntax := argv.Syntax{Options: w.options, Leading: !w.afterSeparator && command.Name != "su", Abbreviated: true}
+	if len(args) > 0 && w.optionalVerb != "" && args[0].Text == w.optionalVerb {
+		args = args[1:]
+	}
+	if w.after != "" {
+		markers := strings.Fields(w.after)
+		at := slices.IndexFunc(args, func(word argv.Word) bool { return slices.Contains(markers, word.Text) })
+		if at < 0 {
+			return nil
+		}
+		args = args[at+1:]
+	}
+	syntax := argv.Syntax{Options: w.options, Leading: !w.onlyScript, Abbreviated: true}
 	parsed := syntax.Parse(args)
 	operands := parsed.Operands
-	if w.afterSeparator {
-		_, operands = parsed.Split()
-	}
 	if w.skip > 0 {
 		// flock takes -c after its file.
 		later := syntax.Parse(operands[min(w.skip, len(operands)):])
@@ -123,7 +148,7 @@ func (w wrapper) launches(command *Command) []launch {
 	if w.joins {
 		return []launch{{script: strings.Join(argv.Texts(operands), " "), dir: dir}}
 	}
-	if command.Name == "su" {
+	if w.onlyScript {
 		return nil
 	}
 	started := command.starts(operands, dir)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/guard/internal/argv"
 	"guard/guard/internal/markdown"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/repo"
@@ -64,11 +65,28 @@ func (w Workstation) Test(dir string, documents []string) (TestReport, error) {
 		}
 	}
 	report.PolicyFile = filepath.Join(test.root, policy.ProjectFile)
+	test.noteStaleEntries()
 	if len(applies.Problems) == 0 && !slices.Equal(test.record, test.declared) {
 		current, _ := os.ReadFile(report.PolicyFile) // Without a file, recording starts one.
 		report.Recorded = policy.WithIntended(current, test.record)
 	}
 	return report, err
+}
+
+// noteStaleEntries reports the intended stops whose document or command is gone.
+func (t *documentTest) noteStaleEntries() {
+	t.record = slices.DeleteFunc(t.record, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, ": ")
+		_, err := os.Stat(argv.Resolve(t.root, name))
+		return err != nil
+	})
+	for _, entry := range t.declared {
+		reported := slices.ContainsFunc(t.report.Findings, func(found DocumentStop) bool { return found.File+": "+found.Command == entry })
+		if !reported && !slices.Contains(t.record, entry) {
+			t.report.Notices = append(t.report.Notices,
+				fmt.Sprintf("%s: intended holds %q, which no document has; `guard test --record` removes it", t.report.PolicyFile, entry))
+		}
+	}
 }
 
 func markdownFiles(root string, names []string) (files []string, err error) {
@@ -142,7 +160,7 @@ func (t *documentTest) document(file string) error {
 		if err != nil {
 			return fmt.Errorf("line %d: %w", snippet.Line, err)
 		}
-		if !snippet.Certain && (isFileName(snippet.Text) || !verdict.Stops() && !t.looksLikeCommand(snippet.Text)) {
+		if !snippet.Certain && (isName(snippet.Text) || !verdict.Stops() && !t.looksLikeCommand(snippet.Text)) {
 			continue
 		}
 		t.report.Commands++
@@ -158,6 +176,8 @@ func (t *documentTest) document(file string) error {
 		case !verdict.Stops():
 		case snippet.Mark != 0:
 			found.Status, usedMarks[snippet.Mark] = intended, true
+		case snippet.Forbidden && forbidsAnOption(verdict.Rule, command):
+			continue
 		case snippet.Forbidden:
 			found.Status = forbidden
 		default:
@@ -180,9 +200,17 @@ func (t *documentTest) document(file string) error {
 	return nil
 }
 
-// isFileName tells `scripts/deploy.sh`, which prose mentions, from `./scripts/deploy.sh`, which it runs.
-func isFileName(text string) bool {
-	return !strings.ContainsAny(text, " \t") && !strings.HasPrefix(text, "./")
+// isName tells `scripts/deploy.sh` and `git commit`, which prose mentions, from `./scripts/deploy.sh`, which it runs.
+func isName(text string) bool {
+	return text == "git commit" || !strings.ContainsAny(text, " \t") && !strings.HasPrefix(text, "./")
+}
+
+// forbidsAnOption recognises prose such as "never git commit --no-verify". The
+// command is stopped for its lack of paths, so no rule replaces that prose.
+func forbidsAnOption(rule, command string) bool {
+	return rule == "git-commit-unscoped" && slices.ContainsFunc(strings.Fields(command), func(word string) bool {
+		return strings.HasPrefix(word, "-") && word != "-m"
+	})
 }
 
 // looksLikeCommand tells inline code that is run from a name, a path or a line of some program.

@@ -23,7 +23,19 @@ func TestCommandsInDocuments(t *testing.T) {
 		"´´´´md\n´´´sh\ngit add -A\n´´´\n´´´´":                                "0",
 		"Edit ´src/app.js´, run ´npm test´, then ´´git reset --hard´´.":       "1:unintended 2",
 		"<!-- ´git add -A´\n´git add -A´ -->":                                 "0",
+		"Run ´git push\n--force´, and then\n´git add -A´.":                    "1:unintended 3:unintended 2",
+		"A stray ´ mark\n\n´git add -A´":                                      "3:unintended 1",
+		"| ´ls \\| xargs git push -f´ | pushes |":                             "1:unintended 1",
+		"´´´sh\n(venv) me@pc:~/site$ git add -A\ngit add -A\n´´´":             "2:unintended 1",
+		"´´´powershell\nPS C:\\site> git add -A\n´´´":                         "2:unintended 1",
+		"´´´sh\nmkdir out && cd out\nrm -rf *\n´´´":                           "2",
+		"´´´sh\ncd web && npm test\ngit add .\n´´´":                           "3:unintended 2",
+		"´´´sh\ngit stash\ngit reset --hard\ngit merge main\ngit commit\n´´´": "4",
+		"Run the tests before ´git commit´.":                                  "0",
 
+		"You must never run\n´git add -A´ here.":                "2:forbidden 1",
+		"Never push.\n´git add -A´ stages it.":                  "2:unintended 1",
+		"Never use ´git commit --no-verify´.":                   "1",
 		"Never run ´git add -A´ or ´git add .´.":                "1:forbidden 1:forbidden 2",
 		"Never run ´git add -A´; use ´git commit -m x´.":        "1:forbidden 1:unintended 2",
 		"Don't forget to run ´git add -A´.":                     "1:unintended 1",
@@ -54,7 +66,7 @@ func TestDocumentsAreJudgedWithoutTheWorkTree(t *testing.T) {
 	for state, script := range states {
 		here := newWorkstation(t)
 		dir := newRepository(t, here.Home, script)
-		write(t, filepath.Join(dir, "AGENTS.md"), "```sh\ngit stash\ngit reset --hard\ngit restore data/news.db\ngit commit\nrm data/news.db\n```")
+		write(t, filepath.Join(dir, "AGENTS.md"), "```sh\ngit reset --hard\ngit stash\ngit restore data/news.db\ngit commit\nrm data/news.db\n```")
 		report, _ := here.Test(dir, nil)
 		got := ""
 		for _, found := range report.Findings {
@@ -63,5 +75,14 @@ func TestDocumentsAreJudgedWithoutTheWorkTree(t *testing.T) {
 		if got != "git-discard-work git-discard-db git-commit-unscoped " {
 			t.Errorf("%s: got %s", state, got)
 		}
+	}
+}
+
+func TestIntendedStopsThatAreGoneAreNotedAndDropped(t *testing.T) {
+	here, dir := layers{project: `intended = ["gone.md: npm publish", "README.md: git push -f", "README.md: npm publish"]`}.setUp(t)
+	write(t, filepath.Join(dir, "README.md"), "Run `npm publish`.")
+	report, _ := here.Test(dir, nil)
+	if !report.OK() || len(report.Notices) != 2 || string(report.Recorded) != "intended = [\n  \"README.md: npm publish\",\n]" {
+		t.Errorf("got %q, %q", report.Notices, report.Recorded)
 	}
 }

@@ -63,7 +63,7 @@ func commandLine(args []string) (string, error) {
 		// The shell has already split these words, so they must stay apart.
 		words := make([]string, len(args))
 		for i, arg := range args {
-			if words[i] = arg; strings.ContainsAny(arg, " \t\n'\"") {
+			if words[i] = arg; arg == "" || strings.ContainsAny(arg, " \t\n'\"") {
 				words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 			}
 		}

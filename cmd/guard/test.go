@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -46,7 +47,9 @@ intended one that now passes.`,
 }
 
 func runTests(here guard.Workstation, teamPolicy string, documents []string, record bool) (guard.TestReport, error) {
-	if teamPolicy != "" {
+	if teamPolicy != "" && len(documents) > 0 {
+		return guard.TestReport{}, errors.New("--policy tests a team's rules alone; judge documents in a run without it")
+	} else if teamPolicy != "" {
 		return guard.TestTeamPolicy(teamPolicy)
 	}
 	dir, err := os.Getwd()

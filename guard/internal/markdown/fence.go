@@ -49,25 +49,22 @@ func unindented(line, prefix string) string {
 	return line
 }
 
-func afterPrompt(line string) (string, bool) {
-	for _, prompt := range []string{"$ ", "% ", "❯ ", "PS> "} {
-		if command, found := strings.CutPrefix(strings.TrimSpace(line), prompt); found {
-			return command, true
-		}
-	}
-	return strings.TrimSpace(line), false
+func (r *reader) afterPrompt(line string) (string, bool) {
+	line = strings.TrimSpace(line)
+	prompt := r.prompt.FindString(line)
+	return strings.TrimSpace(line[len(prompt):]), prompt != ""
 }
 
 func (r *reader) commands(body []string, firstLine int, kind Snippet) {
 	// Where there are prompts, the other lines are output.
 	prompted := slices.ContainsFunc(body, func(line string) bool {
-		_, found := afterPrompt(line)
+		_, found := r.afterPrompt(line)
 		return found
 	})
 	var context []string
 	forbidden, mark := kind.Forbidden, 0
 	for i := 0; i < len(body); i++ {
-		first, hasPrompt := afterPrompt(body[i])
+		first, hasPrompt := r.afterPrompt(body[i])
 		if r.marker.MatchString(first) {
 			mark = firstLine + i
 		}
@@ -92,8 +89,8 @@ func (r *reader) commands(body []string, firstLine int, kind Snippet) {
 			snippet.Mark, mark = mark, 0
 		}
 		r.snippets = append(r.snippets, snippet)
-		if setsContext(source) && len(context) < maxCommandLines {
-			context = append(context, source)
+		if lasting := lastingPart(source); lasting != "" && len(context) < maxCommandLines {
+			context = append(context, lasting)
 		}
 	}
 }
@@ -120,9 +117,21 @@ func (r *reader) wholeCommand(first string, following []string, prompted, powerS
 	return text
 }
 
-// setsContext recognises a lone cd or assignment, on which the next commands depend.
-func setsContext(source string) bool {
+// lastingPart returns what a command ends with if the next ones depend on it: a cd, an
+// assignment, or a stash or merge, which the hook would see in the work tree.
+func lastingPart(source string) string {
 	source, _, _ = strings.Cut(source, " #")
+	if at := strings.LastIndex(source, "&& "); at >= 0 {
+		source = source[at+len("&& "):]
+	}
 	words := strings.Fields(source)
-	return !strings.ContainsAny(source, ";&|(`\n") && (words[0] == "cd" || words[0] == "export" || len(words) == 1 && strings.Contains(source, "="))
+	switch {
+	case len(words) == 0 || strings.ContainsAny(source, ";&|()`\n"):
+	case words[0] == "cd" || words[0] == "export" || len(words) == 1 && strings.Contains(source, "="):
+		return source
+	case len(words) > 1 && words[0] == "git" && slices.Contains([]string{"stash", "merge", "cherry-pick", "revert"}, words[1]) &&
+		!slices.Contains(words, "clear") && !slices.Contains(words, "drop"):
+		return source
+	}
+	return ""
 }

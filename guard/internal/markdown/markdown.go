@@ -6,6 +6,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"guard/guard/internal/argv"
@@ -30,8 +31,8 @@ type Snippet struct {
 
 type reader struct {
 	phrases
-	snippets                     []Snippet
-	opening, marker, placeholder *regexp.Regexp
+	snippets                             []Snippet
+	opening, marker, placeholder, prompt *regexp.Regexp
 	// mark is a comment that is waiting for the next fence or line of prose.
 	mark int
 	// heading and leadIn say that the section, or the list or fence being introduced, is about what not to do.
@@ -50,6 +51,7 @@ func Read(data []byte) ([]Snippet, error) {
 		phrases:     newPhrases(),
 		opening:     regexp.MustCompile("^([\\s>]*(?:(?:[-*+]|\\d+[.)])\\s+)?)(`{3,}|~{3,})\\s*\\{?\\.?([\\w-]*)[^`]*$"),
 		marker:      regexp.MustCompile(`(?:<!--|(?:^|\s)#)\s*guard:\s*intended\b`),
+		prompt:      regexp.MustCompile(`^(?:(?:\([\w.-]+\) )?(?:[\w.-]+@[\w.-]+:[^\s$]*)?\$|[%❯]|PS(?: [A-Z]:[^>]*)?>) `),
 		placeholder: regexp.MustCompile(`(^|[^<])<[^<>\s(](?:[^<>\n]*[^<>\s])?>`),
 	}
 	text := strings.NewReplacer("\uFEFF", "", "\r\n", "\n", "\r", "\n", "\u00A0", " ").Replace(string(data))
@@ -72,9 +74,31 @@ func (r *reader) withPlaceholders(text string) string {
 	return text
 }
 
-// prose reads one line, or one HTML comment, and returns the last line that it used.
+// maxWrappedLines bounds the lines that are read as one.
+const maxWrappedLines = 8
+
+// unwrapped returns a line with those that continue its last sentence or code span.
+func (r *reader) unwrapped(lines []string) string {
+	text := strings.TrimLeft(lines[0], " \t>")
+	if strings.HasPrefix(text, "|") {
+		return strings.ReplaceAll(text, `\|`, "|")
+	}
+	for _, line := range lines[1:min(len(lines), maxWrappedLines)] {
+		next := strings.TrimLeft(line, " \t>")
+		last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, " \t"))
+		continues := unicode.IsLower(last) || last == ',' || strings.Count(text, "`")%2 == 1
+		if !continues || strings.TrimSpace(next) == "" || strings.ContainsAny(text[:1]+next[:1], "#<") ||
+			r.listItem.MatchString(next) || r.opening.MatchString(line) {
+			break
+		}
+		text += "\n" + next
+	}
+	return text
+}
+
+// prose reads one line as it was before wrapping, or one HTML comment, and returns the last line that it used.
 func (r *reader) prose(lines []string, n int) int {
-	line := strings.TrimLeft(lines[n], " \t>")
+	line := r.unwrapped(lines[n:])
 	spans, sentence := codeSpans(line)
 	if r.marker.MatchString(sentence) {
 		r.mark = n + 1
@@ -94,31 +118,37 @@ func (r *reader) prose(lines []string, n int) int {
 	}
 	for i, span := range spans {
 		forbidden := r.forbids(sentence, i) || (r.heading || r.leadIn && isItem) && !r.recommends(sentence, i)
-		span = strings.TrimPrefix(span, "$ ")
-		r.snippets = append(r.snippets, Snippet{Line: n + 1, Text: span, Source: r.withPlaceholders(span), Forbidden: forbidden, Mark: r.mark})
+		code := strings.TrimPrefix(span.code, "$ ")
+		r.snippets = append(r.snippets, Snippet{Line: n + 1 + span.linesBefore, Text: code, Source: r.withPlaceholders(code), Forbidden: forbidden, Mark: r.mark})
 	}
 	if introduces := strings.HasSuffix(strings.TrimRight(line, "*_ \t"), ":") || strings.HasSuffix(strings.TrimRight(line, "*_ \t"), "："); introduces || !isItem {
 		r.leadIn = len(spans) == 0 && r.announcesForbidden(sentence) && (introduces || len(sentence) < 60)
 	}
 	r.mark = 0
-	return n
+	return n + strings.Count(line, "\n")
 }
 
 // spanStandIn replaces each code span in a sentence, so that its text is not taken for prose.
 const spanStandIn = "\x00"
 
-func codeSpans(line string) (spans []string, sentence string) {
+type codeSpan struct {
+	code        string
+	linesBefore int
+}
+
+func codeSpans(line string) (spans []codeSpan, sentence string) {
 	var prose strings.Builder
-	for {
+	for lineBreaks := 0; ; {
 		before, rest, found := strings.Cut(line, "`")
-		prose.WriteString(before)
-		if !found {
+		prose.WriteString(strings.ReplaceAll(before, "\n", " "))
+		if lineBreaks += strings.Count(before, "\n"); !found {
 			return spans, prose.String()
 		}
 		body := strings.TrimLeft(rest, "`")
 		code, after, closed := strings.Cut(body, "`"+rest[:len(rest)-len(body)])
 		if line = body; closed {
-			spans, line = append(spans, strings.TrimSpace(code)), after
+			spans, line = append(spans, codeSpan{strings.TrimSpace(strings.ReplaceAll(code, "\n", " ")), lineBreaks}), after
+			lineBreaks += strings.Count(code, "\n")
 			prose.WriteString(spanStandIn)
 		}
 	}

@@ -17,7 +17,8 @@ func Mask(text string) string {
 		`(?i)(--[\w-]*` + secret + `[\w-]*\s+)` + value + `()`,
 		`(://[^\s/:@]*:)[^\s/]+(@)`,
 		`(https?://)[^\s/:@]{16,}(@)`,
-		`(\b(?:mysql\w*|mariadb\S*)\s(?:.*\s)?-p|\bredis-cli\s(?:.*\s)?-a\s+|\bsshpass\s+-p\s*|\s(?:-u|--user)\s+[^\s:]+:)` + value + `()`,
+		`(\b(?:mysql\w*|mariadb\S*)\s(?:.*\s)?-p|\bredis-cli\s(?:.*\s)?-a\s+|\bsshpass\s+-p\s*|` +
+			`\b(?:twine|login|publish)\s(?:.*\s)?-p\s*|\bvercel\s(?:.*\s)?-t\s+|\bnuget\s(?:.*\s)?-k\s+|\s(?:-u|--user)\s+[^\s:]+:)` + value + `()`,
 		`()\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[abprs]-|npm_|pypi-|hf_|AKIA|ASIA|AIza|eyJ)[\w.-]{12,}()`,
 		`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*()`,
 	} {

@@ -14,6 +14,7 @@ require (
 	github.com/tidwall/gjson v1.21.0
 	github.com/tidwall/jsonc v0.3.3
 	github.com/tidwall/sjson v1.2.11
+	go.etcd.io/bbolt v1.5.0
 	golang.org/x/mod v0.43.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0

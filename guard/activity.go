@@ -67,6 +67,9 @@ type RuleCount struct {
 	OverrideRate float64 `json:"override_rate"`
 }
 
+// UsuallyOverridden marks a bad rule. An override usually follows a stop, so this is "more than half of the stops".
+func (c RuleCount) UsuallyOverridden() bool { return c.Overrides >= 3 && 2*c.Overrides > c.Stops }
+
 // CountByRule sums up log entries, the most overridden rule first.
 func CountByRule(entries []LogEntry) []RuleCount {
 	var counts []RuleCount

@@ -3,6 +3,7 @@
 package installer
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 
 	"guard/guard"
 	"guard/installer/internal/agents"
+	"guard/installer/internal/process"
 	"guard/installer/internal/safefile"
 )
 
@@ -68,6 +70,15 @@ func AgentNames() (names []string) {
 		names = append(names, agent.Name)
 	}
 	return names
+}
+
+// AgentVersion returns the first line of what an agent's program prints for --version.
+func (i Installer) AgentVersion(ctx context.Context, program string) string {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	result, _ := process.Run(ctx, "", append(process.MinimalEnv(i.Home), "PATH="+i.Getenv("PATH")), nil, program, "--version")
+	version, _, _ := strings.Cut(strings.TrimSpace(result.Stdout), "\n")
+	return strings.TrimSpace(version[:min(len(version), 80)])
 }
 
 func (i Installer) site(dir, binary string) agents.Site {

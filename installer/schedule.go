@@ -1,3 +1,99 @@
 package installer
 
-func (i Installer) unschedule(*state) []Change { return nil }
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/installer/internal/process"
+	"guard/installer/internal/scheduler"
+)
+
+func (i Installer) job(remembered *state) scheduler.Job {
+	return scheduler.Job{Site: i.Remembering().site("", remembered.Binary), System: i.System, MakeDirs: remembered.makeDirs}
+}
+
+// Schedule has the system run `guard sync` every hour, and returns the scheduler's name.
+func (i Installer) Schedule() (string, error) {
+	unlock, remembered, err := i.begin()
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	candidates := scheduler.For(runtime.GOOS)
+	// Staying with the one that has the job keeps it from running twice.
+	if n := slices.IndexFunc(candidates, remembered.uses); n >= 0 {
+		candidates = candidates[n : n+1]
+	}
+	var failures []string
+	for _, candidate := range candidates {
+		if err := candidate.Add(i.job(remembered)); err != nil {
+			failures = append(failures, err.Error())
+			continue
+		}
+		remembered.Scheduler = candidate.Name
+		return candidate.Name, remembered.save()
+	}
+	return "", fmt.Errorf("no scheduler took the job (%s)", strings.Join(failures, "; "))
+}
+
+func (s *state) uses(candidate scheduler.Scheduler) bool { return candidate.Name == s.Scheduler }
+
+// Unschedule removes the hourly job, if there is one.
+func (i Installer) Unschedule() ([]Change, error) {
+	unlock, remembered, err := i.begin()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	return i.unschedule(remembered), remembered.save()
+}
+
+func (i Installer) unschedule(remembered *state) []Change {
+	candidates := scheduler.For(runtime.GOOS)
+	n := slices.IndexFunc(candidates, remembered.uses)
+	if n < 0 {
+		return nil
+	}
+	change := Change{Agent: remembered.Scheduler, File: "hourly guard sync", Status: Removed}
+	if err := candidates[n].Remove(i.job(remembered)); err != nil {
+		change.Status, change.Note = Failed, err.Error()+"; remove the job by hand"
+	} else {
+		remembered.Scheduler = ""
+	}
+	return []Change{change}
+}
+
+// StartSync starts `guard sync` and does not wait for it, unless it has done so within the hour.
+func (i Installer) StartSync() {
+	stamp := filepath.Join(i.Dir(), "sync.stamp")
+	isDue := func() bool {
+		info, err := os.Stat(stamp)
+		return err != nil || time.Since(info.ModTime()).Abs() >= time.Hour
+	}
+	if !i.Installed() || !isDue() {
+		return
+	}
+	unlock, err := i.Lock("stamp", 20*time.Millisecond)
+	if err != nil {
+		return
+	}
+	defer unlock()
+	// Without a stamp, every session would start one.
+	if !isDue() || os.WriteFile(stamp, []byte("An agent's start last ran guard sync when this was written.\n"), 0o600) != nil {
+		return
+	}
+	// The agent's environment holds its keys and a project's settings, so the job gets a scheduler's.
+	env := process.MinimalEnv(i.Home)
+	for _, name := range []string{"APPDATA", "LOCALAPPDATA", "ProgramData", "PATHEXT", "TEMP"} {
+		if value := i.Getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	// The delay leaves the processor and the settings files to the agent while it starts.
+	_ = process.Detach(i.Home, env, i.Executable, "sync", "--delay", "3s") // The next hour brings another try.
+}

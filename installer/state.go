@@ -27,7 +27,7 @@ type state struct {
 	// Profiles maps agents to the folders that a variable or flag has named.
 	Profiles map[string][]string `json:"profiles,omitempty"`
 	Env      map[string]string   `json:"env,omitempty"`
-	// Scheduler is the one that runs `guard sync`, or "off" when the person opted out.
+	// Scheduler is the one that runs `guard sync`.
 	Scheduler string `json:"scheduler,omitempty"`
 
 	file   string
@@ -83,7 +83,7 @@ func (s *state) makeDirs(dir string) error {
 	return safefile.MakeDirs(dir, 0o755)
 }
 
-// rememberEnv keeps the variables through which agents and their settings are found.
+// rememberEnv keeps the variables through which agents, their settings and the network are found.
 func (s *state) rememberEnv(getenv func(string) string) {
 	const maxDirs = 64
 	dirs := filepath.SplitList(s.Env["PATH"])
@@ -93,9 +93,12 @@ func (s *state) rememberEnv(getenv func(string) string) {
 		}
 	}
 	s.Env["PATH"] = strings.Join(dirs[max(0, len(dirs)-maxDirs):], string(filepath.ListSeparator))
-	for _, name := range []string{"XDG_CONFIG_HOME", "SSL_CERT_FILE"} {
-		if value := getenv(name); value != "" {
+	for name := range strings.FieldsSeq("XDG_CONFIG_HOME SSL_CERT_FILE SSL_CERT_DIR HTTPS_PROXY https_proxy NO_PROXY no_proxy") {
+		// A proxy's password is not to be stored.
+		if value := getenv(name); value != "" && (!strings.EqualFold(name, "https_proxy") || !strings.Contains(value, "@")) {
 			s.Env[name] = value
+		} else if strings.HasSuffix(strings.ToLower(name), "_proxy") {
+			delete(s.Env, name)
 		}
 	}
 }

@@ -11,14 +11,15 @@ import (
 	"guard/installer/internal/agents"
 )
 
-// Uninstall removes guard's entries, and then, if all of them are gone, the
-// scheduled job, the binary and the state. The log and the person's policy stay.
+// Uninstall removes the scheduled job and guard's entries, and then, if all of
+// those are gone, the binary and the state. The log and the person's policy stay.
 func (i Installer) Uninstall() (changes []Change, err error) {
 	unlock, remembered, err := i.begin()
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
+	job := i.unschedule(remembered)
 	for _, profile := range i.everyProfile(remembered) {
 		site := i.site(profile.Dir, remembered.Binary)
 		site.Removing = true
@@ -28,9 +29,10 @@ func (i Installer) Uninstall() (changes []Change, err error) {
 	}
 	changes = slices.DeleteFunc(changes, func(change Change) bool { return change.Status == Unchanged })
 	if slices.ContainsFunc(changes, func(change Change) bool { return change.Status == Failed }) {
-		return changes, errors.New("the binary was kept, because some settings still call it; correct those files and run `guard uninstall` again")
+		return append(changes, job...), errors.Join(remembered.save(),
+			errors.New("the binary was kept, because some settings still call it; correct those files and run `guard uninstall` again"))
 	}
-	changes = append(changes, i.unschedule(remembered)...)
+	changes = append(changes, job...)
 	if content, err := os.ReadFile(remembered.Binary); err == nil && remembered.Copied && isGuard(content) {
 		changes = append(changes, removeBinary(remembered.Binary))
 	}

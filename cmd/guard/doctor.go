@@ -1,18 +1,17 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/signal"
+	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"guard/guard"
 	"guard/installer"
+	"guard/release/fleet"
 )
 
 type doctorOptions struct{ live, fix, asJSON bool }
@@ -40,11 +39,6 @@ Exits 0 only if an agent was found and every one is protected.`,
 	return command
 }
 
-// interruptible lets deferred clean-up run when the person presses Ctrl-C.
-func interruptible() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-}
-
 func runDoctor(local installer.Installer, options doctorOptions) error {
 	dir, err := os.Getwd()
 	if err != nil {
@@ -53,7 +47,7 @@ func runDoctor(local installer.Installer, options doctorOptions) error {
 	if options.fix {
 		repair(local)
 	}
-	examination := installer.DoctorOptions{Dir: dir, Findings: channelClient(local).Findings()}
+	examination := installer.DoctorOptions{Dir: dir, Findings: member(local).Findings()}
 	if options.live {
 		fmt.Fprintln(os.Stderr, "Starting each agent against a scripted model on loopback. Your other hooks run too.")
 		start := time.Now()
@@ -105,34 +99,16 @@ func evidence(value string) cell {
 	return cell{value, yellow}
 }
 
-func ago(moment time.Time) string {
-	switch age := time.Since(moment); {
-	case moment.IsZero():
-		return "never"
-	case age < time.Minute:
-		return "just now"
-	case age < 2*time.Hour:
-		return fmt.Sprintf("%.0f min ago", age.Minutes())
-	case age < 48*time.Hour:
-		return fmt.Sprintf("%.0f h ago", age.Hours())
-	default:
-		return fmt.Sprintf("%.0f days ago", age.Hours()/24)
-	}
-}
-
-func printReport(local installer.Installer, report installer.Report) {
+func printEvidence(report installer.Report, shown func(string) string) {
 	var agents table
 	agents.add("AGENT", "PROFILE", "REGISTERED", "ANSWERS", "SEEN", "PROVEN")
-	unprotected, documented := 0, false
+	documented := false
 	for _, agent := range report.Agents {
 		name := agent.Name
 		if !agent.Tested {
 			name, documented = name+" *", true
 		}
-		if !agent.Protected {
-			unprotected++
-		}
-		agents.add(name, local.Shown(agent.Profile), evidence(agent.Registered), evidence(agent.Answers), ago(agent.Seen), evidence(agent.Proven))
+		agents.add(name, shown(agent.Profile), evidence(agent.Registered), evidence(agent.Answers), fleet.Ago(agent.Seen, time.Now()), evidence(agent.Proven))
 	}
 	if len(report.Agents) > 0 {
 		agents.print("")
@@ -141,12 +117,17 @@ func printReport(local installer.Installer, report installer.Report) {
 		fmt.Println(faint.paint("* supported from its documentation alone"))
 	}
 	for _, agent := range report.Agents {
-		printFindings(local, agent.Name, agent.Findings)
+		printFindings(agent.Name, agent.Findings, shown)
 		if agent.NotProvenReason != "" && agent.Protected {
-			fmt.Printf("%s is not proven: %s.\n", agent.Name, plain(agent.NotProvenReason))
+			fmt.Println(plain(agent.Name + " is not proven: " + agent.NotProvenReason + "."))
 		}
 	}
-	printFindings(local, "", append(report.Findings, report.OtherProjects...))
+	printFindings("", slices.Concat(report.Findings, report.OtherProjects), shown)
+}
+
+func printReport(local installer.Installer, report installer.Report) {
+	printEvidence(report, local.Shown)
+	unprotected := len(slices.DeleteFunc(slices.Clone(report.Agents), func(agent installer.AgentReport) bool { return agent.Protected }))
 	var layers []string
 	for _, layer := range report.Layers {
 		layers = append(layers, layer.Name)
@@ -162,35 +143,19 @@ func printReport(local installer.Installer, report installer.Report) {
 	}
 }
 
-func printFindings(local installer.Installer, agent string, findings []installer.Finding) {
+func printFindings(agent string, findings []installer.Finding, shown func(string) string) {
 	for _, finding := range findings {
-		level := yellow.paint(finding.Level + ":")
+		level := yellow.paint(plain(finding.Level) + ":")
 		if finding.Level == "error" {
-			level = red.paint(finding.Level + ":")
+			level = red.paint("error:")
 		}
-		fmt.Println("\n"+level, plain(local.Shown(strings.TrimPrefix(agent+": "+finding.Cause, ": "))))
+		fmt.Println("\n"+level, plain(shown(strings.TrimPrefix(agent+": "+finding.Cause, ": "))))
 		var lines table
 		for _, line := range [][2]string{{"file", finding.File}, {"why", finding.Detail}, {"fix", finding.Fix}} {
 			if line[1] != "" {
-				lines.add(cell{line[0], faint}, local.Shown(line[1]))
+				lines.add(cell{line[0], faint}, shown(line[1]))
 			}
 		}
 		lines.print("  ")
 	}
-}
-
-// onSessionStart returns the one line that the person sees when the guard is degraded.
-func onSessionStart(here guard.Workstation, agent, dir string) string {
-	local := installerFor(here)
-	if local.IsProbe() {
-		return ""
-	}
-	problem := local.Degraded(agent, dir)
-	if status, err := channelClient(*local).Status(); problem == "" && err == nil && time.Now().After(status.Expires) {
-		problem = "the team's channel expired on " + status.Expires.Local().Format(time.DateOnly) + ", so its rules may be stale"
-	}
-	if problem != "" {
-		return plain(local.Shown("guard is degraded: " + problem + ". Run `guard doctor`."))
-	}
-	return ""
 }

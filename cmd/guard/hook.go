@@ -76,3 +76,20 @@ func runHook(here guard.Workstation, agent string, stdin io.Reader) int {
 	})
 	return send(here.Hook(agent, stdin, func(agent, dir string) string { return onSessionStart(here, agent, dir) }))
 }
+
+// onSessionStart starts a sync when one is due, and returns the one line that the person sees when the guard is degraded.
+func onSessionStart(here guard.Workstation, agent, dir string) string {
+	local := installerFor(here)
+	if local.IsProbe() {
+		return ""
+	}
+	local.StartSync()
+	problem := local.Degraded(agent, dir)
+	if status, err := channelClient(*local).Status(); problem == "" && err == nil && time.Now().After(status.Expires) {
+		problem = "the team's channel expired on " + status.Expires.Local().Format(time.DateOnly) + ", so its rules may be stale"
+	}
+	if problem != "" {
+		return plain(local.Shown("guard is degraded: " + problem + ". Run `guard doctor`."))
+	}
+	return ""
+}

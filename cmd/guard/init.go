@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,7 +12,9 @@ import (
 	"guard/installer"
 )
 
-func initCommand() *cobra.Command {
+func initCommand(here guard.Workstation) *cobra.Command {
+	var remind bool
+	var howTo string
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Start this project's .guard.toml from what is found in it",
@@ -20,16 +24,52 @@ func initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			remind = remind || howTo != ""
 			file, content := guard.StarterPolicy(dir)
-			if _, err := os.Lstat(file); err == nil {
+			if _, err := os.Lstat(file); err == nil && !remind {
 				return fmt.Errorf("%s already exists, and was left alone; edit it, then run `guard test`", file)
+			} else if err != nil {
+				if err := installer.WriteFile(file, content, 0o644); err != nil {
+					return err
+				}
+				fmt.Printf("Wrote %s. Add your rules, run `guard test`, and commit it.\n", plain(file))
 			}
-			if err := installer.WriteFile(file, content, 0o644); err != nil {
-				return err
+			if remind {
+				return addReminder(*installerFor(here), filepath.Dir(file), howTo)
 			}
-			fmt.Printf("Wrote %s. Add your rules, run `guard test`, and commit it.\n", plain(file))
+			fmt.Println("To tell colleagues who open this repository without guard how to get it, run `guard init --reminder`.")
 			return nil
 		},
 	}
+	command.Flags().BoolVar(&remind, "reminder", false, "add a start-up hook to .claude/settings.json that tells whoever has no guard how to install it")
+	command.Flags().StringVar(&howTo, "reminder-text", "", "how to install it, as `TEXT` for the reminder (default: this machine's channel and fleet)")
 	return command
+}
+
+func addReminder(local installer.Installer, root, howTo string) error {
+	if howTo == "" {
+		howTo = installLine(local)
+	}
+	message := "This repository relies on guard to stop accidental commands, and it is not installed here. To install it: " + howTo
+	if err := printChanges(local, []installer.Change{local.AddReminder(root, message)}, nil); err != nil {
+		return err
+	}
+	fmt.Printf("Commit it. Without guard, Claude Code then says at its start:\n  %s\n", plain(message))
+	return nil
+}
+
+// installLine is the way that this machine came by guard, without its tokens or its paths.
+func installLine(local installer.Installer) string {
+	channel, options := channelClient(local).Location(), ""
+	if address := member(local).URL(); address != "" {
+		options = " --fleet " + address
+	}
+	line := "run `go run ./cmd/guard install" + options + "` in a clone of guard"
+	if strings.Contains(channel, "://") {
+		line = "run `curl -fsSL " + channel + "/install.sh | sh -s -- " + channel + options + "`"
+	}
+	if options != "" {
+		line += ", with the team's GUARD_ENROLL_TOKEN exported"
+	}
+	return line + "."
 }

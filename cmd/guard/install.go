@@ -13,6 +13,7 @@ import (
 
 	"guard/guard"
 	"guard/installer"
+	"guard/release/fleet"
 )
 
 // installerFor returns the installer of the person's own scope.
@@ -27,23 +28,35 @@ func systemFlag(command *cobra.Command, local *installer.Installer) {
 
 type installOptions struct {
 	installer.RegisterOptions
-	binDir, channel, rootKey string
+	binDir, channel, rootKey, fleet string
+	noSchedule                      bool
+	// liveProof is nil when the earlier choice stands.
+	liveProof *bool
 }
 
 func installCommand(here guard.Workstation) *cobra.Command {
 	local := installerFor(here)
 	var options installOptions
+	var liveProof bool
 	command := &cobra.Command{
 		Use:   "install",
 		Short: "Put guard in a stable place and register it with every agent",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return install(*local, options) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			if command.Flags().Changed("live-proof") {
+				options.liveProof = &liveProof
+			}
+			return install(*local, options)
+		},
 	}
 	systemFlag(command, local)
 	configDirFlag(command, &options.RegisterOptions)
 	command.Flags().StringVar(&options.binDir, "bin-dir", "", "put the binary in `DIR` (default ~/.local/bin)")
 	command.Flags().StringVar(&options.channel, "channel", "", "take releases and the team's policy from this `URL-or-DIR`; a private one takes GUARD_CHANNEL_TOKEN")
 	command.Flags().StringVar(&options.rootKey, "root-key", "", "the channel's root.pub `FILE`, or the key itself")
+	command.Flags().StringVar(&options.fleet, "fleet", "", "report to the fleet server at this `URL`; the first time it takes GUARD_ENROLL_TOKEN")
+	command.Flags().BoolVar(&options.noSchedule, "no-schedule", false, "do not have the system run guard sync every hour")
+	command.Flags().BoolVar(&liveProof, "live-proof", false, "have sync prove the hook live when an agent's version changes; remembered")
 	return command
 }
 
@@ -78,8 +91,43 @@ func join(local installer.Installer, options installOptions) error {
 	return nil
 }
 
+// schedule only warns when it fails: the hooks work without the job.
+func schedule(local installer.Installer, options installOptions) error {
+	if options.noSchedule {
+		changes, err := local.Unschedule()
+		return printChanges(local, changes, err)
+	}
+	if scheduler, err := local.Schedule(); err != nil {
+		warn("`guard sync` is not scheduled: " + err.Error() + ". It runs only when an agent starts.")
+	} else {
+		fmt.Printf("Scheduled `guard sync` hourly with %s to update and repair (--no-schedule opts out).\n", scheduler)
+	}
+	return nil
+}
+
+func enroll(local installer.Installer, options installOptions) error {
+	if options.liveProof != nil {
+		if err := member(local).SetLiveProof(*options.liveProof); err != nil {
+			return err
+		}
+	}
+	if options.fleet == "" {
+		return nil
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	name, err := member(local).Enroll(ctx, options.fleet)
+	if err == nil {
+		fmt.Printf("Enrolled in the fleet at %s as %s. `guard sync --dry-run` shows what is reported.\n", plain(options.fleet), plain(name))
+	}
+	return prefixed("guard is installed, but is not reporting to the fleet", err)
+}
+
 func install(local installer.Installer, options installOptions) error {
 	options, err := options.withBuiltInChannel(local)
+	if err == nil && options.fleet != "" {
+		err = prefixed("--fleet", fleet.CheckURL(options.fleet))
+	}
 	if err != nil {
 		return err
 	}
@@ -99,7 +147,7 @@ func install(local installer.Installer, options installOptions) error {
 	if err == nil && len(changes) == 0 {
 		showSelfTest(local)
 	}
-	err = joinFailures(reportRegistration(local, changes, err), join(local, options))
+	err = joinFailures(reportRegistration(local, changes, err), join(local, options), schedule(local, options), enroll(local, options))
 	if dir := filepath.Dir(binary.Path); !slices.Contains(filepath.SplitList(local.Getenv("PATH")), dir) {
 		fmt.Printf("The hooks don't need it, but to run guard by name, add %s to your PATH.\n", plain(local.Shown(dir)))
 	}
@@ -117,9 +165,4 @@ func showSelfTest(local installer.Installer) {
 		}
 	}
 	results.print("  ")
-}
-
-// joinFailures joins the failures of independent steps, so that one which was already printed hides no other.
-func joinFailures(failures ...error) error {
-	return cmp.Or(errors.Join(slices.DeleteFunc(slices.Clone(failures), func(err error) bool { return errors.Is(err, errReported) })...), errors.Join(failures...))
 }

@@ -58,8 +58,7 @@ func printLog(entries []guard.LogEntry, counts []guard.RuleCount) {
 	summary.add("RULE", "STOPS", "OVERRIDES", "WATCHED", "OVERRIDE RATE")
 	for _, count := range counts {
 		rate := cell{text: fmt.Sprintf("%.0f%%", 100*count.OverrideRate)}
-		// An override usually follows a stop, so this is "more than half of the stops".
-		if count.Overrides >= 3 && 2*count.Overrides > count.Stops {
+		if count.UsuallyOverridden() {
 			rate = cell{rate.text + "  usually overridden: narrow this rule or drop it", yellow}
 		}
 		summary.add(count.Rule, count.Stops, count.Overrides, count.Watched, rate)

@@ -2,9 +2,14 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +24,24 @@ var (
 
 // errReported ends a command with exit 1 after it has printed why.
 var errReported = errors.New("already reported")
+
+// joinFailures joins the failures of independent steps, so that one which was already printed hides no other.
+func joinFailures(failures ...error) error {
+	return cmp.Or(errors.Join(slices.DeleteFunc(slices.Clone(failures), func(err error) bool { return errors.Is(err, errReported) })...), errors.Join(failures...))
+}
+
+// prefixed says which step an error, if there is one, belongs to.
+func prefixed(step string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", step, err)
+}
+
+// interruptible lets deferred clean-up run when the person presses Ctrl-C.
+func interruptible() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
 
 func main() { os.Exit(run(guard.Here(), os.Args[1:])) }
 
@@ -65,8 +88,8 @@ func rootCommand(here guard.Workstation) *cobra.Command {
 	})
 	root.AddCommand(
 		installCommand(here), doctorCommand(here), registerHooksCommand(here), uninstallCommand(here),
-		checkCommand(here), initCommand(), rulesCommand(here), testCommand(here), logCommand(here),
-		updateCommand(here), releaseCommand(),
+		checkCommand(here), initCommand(here), rulesCommand(here), testCommand(here), logCommand(here),
+		updateCommand(here), syncCommand(here), releaseCommand(), fleetCommand(here),
 		hookCommand(),
 	)
 	return root

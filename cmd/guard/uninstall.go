@@ -23,7 +23,12 @@ func uninstallCommand(here guard.Workstation) *cobra.Command {
 
 func uninstall(local installer.Installer) error {
 	binary := local.Binary()
-	changes, err := local.Uninstall()
+	ctx, stop := interruptible()
+	defer stop()
+	changes, unreported, err := member(local).Uninstall(ctx)
+	if unreported != nil {
+		defer warn("the fleet was not told, and will show this machine as silent: " + unreported.Error())
+	}
 	if err = printChanges(local, changes, err); err != nil {
 		return err
 	}

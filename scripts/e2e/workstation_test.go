@@ -106,7 +106,8 @@ func (w *workstation) expect(exitCode int, script string, texts ...string) {
 // attempts has the real agent try a command, and reports whether the shell got to it.
 func (w *workstation) attempts(agent, command string) (ran bool, result string) {
 	w.Helper()
-	result = w.must(fmt.Sprintf(`rm -f ~/ran; drive %s 'touch ~/ran; %s'`, agent, command))
+	// The stamp keeps the agent's start from setting off a repair of what a test has broken.
+	result = w.must(fmt.Sprintf(`touch ~/.local/state/guard/sync.stamp 2>/dev/null || true; rm -f ~/ran; drive %s 'touch ~/ran; %s'`, agent, command))
 	_, err := os.Stat(filepath.Join(w.state, "home", "ran"))
 	return err == nil, result
 }

@@ -44,6 +44,17 @@ func Run(ctx context.Context, dir string, env []string, stdin []byte, argv ...st
 	return Result{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}, ctx.Err()
 }
 
+// Detach starts a program that outlives this one, and holds none of its streams.
+func Detach(dir string, env []string, argv ...string) error {
+	command := exec.Command(argv[0], argv[1:]...)
+	command.Dir, command.Env = dir, env
+	isolate(command)
+	if err := command.Start(); err != nil {
+		return err
+	}
+	return command.Process.Release()
+}
+
 // Find looks for a program in a PATH, and returns "" when it is not there.
 func Find(name, searchPath string) string {
 	for _, dir := range filepath.SplitList(searchPath) {

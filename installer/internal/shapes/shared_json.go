@@ -34,6 +34,8 @@ type Entry struct {
 	Matcher string
 	// Last keeps the entry after all others, for an agent where the last hook wins.
 	Last bool
+	// Mark, when set, is the text by which the handler's command is known, in place of guard's binary.
+	Mark string
 }
 
 // Pin is a setting and its value as JSON.
@@ -94,14 +96,20 @@ func (e Entry) Find(root jsonedit.Node) (found []Found) {
 			handlers = element.At("hooks").Children()
 		}
 		for inner, handler := range handlers {
-			// Some entries name guard's own plugin or script, and not the binary.
-			if LaunchOf(handler).Program() != "" || handler.Equals(e.Handler) ||
-				handler.At("command").Equals(gjson.Get(e.Handler, "command").Raw) {
+			if e.owns(handler) {
 				found = append(found, Found{element, handler, position, inner})
 			}
 		}
 	}
 	return found
+}
+
+func (e Entry) owns(handler jsonedit.Node) bool {
+	if e.Mark != "" {
+		return strings.Contains(handler.At("command").Str, e.Mark)
+	}
+	// Some entries name guard's own plugin or script, and not the binary.
+	return LaunchOf(handler).Program() != "" || handler.Equals(e.Handler) || handler.At("command").Equals(gjson.Get(e.Handler, "command").Raw)
 }
 
 func (e Entry) element() string {

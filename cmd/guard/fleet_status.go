@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"guard/guard"
+	"guard/release/fleet"
+)
+
+func fleetStatusCommand(here guard.Workstation) *cobra.Command {
+	var asJSON bool
+	const summary = "List the machines, the worst first, and exit 1 unless all are protected"
+	command := adminCommand(here, "status", summary, cobra.NoArgs, func(ctx context.Context, admin fleet.Admin, _ []string) error {
+		status, err := admin.Status(ctx)
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			err = printJSON(status)
+		} else {
+			printStatus(status, admin.URL)
+		}
+		if err == nil && !status.Protected {
+			return errReported
+		}
+		return err
+	})
+	command.Flags().BoolVar(&asJSON, "json", false, "print the status as JSON")
+	return command
+}
+
+func stateCell(state fleet.State) cell {
+	return cell{string(state), cmp.Or(map[fleet.State]colour{"protected": green, "unprotected": red}[state], yellow)}
+}
+
+func printStatus(status fleet.Status, address string) {
+	if len(status.Machines) == 0 {
+		fmt.Printf("No machine has enrolled. On each, set GUARD_ENROLL_TOKEN and run `guard install --fleet %s`.\n", plain(address))
+		return
+	}
+	var lines table
+	lines.add("STATE", "MACHINE", "LAST REPORT", "VERSION", "CAUSE")
+	for _, machine := range status.Machines {
+		lines.add(stateCell(machine.State), machine.Name(), fleet.Ago(machine.LastReport, status.Time), cmp.Or(machine.GuardVersion, "-"), machine.Cause)
+		if machine.Fix != "" {
+			lines.add("", "", "", "", cell{"fix: " + strings.ReplaceAll(machine.Fix, "--fleet URL", "--fleet "+address), faint})
+		}
+	}
+	lines.print("")
+	var totals []string
+	for _, state := range fleet.States() {
+		if count := status.Totals[state]; count > 0 {
+			totals = append(totals, stateCell(state).paint(fmt.Sprint(count, " ", state)))
+		}
+	}
+	fmt.Printf("\n%s: %s.\n", counted(len(status.Machines), "machine"), strings.Join(totals, ", "))
+}
+
+func fleetShowCommand(here guard.Workstation) *cobra.Command {
+	var asJSON bool
+	const summary = "Show one machine's evidence and its recent changes of state"
+	command := adminCommand(here, "show MACHINE", summary, cobra.ExactArgs(1), func(ctx context.Context, admin fleet.Admin, args []string) error {
+		detail, err := admin.Detail(ctx, args[0])
+		if err != nil {
+			return err
+		} else if asJSON {
+			return printJSON(detail)
+		}
+		printDetail(detail)
+		return nil
+	})
+	command.Flags().BoolVar(&asJSON, "json", false, "print it as JSON")
+	return command
+}
+
+func printDetail(detail fleet.Detail) {
+	var facts, history table
+	facts.add(cell{"machine", faint}, detail.Name()+" ("+detail.ID+")")
+	facts.add(cell{"state", faint}, stateCell(detail.State))
+	for _, fact := range [][2]string{{"cause", detail.Cause}, {"fix", detail.Fix}, {"last report", fleet.Ago(detail.LastReport, time.Now())}, {"version", detail.GuardVersion}} {
+		if fact[1] != "" {
+			facts.add(cell{fact[0], faint}, fact[1])
+		}
+	}
+	if detail.Report != nil && len(detail.Report.DisabledRules) > 0 {
+		facts.add(cell{"disabled rules", faint}, strings.Join(detail.Report.DisabledRules, ", "))
+	}
+	facts.print("")
+	if fmt.Println(); detail.Report != nil {
+		printEvidence(detail.Report.Report, func(text string) string { return text })
+	}
+	for _, change := range detail.History {
+		history.add(cell{change.Time.Local().Format("2006-01-02 15:04"), faint}, stateCell(change.State), change.Cause)
+	}
+	if len(detail.History) > 0 {
+		fmt.Println("\nChanges of state:")
+		history.print("  ")
+	}
+}

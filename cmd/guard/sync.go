@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"guard/guard"
+	"guard/installer"
+	"guard/release/fleet"
+)
+
+func member(local installer.Installer) fleet.Member {
+	return fleet.Member{Client: channelClient(local)}
+}
+
+func syncCommand(here guard.Workstation) *cobra.Command {
+	local := installerFor(here)
+	var dryRun bool
+	var delay time.Duration
+	command := &cobra.Command{
+		Use:   "sync",
+		Short: "Update, repair, run doctor and report: the hourly job",
+		Long: `Updates from the channel, registers in any agent that is new or has lost its hook, runs doctor,
+and reports to the fleet. It needs neither a channel nor a fleet, and never changes an off switch.
+
+Exits 0 only if every step worked and the machine is protected.`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			time.Sleep(delay)
+			ctx, stop := interruptible()
+			defer stop()
+			if !dryRun {
+				return runSync(ctx, remembering(*local), true)
+			}
+			report, err := member(local.Remembering()).Preview(ctx)
+			if err == nil {
+				_, err = os.Stdout.Write(report)
+			}
+			return err
+		},
+	}
+	systemFlag(command, local)
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "print the report that would be sent, and change nothing")
+	command.Flags().DurationVar(&delay, "delay", 0, "wait this long first")
+	return command
+}
+
+// remembering also sets the process's own variables, where net/http looks for a proxy and for certificates.
+func remembering(local installer.Installer) installer.Installer {
+	own := len(local.Env)
+	local = local.Remembering()
+	for _, entry := range local.Env[own:] {
+		name, value, _ := strings.Cut(entry, "=")
+		_ = os.Setenv(name, value) // It fails only on a name that no variable can have.
+	}
+	return local
+}
+
+func runSync(ctx context.Context, local installer.Installer, handOver bool) error {
+	synced, err := member(local).Sync(ctx, handOver)
+	if err != nil {
+		return err
+	}
+	if synced.Update != nil && synced.UpdateErr == nil {
+		fmt.Println(plainLines(describeUpdate(*synced.Update, true)))
+	}
+	if synced.Replaced && handOver {
+		return syncWithNewBinary(ctx, local)
+	}
+	repairs := slices.DeleteFunc(synced.Changes, func(change installer.Change) bool { return change.Status == installer.Unchanged })
+	repairErr := printChanges(local, repairs, synced.RegisterErr)
+	printReport(local, synced.Doctor)
+	if synced.ReportedTo != "" && synced.ReportErr == nil {
+		fmt.Printf("Reported to %s.\n", plain(synced.ReportedTo))
+	}
+	var doctorErr error
+	if !synced.Doctor.Protected {
+		doctorErr = errReported
+	}
+	return joinFailures(prefixed("the update was refused", synced.UpdateErr), repairErr, doctorErr, prefixed("the report was not delivered", synced.ReportErr))
+}
+
+func syncWithNewBinary(ctx context.Context, local installer.Installer) error {
+	next := exec.CommandContext(ctx, local.Binary().Path, "sync", fmt.Sprint("--system=", local.System))
+	next.Env, next.Stdout, next.Stderr = local.Env, os.Stdout, os.Stderr
+	switch err := next.Run(); {
+	case err == nil:
+		return nil
+	case next.ProcessState != nil && next.ProcessState.ExitCode() == 1:
+		return errReported
+	default:
+		// The fleet must still hear from this machine.
+		return errors.Join(prefixed("the new binary could not sync", err), runSync(ctx, local, false))
+	}
+}

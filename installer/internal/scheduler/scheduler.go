@@ -1,0 +1,98 @@
+// Package scheduler has the system run `guard sync` every hour.
+package scheduler
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"guard/installer/internal/agents"
+	"guard/installer/internal/process"
+	"guard/installer/internal/safefile"
+)
+
+// Job is the hourly run of one scope.
+type Job struct {
+	agents.Site
+	System bool
+	// MakeDirs creates a folder so that an uninstall takes it away again.
+	MakeDirs func(dir string) error
+}
+
+// Scheduler is one of the system's ways to run a job. Add and Remove may be repeated.
+type Scheduler struct {
+	Name        string
+	Add, Remove func(Job) error
+}
+
+// For returns a system's schedulers, the preferred one first.
+func For(system string) []Scheduler {
+	switch system {
+	case "darwin":
+		return []Scheduler{{"launchd", addLaunchd, removeLaunchd}}
+	case "windows":
+		return []Scheduler{{"Task Scheduler", addTask, removeTask}}
+	}
+	return []Scheduler{{"systemd", addSystemd, removeSystemd}, {"cron", addCron, removeCron}}
+}
+
+func (j Job) args() []string {
+	if j.System {
+		return []string{"sync", "--system"}
+	}
+	return []string{"sync"}
+}
+
+// minute spreads a team over the hour. It is always the same for one account, so that a second install changes nothing.
+func (j Job) minute() uint32 {
+	host, _ := os.Hostname() // Without one, the home folder still varies.
+	return crc32.ChecksumIEEE([]byte(host+j.Home)) % 60
+}
+
+// call finds its program through the workstation's PATH alone, so that a test can't reach the real one.
+func (j Job) call(stdin []byte, program string, args ...string) (process.Result, error) {
+	path := process.Find(program, j.Getenv("PATH"))
+	if path == "" {
+		return process.Result{}, fmt.Errorf("%s is not on the PATH", program)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
+	defer cancel()
+	result, err := process.Run(ctx, "", append(append([]string{}, j.Env...), "LC_ALL=C"), stdin, append([]string{path}, args...)...)
+	if err == nil && result.ExitCode != 0 {
+		err = result.Failure()
+	}
+	if err != nil {
+		return result, fmt.Errorf("%s: %w", program, err)
+	}
+	return result, nil
+}
+
+func (j Job) run(program string, args ...string) error {
+	_, err := j.call(nil, program, args...)
+	return err
+}
+
+func (j Job) write(file, content string) (changed bool, err error) {
+	if present, err := os.ReadFile(file); err == nil && bytes.Equal(present, []byte(content)) {
+		return false, nil
+	}
+	if err := j.MakeDirs(filepath.Dir(file)); err != nil {
+		return false, err
+	}
+	return true, safefile.Write(file, []byte(content), 0o644)
+}
+
+func removeFiles(files ...string) (err error) {
+	for _, file := range files {
+		if failure := os.Remove(file); !errors.Is(failure, fs.ErrNotExist) {
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}

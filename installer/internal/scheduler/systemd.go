@@ -1,0 +1,90 @@
+package scheduler
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+const (
+	serviceName = "guard-sync.service"
+	timerName   = "guard-sync.timer"
+)
+
+const serviceUnit = `[Unit]
+Description=Keep guard up to date and registered
+
+[Service]
+Type=oneshot
+ExecStart=/usr/bin/env %s %s
+%sNice=10
+TimeoutStartSec=30min
+# Exit 1 is a finding, which doctor and the fleet show.
+SuccessExitStatus=1
+`
+
+const timerUnit = `[Unit]
+Description=Run guard sync every hour
+
+[Timer]
+OnCalendar=*:%02d
+RandomizedDelaySec=5min
+Persistent=true
+
+[Install]
+WantedBy=timers.target
+`
+
+func (j Job) unitFile(name string) string {
+	if j.System {
+		return filepath.Join(j.SystemRoot, "/etc/systemd/system", name)
+	}
+	return filepath.Join(cmp.Or(j.Getenv("XDG_CONFIG_HOME"), filepath.Join(j.Home, ".config")), "systemd", "user", name)
+}
+
+func (j Job) systemctl(args ...string) error {
+	if !j.System {
+		args = append([]string{"--user"}, args...)
+	}
+	return j.run("systemctl", args...)
+}
+
+// service starts guard through env, because systemd refuses a program whose own path has a quote or a backslash.
+func (j Job) service() string {
+	account := ""
+	if j.System {
+		account = "User=root\n" // This is what sets HOME.
+	}
+	return fmt.Sprintf(serviceUnit, strings.NewReplacer("%", "%%", "$", "$$").Replace(strconv.Quote(j.Binary)), strings.Join(j.args(), " "), account)
+}
+
+func addSystemd(j Job) error {
+	// A container or an SSH session may have the program and no manager.
+	if err := j.systemctl("show-environment"); err != nil {
+		return err
+	}
+	newService, serviceErr := j.write(j.unitFile(serviceName), j.service())
+	newTimer, timerErr := j.write(j.unitFile(timerName), fmt.Sprintf(timerUnit, j.minute()))
+	err := errors.Join(serviceErr, timerErr)
+	if err == nil && (newService || newTimer) {
+		err = j.systemctl("daemon-reload")
+	}
+	if err == nil {
+		err = j.systemctl("enable", "--now", timerName)
+	}
+	if err != nil && newTimer {
+		_ = removeSystemd(j) // The first failure is the one to tell.
+	}
+	return err
+}
+
+// removeSystemd also works where the manager can't be reached: without its files the timer is gone at the next login.
+func removeSystemd(j Job) error {
+	_ = j.systemctl("disable", "--now", timerName)
+	err := removeFiles(j.unitFile(timerName), j.unitFile(serviceName), j.unitFile("timers.target.wants/"+timerName))
+	_ = j.systemctl("daemon-reload")
+	return err
+}

@@ -1,0 +1,100 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"guard/installer"
+	"guard/release/fleet/internal/api"
+	"guard/release/fleet/internal/roster"
+)
+
+type (
+	// Status is every machine's state, with the totals.
+	Status = api.Status
+	// Detail is one machine with its history and its latest report.
+	Detail = api.Detail
+	// State is "protected", "outdated", "unprotected", "silent" or "never seen".
+	State = api.State
+	// RosterEntry is one who should be in the fleet.
+	RosterEntry = roster.Entry
+)
+
+// States lists the states, the worst first.
+func States() []State { return api.States() }
+
+// Ago words the time from moment to now.
+func Ago(moment, now time.Time) string { return api.Ago(moment, now) }
+
+// Admin reads and changes a fleet with its admin token. A machine is named by its id, user@machine, or its name alone.
+type Admin struct{ URL, Token string }
+
+func (a Admin) call(ctx context.Context, method, path string, body []byte, answer any) error {
+	return endpoint{a.URL, a.Token}.call(ctx, method, path, body, answer)
+}
+
+// Status returns the whole fleet.
+func (a Admin) Status(ctx context.Context) (status Status, err error) {
+	if err = a.call(ctx, http.MethodGet, api.StatusPath, nil, &status); err == nil && status.Version == 0 {
+		err = endpoint{url: a.URL}.notAFleet("sent no status")
+	}
+	return status, err
+}
+
+// Detail returns one machine.
+func (a Admin) Detail(ctx context.Context, name string) (detail Detail, err error) {
+	err = a.call(ctx, http.MethodGet, api.MachinesPath+url.PathEscape(name), nil, &detail)
+	return detail, err
+}
+
+// Revoke ends a machine's credential.
+func (a Admin) Revoke(ctx context.Context, name string) error {
+	return a.call(ctx, http.MethodPost, api.MachinesPath+url.PathEscape(name)+"/revoke", nil, new(struct{}))
+}
+
+// Remove forgets a retired machine.
+func (a Admin) Remove(ctx context.Context, name string) error {
+	return a.call(ctx, http.MethodDelete, api.MachinesPath+url.PathEscape(name), nil, new(struct{}))
+}
+
+// Roster returns who should be there.
+func (a Admin) Roster(ctx context.Context) (entries []RosterEntry, err error) {
+	err = a.call(ctx, http.MethodGet, api.RosterPath, nil, &entries)
+	return entries, err
+}
+
+// SetRoster replaces the roster with a list as typed, pasted or exported, and returns how it was read.
+func (a Admin) SetRoster(ctx context.Context, list io.Reader) (entries []RosterEntry, err error) {
+	text, err := io.ReadAll(io.LimitReader(list, roster.MaxSize+1))
+	if err == nil && len(text) > roster.MaxSize {
+		err = fmt.Errorf("the roster is over the limit of %d MiB; leave out the columns that are not needed", roster.MaxSize>>20)
+	}
+	if err == nil {
+		err = a.call(ctx, http.MethodPut, api.RosterPath, text, &entries)
+	}
+	return entries, err
+}
+
+// Backup copies the running server's store to a file, whole or not at all.
+func (a Admin) Backup(ctx context.Context, file string) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Minute)
+	defer cancel()
+	server := endpoint{a.URL, a.Token}
+	response, err := server.open(ctx, http.MethodGet, api.BackupPath, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.Header.Get("Content-Type") != "application/octet-stream" {
+		return server.notAFleet("sent no backup")
+	}
+	content, err := io.ReadAll(response.Body)
+	if err != nil {
+		return fmt.Errorf("the backup was cut off (%w); nothing was written", err)
+	}
+	return installer.WriteFile(file, content, 0o600)
+}

@@ -1,0 +1,83 @@
+// Package api holds what workstations, the fleet's server and its readers send each other. Fields are only ever added.
+package api
+
+import (
+	"time"
+
+	"guard/guard"
+	"guard/installer"
+	"guard/release"
+)
+
+// The server's routes for programs.
+const (
+	EnrollPath   = "/api/v1/enroll"
+	ReportPath   = "/api/v1/report"
+	StatusPath   = "/api/v1/status"
+	MachinesPath = "/api/v1/machines/"
+	RosterPath   = "/api/v1/roster"
+	BackupPath   = "/api/v1/backup"
+)
+
+// The limits of a report, which a workstation keeps to and the server enforces.
+const (
+	MaxReport = 256 << 10
+	MaxRules  = 200
+)
+
+// Identity is one account on one machine.
+type Identity struct {
+	Machine string `json:"machine"`
+	User    string `json:"user"`
+}
+
+// Name is how people write an identity.
+func (i Identity) Name() string {
+	if i.User == "" || i.Machine == "" {
+		return i.User + i.Machine
+	}
+	return i.User + "@" + i.Machine
+}
+
+// Enrolled is the answer to an enrolment.
+type Enrolled struct {
+	ID         string `json:"id"`
+	Credential string `json:"credential"`
+}
+
+// Receipt is the answer to a report that is safely stored.
+type Receipt struct {
+	// LiveProof asks the machine to prove each agent whose version changes.
+	LiveProof bool `json:"live_proof"`
+}
+
+// Failure is the body of every refusal.
+type Failure struct {
+	Error string `json:"error"`
+}
+
+// Report is doctor's report with what the fleet needs beside it. It holds no command and nothing from inside a file.
+type Report struct {
+	installer.Report
+	Identity
+	Platform      string   `json:"platform"`
+	GuardVersion  string   `json:"guard_version"`
+	PolicyHash    string   `json:"policy_hash"`
+	DisabledRules []string `json:"disabled_rules"`
+	// Update is absent on a machine without a channel.
+	Update *release.Status `json:"update,omitempty"`
+	// Rules counts the last CountedDays days.
+	Rules []guard.RuleCount `json:"rules"`
+	// Proofs are the latest live proofs, by agent.
+	Proofs      map[string]Proof `json:"proofs,omitempty"`
+	Uninstalled bool             `json:"uninstalled,omitempty"`
+}
+
+// CountedDays is how far back a report counts stops and overrides.
+const CountedDays = 30
+
+// Proof says that this version of an agent was started, and was stopped by guard.
+type Proof struct {
+	AgentVersion string    `json:"agent_version"`
+	Time         time.Time `json:"time"`
+}

@@ -1,0 +1,105 @@
+package api
+
+import (
+	"fmt"
+	"time"
+
+	"guard/guard"
+)
+
+// State is the answer about one machine.
+type State string
+
+// The states of a machine.
+const (
+	Unprotected State = "unprotected"
+	NeverSeen   State = "never seen"
+	Silent      State = "silent"
+	Outdated    State = "outdated"
+	Protected   State = "protected"
+)
+
+// States lists them, the worst first.
+func States() []State { return []State{Unprotected, NeverSeen, Silent, Outdated, Protected} }
+
+// Standing is a state with its reason. A protected machine's Cause, if it has one, is a warning.
+type Standing struct {
+	State State  `json:"state"`
+	Cause string `json:"cause,omitempty"`
+	Fix   string `json:"fix,omitempty"`
+}
+
+// Machine is one line of the status. One that is only on the roster has no ID.
+type Machine struct {
+	ID string `json:"id,omitempty"`
+	Identity
+	Standing
+	// LastReport is by the server's clock.
+	LastReport   time.Time `json:"last_report,omitzero"`
+	GuardVersion string    `json:"guard_version,omitempty"`
+	// Note is the rest of the machine's row in the roster.
+	Note string `json:"note,omitempty"`
+}
+
+// Status is the whole fleet at one moment.
+type Status struct {
+	// Version is that of the format.
+	Version int       `json:"version"`
+	Time    time.Time `json:"time"`
+	// Protected is set when there is a machine, and every one is protected.
+	Protected bool          `json:"protected"`
+	Totals    map[State]int `json:"totals"`
+	// Channel is absent unless the server serves one.
+	Channel *Channel `json:"channel,omitempty"`
+	// Releases are the versions in use, the newest first.
+	Releases []Release         `json:"releases"`
+	Rules    []guard.RuleCount `json:"rules"`
+	// Machines are the worst first.
+	Machines []Machine `json:"machines"`
+}
+
+// Channel is what the served channel offers.
+type Channel struct {
+	Version string    `json:"version"`
+	Rollout int       `json:"rollout"`
+	Expires time.Time `json:"expires"`
+}
+
+// Release is how many machines run a version, and how many are offered it.
+type Release struct {
+	Version  string `json:"version"`
+	Machines int    `json:"machines"`
+	Offered  int    `json:"offered"`
+}
+
+// Change is a machine's entering a state.
+type Change struct {
+	Time  time.Time `json:"time"`
+	State State     `json:"state"`
+	Cause string    `json:"cause,omitempty"`
+}
+
+// Detail is all that the server knows of one machine.
+type Detail struct {
+	Machine
+	Enrolled time.Time `json:"enrolled"`
+	// History is the newest first.
+	History []Change `json:"history"`
+	Report  *Report  `json:"report,omitempty"`
+}
+
+// Ago words the time from moment to now.
+func Ago(moment, now time.Time) string {
+	switch age := now.Sub(moment); {
+	case moment.IsZero():
+		return "never"
+	case age < time.Minute:
+		return "just now"
+	case age < 2*time.Hour:
+		return fmt.Sprintf("%.0f min ago", age.Minutes())
+	case age < 48*time.Hour:
+		return fmt.Sprintf("%.0f h ago", age.Hours())
+	default:
+		return fmt.Sprintf("%.0f days ago", age.Hours()/24)
+	}
+}

@@ -1,0 +1,250 @@
+// Package registry keeps the fleet's machines, and works out the state of each.
+//
+// A small record of every machine stays in memory, so that a status reads no disk.
+package registry
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"guard/release/fleet/internal/api"
+	"guard/release/fleet/internal/roster"
+	"guard/release/internal/channel"
+)
+
+const maxMachines = 100_000
+
+// The refusals that are the caller's to mend.
+var (
+	ErrCredential = errors.New("this machine's credential is unknown or was revoked; enrol again with `guard install --fleet URL`")
+	ErrUnknown    = errors.New("there is no such machine")
+	ErrAmbiguous  = errors.New("several machines have that name")
+	ErrFull       = errors.New("the fleet is at its limit of 100,000 machines; remove retired ones")
+)
+
+// Options say how states are judged.
+type Options struct {
+	// SilentAfter is how long a report counts as fresh.
+	SilentAfter time.Duration
+	// Manifest returns that of the channel which the server serves, or nil.
+	Manifest func() *channel.Manifest
+	Now      func() time.Time
+}
+
+// Registry is safe for concurrent use.
+type Registry struct {
+	options Options
+	db      *bolt.DB
+	changes chan change
+	closed  chan struct{}
+	failing atomic.Bool
+
+	mutex    sync.RWMutex
+	machines map[string]*record
+	// named holds the ids that each user@machine has enrolled under.
+	named  map[string][]string
+	roster []roster.Entry
+}
+
+// record is one enrolment.
+type record struct {
+	ID string `json:"id"`
+	// Identity is fixed at enrolment, so that a report can't pass for another machine's.
+	api.Identity
+	// CredentialHash is empty once the credential is revoked. The credential is random, so SHA-256 is enough.
+	CredentialHash string       `json:"credential_sha256,omitempty"`
+	Enrolled       time.Time    `json:"enrolled"`
+	Received       time.Time    `json:"received,omitzero"`
+	Latest         digest       `json:"latest"`
+	History        []api.Change `json:"history,omitempty"`
+}
+
+// Open opens the store in file, and creates it if need be.
+func Open(file string, options Options) (*Registry, error) {
+	db, err := openStore(file)
+	if err != nil {
+		return nil, err
+	}
+	r := &Registry{options: options, db: db, changes: make(chan change), closed: make(chan struct{})}
+	if err := r.load(); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s is damaged (%w); restore a backup", file, err), db.Close())
+	}
+	go r.writeChanges()
+	return r, nil
+}
+
+// Close waits for the write under way.
+func (r *Registry) Close() error {
+	close(r.closed)
+	return r.db.Close()
+}
+
+func (r *Registry) keep(machine *record) {
+	r.machines[machine.ID] = machine
+	key := roster.Key(machine.Identity)
+	r.named[key] = append(r.named[key], machine.ID)
+}
+
+func (m *record) stored() put { return encoded(machinesBucket, m.ID, m) }
+
+func hash(credential string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(credential))) }
+
+// Enroll gives a machine a credential of its own. It takes over a record of the same name only
+// if that one's credential is gone: otherwise the enrolment token could hide another machine's state.
+func (r *Registry) Enroll(identity api.Identity) (enrolled api.Enrolled, err error) {
+	err = r.commit(func() ([]put, error) {
+		namesakes := r.named[roster.Key(identity)]
+		machine := &record{ID: strings.ToLower(rand.Text()[:12]), Identity: identity}
+		if n := slices.IndexFunc(namesakes, func(id string) bool { return r.machines[id].CredentialHash == "" }); n >= 0 {
+			machine = r.machines[namesakes[n]]
+		} else if len(r.machines) >= maxMachines {
+			return nil, ErrFull
+		} else {
+			r.keep(machine)
+		}
+		enrolled = api.Enrolled{ID: machine.ID, Credential: machine.ID + "." + rand.Text()}
+		machine.CredentialHash, machine.Enrolled = hash(enrolled.Credential), r.moment().now
+		return []put{machine.stored()}, nil
+	})
+	return enrolled, err
+}
+
+func (r *Registry) holder(credential string) (*record, error) {
+	id, _, _ := strings.Cut(credential, ".")
+	machine := r.machines[id]
+	if machine == nil || subtle.ConstantTimeCompare([]byte(machine.CredentialHash), []byte(hash(credential))) != 1 {
+		return nil, ErrCredential
+	}
+	return machine, nil
+}
+
+// Authenticate returns the id of the machine that holds a credential.
+func (r *Registry) Authenticate(credential string) (string, error) {
+	r.mutex.RLock()
+	defer r.mutex.RUnlock()
+	machine, err := r.holder(credential)
+	if err != nil {
+		return "", err
+	}
+	return machine.ID, nil
+}
+
+// Receive stores a report, given also as the JSON that was sent. A machine's last report ends its credential.
+func (r *Registry) Receive(credential string, report api.Report, sent []byte) error {
+	latest, at := digestOf(report), r.moment()
+	return r.commit(func() ([]put, error) {
+		machine, err := r.holder(credential)
+		if err != nil {
+			return nil, err
+		}
+		machine.History = at.history(machine)
+		if machine.Latest, machine.Received = latest, at.now; report.Uninstalled {
+			machine.CredentialHash = ""
+		}
+		machine.History = at.history(machine)
+		return []put{machine.stored(), {reportsBucket, machine.ID, sent}}, nil
+	})
+}
+
+// find takes an id, user@machine, or a machine's name.
+func (r *Registry) find(name string) (*record, error) {
+	if machine := r.machines[name]; machine != nil {
+		return machine, nil
+	}
+	wanted := api.Identity{Machine: name}
+	if user, machine, both := strings.Cut(name, "@"); both {
+		wanted = api.Identity{Machine: machine, User: user}
+	}
+	var found []string
+	var match *record
+	for key, machine := range r.machines {
+		if slices.Contains(roster.Keys(machine.Identity)[:2], roster.Key(wanted)) {
+			match, found = machine, append(found, fmt.Sprintf("%s (%s, last report %s)", key, machine.Name(), api.Ago(machine.Received, r.options.Now())))
+		}
+	}
+	switch slices.Sort(found); len(found) {
+	case 0:
+		return nil, fmt.Errorf("%w: %.100q has not enrolled; `guard fleet status` lists the names, and `guard fleet roster` changes who is expected", ErrUnknown, name)
+	case 1:
+		return match, nil
+	}
+	return nil, fmt.Errorf("%w; give one of their ids: %s", ErrAmbiguous, strings.Join(found[:min(len(found), 10)], ", "))
+}
+
+// Revoke ends a machine's credential, and keeps what it has reported.
+func (r *Registry) Revoke(name string) error {
+	return r.commit(func() ([]put, error) {
+		machine, err := r.find(name)
+		if err != nil {
+			return nil, err
+		}
+		at := r.moment()
+		machine.History, machine.CredentialHash = at.history(machine), ""
+		machine.History = at.history(machine)
+		return []put{machine.stored()}, nil
+	})
+}
+
+// Remove forgets a retired machine, with its credential, and with the roster's entries that name it and no other.
+func (r *Registry) Remove(name string) error {
+	return r.commit(func() ([]put, error) {
+		machine, err := r.find(name)
+		if errors.Is(err, ErrUnknown) && r.dropFromRoster(func(entry roster.Entry) bool { return strings.EqualFold(entry.Name(), name) }) {
+			return []put{encoded(metaBucket, rosterKey, r.roster)}, nil
+		} else if err != nil {
+			return nil, err
+		}
+		key := roster.Key(machine.Identity)
+		delete(r.machines, machine.ID)
+		r.named[key] = slices.DeleteFunc(r.named[key], func(id string) bool { return id == machine.ID })
+		puts := []put{{machinesBucket, machine.ID, nil}, {reportsBucket, machine.ID, nil}}
+		present, own := r.presentKeys(), roster.Keys(machine.Identity)[:2]
+		if r.dropFromRoster(func(entry roster.Entry) bool {
+			return slices.Contains(own, entry.Keys()[0]) && !present[entry.Keys()[0]]
+		}) {
+			puts = append(puts, encoded(metaBucket, rosterKey, r.roster))
+		}
+		return puts, nil
+	})
+}
+
+func (r *Registry) dropFromRoster(unwanted func(roster.Entry) bool) bool {
+	before := len(r.roster)
+	r.roster = slices.DeleteFunc(r.roster, unwanted)
+	return len(r.roster) < before
+}
+
+func (r *Registry) presentKeys() map[string]bool {
+	present := make(map[string]bool, 3*len(r.machines))
+	for _, machine := range r.machines {
+		for _, key := range roster.Keys(machine.Identity) {
+			present[key] = true
+		}
+	}
+	return present
+}
+
+// SetRoster replaces the list of who should be there.
+func (r *Registry) SetRoster(entries []roster.Entry) error {
+	return r.commit(func() ([]put, error) {
+		r.roster = slices.Clone(entries)
+		return []put{encoded(metaBucket, rosterKey, entries)}, nil
+	})
+}
+
+// Roster returns the list of who should be there.
+func (r *Registry) Roster() []roster.Entry {
+	r.mutex.RLock()
+	defer r.mutex.RUnlock()
+	return append([]roster.Entry{}, r.roster...)
+}

@@ -1,0 +1,192 @@
+package registry
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/guard"
+	"guard/installer"
+	"guard/release"
+	"guard/release/fleet/internal/api"
+	"guard/release/internal/channel"
+)
+
+const (
+	keptChanges = 20
+	// updateGrace lets a laptop miss its channel for a while, as long as it is not known to be behind.
+	updateGrace = 24 * time.Hour
+)
+
+// digest is the part of a report that decides the state and the totals.
+type digest struct {
+	// Doctor is protected or unprotected.
+	Doctor       api.Standing      `json:"doctor"`
+	Uninstalled  bool              `json:"uninstalled,omitempty"`
+	GuardVersion string            `json:"guard_version,omitempty"`
+	PolicyHash   string            `json:"policy_hash,omitempty"`
+	Update       *release.Status   `json:"update,omitempty"`
+	Rules        []guard.RuleCount `json:"rules,omitempty"`
+}
+
+// clip bounds what a machine can make the server hold in memory.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+func digestOf(report api.Report) digest {
+	latest := digest{
+		Doctor: doctorsStanding(report), Uninstalled: report.Uninstalled,
+		GuardVersion: clip(report.GuardVersion, 64), PolicyHash: clip(report.PolicyHash, 64),
+	}
+	if report.Update != nil {
+		update := *report.Update
+		update.Version, update.PolicyHash, update.Error = clip(update.Version, 64), clip(update.PolicyHash, 64), clip(update.Error, 300)
+		latest.Update = &update
+	}
+	for _, count := range report.Rules {
+		latest.Rules = append(latest.Rules, guard.RuleCount{Rule: clip(count.Rule, 100), Stops: count.Stops, Overrides: count.Overrides, Watched: count.Watched})
+	}
+	return latest
+}
+
+// doctorsStanding names the first error. A project that switches the hook off is
+// only a warning to doctor, which judges one folder; the fleet judges the machine.
+func doctorsStanding(report api.Report) api.Standing {
+	if report.Uninstalled {
+		return api.Standing{State: api.Unprotected, Cause: "guard was uninstalled", Fix: "run `guard install --fleet URL` there, or `guard fleet remove` if the machine is retired"}
+	}
+	var problems, warnings []installer.Finding
+	protected := report.Protected && len(report.Agents) > 0 && len(report.OtherProjects) == 0
+	sort := func(agent string, findings []installer.Finding) {
+		for _, finding := range findings {
+			if !strings.HasPrefix(finding.Cause, agent) {
+				finding.Cause = agent + ": " + finding.Cause
+			}
+			if finding.Level == "error" {
+				problems = append(problems, finding)
+			} else {
+				warnings = append(warnings, finding)
+			}
+		}
+	}
+	sort("", report.Findings)
+	for _, agent := range report.Agents {
+		protected = protected && agent.Protected
+		sort(agent.Name, agent.Findings)
+	}
+	if !protected {
+		return firstOf(api.Unprotected, append(problems, report.OtherProjects...), installer.Finding{Cause: "doctor fails", Fix: "run `guard doctor` there"})
+	}
+	return firstOf(api.Protected, warnings, installer.Finding{})
+}
+
+func firstOf(state api.State, findings []installer.Finding, otherwise installer.Finding) api.Standing {
+	first := append(findings, otherwise)[0]
+	if first.File != "" {
+		first.Cause += " (" + first.File + ")"
+	}
+	if first.Cause = clip(first.Cause, 300); len(findings) > 1 {
+		first.Cause += fmt.Sprintf(", and %d more", len(findings)-1)
+	}
+	return api.Standing{State: state, Cause: first.Cause, Fix: clip(first.Fix, 200)}
+}
+
+// moment is what a state depends on beside the machine's own report. States are worked out on reading, since silence sends nothing.
+type moment struct {
+	now         time.Time
+	silentAfter time.Duration
+	manifest    *channel.Manifest
+}
+
+func (r *Registry) moment() moment {
+	return moment{r.options.Now().UTC(), r.options.SilentAfter, r.options.Manifest()}
+}
+
+// standing also returns since when it holds, as far as that is known.
+func (at moment) standing(machine *record) (api.Standing, time.Time) {
+	const checkIt = "see whether it is switched off; if not, run `guard sync` there"
+	switch last := machine.Latest.Doctor; {
+	case machine.Latest.Uninstalled:
+		return last, machine.Received
+	case machine.CredentialHash == "":
+		return api.Standing{State: api.Silent, Cause: "its credential was revoked", Fix: "run `guard install --fleet URL` there, or `guard fleet remove`"}, at.now
+	case machine.Received.IsZero():
+		return api.Standing{State: api.NeverSeen, Cause: "it enrolled, but has sent no report", Fix: "run `guard sync` there"}, machine.Enrolled
+	case at.now.Sub(machine.Received) > at.silentAfter:
+		cause := "it has stopped reporting; it was " + string(last.State)
+		if last.State != api.Protected {
+			cause += ": " + last.Cause
+		}
+		return api.Standing{State: api.Silent, Cause: cause, Fix: checkIt}, machine.Received.Add(at.silentAfter)
+	case last.State != api.Protected:
+		return last, machine.Received
+	}
+	if behind := at.behind(machine.Latest); behind.Cause != "" {
+		if behind.State = api.Outdated; at.manifest != nil && at.manifest.Published.After(machine.Received) {
+			return behind, at.manifest.Published
+		}
+		return behind, machine.Received
+	}
+	return machine.Latest.Doctor, machine.Received
+}
+
+// offer is what a machine should run: by the served manifest, unless the machine has looked at its channel since.
+func (at moment) offer(update release.Status) release.Status {
+	if at.manifest != nil && !update.Checked.After(at.manifest.Published) {
+		offer := at.manifest.OfferFor(update.Bucket)
+		update.Version, update.PolicyHash, update.Expires = offer.Version, offer.Policy.SHA256, at.manifest.Expires
+	}
+	return update
+}
+
+func (at moment) behind(latest digest) (behind api.Standing) {
+	if latest.Update == nil {
+		if at.manifest != nil {
+			return api.Standing{Cause: "it has not joined the team's channel", Fix: "run the channel's install script there"}
+		}
+		return behind
+	}
+	offer := at.offer(*latest.Update)
+	behind.Fix = "run `guard update` there, or wait for its next sync"
+	switch {
+	case at.now.After(offer.Expires):
+		return api.Standing{Cause: "its channel's manifest expired on " + offer.Expires.Format(time.DateOnly), Fix: "renew it with `guard release publish`"}
+	case offer.Version != latest.GuardVersion:
+		behind.Cause = fmt.Sprintf("it runs %s, and is offered %s", cmp.Or(latest.GuardVersion, "no working guard"), offer.Version)
+	case offer.PolicyHash != "" && offer.PolicyHash != latest.PolicyHash:
+		behind.Cause = "it does not have the team's current policy"
+	case offer.Error != "" && at.now.Sub(offer.Checked) > updateGrace:
+		behind.Cause = "no update has worked since " + offer.Checked.Format(time.DateOnly)
+	default:
+		return api.Standing{}
+	}
+	if offer.Error != "" {
+		behind.Cause, behind.Fix = behind.Cause+"; the last update failed: "+offer.Error, "run `guard update` there to see why"
+	}
+	return behind
+}
+
+// history returns a machine's changes, the newest first, with the present state added if it is a new one.
+func (at moment) history(machine *record) []api.Change {
+	standing, since := at.standing(machine)
+	if standing.State == api.Protected {
+		standing.Cause = ""
+	}
+	if standing.State == api.NeverSeen {
+		return machine.History
+	}
+	if len(machine.History) > 0 {
+		last := machine.History[0]
+		if last.State == standing.State && (last.State != api.Unprotected || last.Cause == standing.Cause) {
+			return machine.History
+		}
+		since = slices.MaxFunc([]time.Time{since, last.Time}, time.Time.Compare)
+	}
+	return append([]api.Change{{Time: since, State: standing.State, Cause: standing.Cause}}, machine.History[:min(len(machine.History), keptChanges-1)]...)
+}

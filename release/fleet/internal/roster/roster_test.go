@@ -1,0 +1,67 @@
+package roster
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func names(t *testing.T, list string) string {
+	t.Helper()
+	entries, err := Parse([]byte(list))
+	if err != nil {
+		return err.Error()
+	}
+	var found []string
+	for _, entry := range entries {
+		found = append(found, entry.Name())
+	}
+	return strings.Join(found, " ")
+}
+
+func TestEveryWayOfSavingGivesTheSameNames(t *testing.T) {
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("Team\tHost\r\nWeb\tweb-1\r\nData\t開発機\r\n")
+	for form, list := range map[string]string{
+		"typed":               "web-1\n開発機",
+		"BOM, CRLF and gaps":  "\uFEFFweb-1 \r\n\r\n\u00A0開発機\u200B\r\n,,\r\n",
+		"old Mac":             "web-1\r開発機\r",
+		"pasted":              "web-1\tWeb, front\n開発機\tData, back\n\t\n",
+		"pasted, with a head": "Name\tComputer name\nWeb team\tweb-1\nData team\t開発機\n",
+		"empty first column":  "\tweb-1\n\t開発機\n",
+		"titles":              "Laptops, December\t\n\nTeam\tMachine\nWeb\tweb-1\nData\t開発機\n",
+		"quoted":              "\"Owner\",\"HOSTNAME\"\n\"Web, \"\"front\"\"\nline\", \"web-1\"\nData,開発機\n",
+		"a quote in a note":   "web-1\t13\" screen\n開発機\t16\" screen\n",
+		"semicolons":          "sep=;\nhost;size\nweb-1;1,5\n開発機;2\n",
+		"comments and twins":  "# who is expected\nweb-1\nWEB-1\n開発機\n",
+		"logins":              "Full name,Username\nWeb team,web-1\nData team,開発機\n",
+		"UTF-16":              wide,
+		"a heading twice":     "machine\nweb-1\nmachine\n開発機\n",
+	} {
+		if got := names(t, list); got != "web-1 開発機" {
+			t.Errorf("%s: %s", form, got)
+		}
+	}
+}
+
+func TestWhatIsUnclearNamesItsCause(t *testing.T) {
+	for list, want := range map[string]string{
+		"web-1\nWeb team\tweb-2\n":      `line 2: "Web team" is not the name`,
+		"team,host\nweb,web-1\ndata,\n": `line 3: "" is not the name`,
+		"web-1\n\"web-2\nweb-3\n":       "line 2",
+		"web-1,\"open\nweb-2\n":         "line 1: a quote is never closed",
+		"caf\xe9\n":                     "not UTF-8",
+		"PK\x03\x04\x00":                "not UTF-8",
+	} {
+		if got := names(t, list); !strings.Contains(got, want) {
+			t.Errorf("%q: got %s, want %s", list, got, want)
+		}
+	}
+}
+
+func TestOtherColumnsBecomeTheNote(t *testing.T) {
+	entries, err := Parse([]byte("user,machine,desk\nweb,dev@web-1,4\ndata,,5\n"))
+	if err != nil || len(entries) != 2 || entries[0].User != "dev" || entries[0].Note != "web, 4" || entries[1].User != "data" || entries[1].Note != "5" {
+		t.Errorf("%+v, %v", entries, err)
+	}
+}

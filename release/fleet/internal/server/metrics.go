@@ -1,0 +1,54 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"guard/release/fleet/internal/api"
+)
+
+// mostSeries bounds the labels that reports can bring into the team's monitoring.
+const mostSeries = 200
+
+// metrics writes Prometheus's text format.
+func (s *server) metrics(w http.ResponseWriter, _ *http.Request) error {
+	status := s.Registry.Status()
+	var text strings.Builder
+	family := func(name, kind, help string) func(label, labelValue string, value int64) {
+		fmt.Fprintf(&text, "# HELP guard_fleet_%[1]s %[2]s\n# TYPE guard_fleet_%[1]s %[3]s\n", name, help, kind)
+		return func(label, labelValue string, value int64) {
+			if label != "" {
+				label = fmt.Sprintf(`{%s="%s"}`, label, strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(labelValue))
+			}
+			fmt.Fprintf(&text, "guard_fleet_%s%s %d\n", name, label, value)
+		}
+	}
+	sample := family("machines", "gauge", "Machines in each state.")
+	for _, state := range api.States() {
+		sample("state", slug(state), int64(status.Totals[state]))
+	}
+	sample = family("release_machines", "gauge", "Machines that run each version of guard.")
+	for _, release := range status.Releases[:min(len(status.Releases), mostSeries)] {
+		sample("version", release.Version, int64(release.Machines))
+	}
+	rules := status.Rules[:min(len(status.Rules), mostSeries)]
+	sample = family("rule_stops", "gauge", "Stops in the 30 days before each machine's last report.")
+	for _, count := range rules {
+		sample("rule", count.Rule, int64(count.Stops))
+	}
+	sample = family("rule_overrides", "gauge", "Overrides in the 30 days before each machine's last report.")
+	for _, count := range rules {
+		sample("rule", count.Rule, int64(count.Overrides))
+	}
+	if status.Channel != nil {
+		family("channel_expiry_timestamp_seconds", "gauge", "When the served manifest expires.")("", "", status.Channel.Expires.Unix())
+	}
+	family("reports_total", "counter", "Reports stored since the server started.")("", "", s.received.Load())
+	family("refused_requests_total", "counter", "Requests refused since the server started.")("", "", s.refused.Load())
+	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+	_, _ = w.Write([]byte(text.String()))
+	return nil
+}
+
+func slug(state api.State) string { return strings.ReplaceAll(string(state), " ", "_") }

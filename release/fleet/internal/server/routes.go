@@ -1,0 +1,163 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"guard/release/fleet/internal/api"
+	"guard/release/fleet/internal/roster"
+)
+
+// transferTime is for a binary or a backup, which a slow line can't take within the usual limit.
+const transferTime = 30 * time.Minute
+
+func readJSON(w http.ResponseWriter, request *http.Request, limit int64, into any) ([]byte, error) {
+	body, err := readBody(w, request, limit)
+	if err != nil {
+		return nil, err
+	}
+	var compact bytes.Buffer
+	if err = json.Compact(&compact, body); err == nil {
+		err = json.Unmarshal(compact.Bytes(), into)
+	}
+	if err != nil {
+		return nil, refuse(http.StatusBadRequest, "the body is not the JSON that this route takes: %.200v", err)
+	}
+	return compact.Bytes(), nil
+}
+
+func (s *server) enroll(w http.ResponseWriter, request *http.Request) error {
+	if err := s.checkToken(request, bearer(request), s.EnrollToken, "enrolment", "GUARD_ENROLL_TOKEN"); err != nil {
+		return err
+	}
+	var identity api.Identity
+	if _, err := readJSON(w, request, 4<<10, &identity); err != nil {
+		return err
+	}
+	for _, name := range []string{identity.Machine, identity.User} {
+		if name == "" || len(name) > 255 || strings.ContainsFunc(name, unicode.IsControl) {
+			return refuse(http.StatusBadRequest, `"machine" and "user" must each be 1 to 255 bytes of text, without control characters`)
+		}
+	}
+	if err := s.limits.take("name " + identity.Name()); err != nil {
+		return err
+	}
+	enrolled, err := s.Registry.Enroll(identity)
+	if err != nil {
+		return err
+	}
+	return sendJSON(w, http.StatusOK, enrolled)
+}
+
+func (s *server) report(w http.ResponseWriter, request *http.Request) error {
+	id, err := s.Registry.Authenticate(bearer(request))
+	if err != nil {
+		return s.turnAway(request, err)
+	}
+	if err := s.limits.take("machine " + id); err != nil {
+		return err
+	}
+	var report api.Report
+	sent, err := readJSON(w, request, api.MaxReport, &report)
+	if err != nil {
+		return err
+	}
+	if err := checkReport(report); err != nil {
+		return refuse(http.StatusBadRequest, "this is not a report of `guard sync`: %v", err)
+	}
+	if err := s.Registry.Receive(bearer(request), report, sent); err != nil {
+		return err
+	}
+	s.received.Add(1)
+	return sendJSON(w, http.StatusOK, api.Receipt{LiveProof: s.LiveProof})
+}
+
+func checkReport(report api.Report) error {
+	const mostStops = 1 << 30
+	if report.Version < 1 || report.Machine == "" {
+		return errors.New(`it has no "version" or no "machine"`)
+	}
+	if len(report.Rules) > api.MaxRules {
+		return errors.New("it counts more than " + strconv.Itoa(api.MaxRules) + " rules")
+	}
+	for _, count := range report.Rules {
+		if min(count.Stops, count.Overrides, count.Watched) < 0 || max(count.Stops, count.Overrides, count.Watched) > mostStops {
+			return errors.New("a rule's count is out of range")
+		}
+	}
+	// Go reads some times that it can't write again, which would spoil the record.
+	_, err := json.Marshal(report)
+	return err
+}
+
+func (s *server) status(w http.ResponseWriter, _ *http.Request) error {
+	return sendJSON(w, http.StatusOK, s.Registry.Status())
+}
+
+func (s *server) detail(w http.ResponseWriter, request *http.Request) error {
+	detail, err := s.Registry.Detail(request.PathValue("name"))
+	if err != nil {
+		return err
+	}
+	return sendJSON(w, http.StatusOK, detail)
+}
+
+func onMachine(act func(name string) error) handler {
+	return func(w http.ResponseWriter, request *http.Request) error {
+		if err := act(request.PathValue("name")); err != nil {
+			return err
+		}
+		return sendJSON(w, http.StatusOK, struct{}{})
+	}
+}
+
+func (s *server) roster(w http.ResponseWriter, _ *http.Request) error {
+	return sendJSON(w, http.StatusOK, s.Registry.Roster())
+}
+
+func (s *server) setRoster(w http.ResponseWriter, request *http.Request) error {
+	body, err := readBody(w, request, roster.MaxSize)
+	if err == nil {
+		err = s.replaceRoster(body)
+	}
+	if err != nil {
+		return err
+	}
+	return s.roster(w, request)
+}
+
+func (s *server) replaceRoster(text []byte) error {
+	entries, err := roster.Parse(text)
+	if err != nil {
+		return refuse(http.StatusBadRequest, "the roster was not changed: %v", err)
+	}
+	return s.Registry.SetRoster(entries)
+}
+
+func (s *server) backup(w http.ResponseWriter, _ *http.Request) error {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTime))
+	err := s.Registry.Backup(w, func(size int64) {
+		w.Header().Set("Content-Type", "application/octet-stream")
+		w.Header().Set("Content-Length", strconv.FormatInt(size, 10))
+	})
+	if err != nil {
+		// Nothing more may be written, so that the caller finds the body short.
+		s.Log.Printf("a backup broke off: %v", err)
+		panic(http.ErrAbortHandler)
+	}
+	return nil
+}
+
+func (s *server) health(w http.ResponseWriter, _ *http.Request) error {
+	if !s.Registry.Healthy() {
+		return refuse(http.StatusServiceUnavailable, "the last write to the store failed; see the server's log")
+	}
+	_, _ = w.Write([]byte("ok\n"))
+	return nil
+}

@@ -1,0 +1,197 @@
+// Package fleet keeps a workstation protected without anyone's attention, and shows a team which of its machines are.
+//
+// Reports are the machines' own word: they reveal drift and accidents, not an owner who lies.
+package fleet
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"guard/installer"
+	"guard/release"
+	"guard/release/fleet/internal/api"
+	"guard/release/internal/transport"
+)
+
+const (
+	membershipVersion = 1
+	// syncLock keeps a sync from undoing an uninstall, or from running twice.
+	syncLock     = "sync"
+	syncPatience = 5 * time.Minute
+)
+
+// Member is a workstation's side of the fleet. It works without a server too, as self-repair.
+type Member struct{ release.Client }
+
+// membership is fleet.json, which only its owner can read.
+type membership struct {
+	Version    int    `json:"version"`
+	URL        string `json:"url,omitempty"`
+	Credential string `json:"credential,omitempty"`
+	// Failure is why the last report was not stored.
+	Failure string `json:"failure,omitempty"`
+	// LiveProof is this machine's choice, and TeamLiveProof the server's.
+	LiveProof     bool                 `json:"live_proof,omitempty"`
+	TeamLiveProof bool                 `json:"team_live_proof,omitempty"`
+	Proofs        map[string]api.Proof `json:"proofs,omitempty"`
+}
+
+func (m Member) file() string { return filepath.Join(m.Dir(), "fleet.json") }
+
+func (m Member) load() (membership, error) {
+	joined := membership{Version: membershipVersion, Proofs: map[string]api.Proof{}}
+	content, err := os.ReadFile(m.file())
+	if errors.Is(err, fs.ErrNotExist) {
+		return joined, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(bytes.TrimPrefix(content, []byte("\uFEFF")), &joined)
+	}
+	if err == nil && joined.Version > membershipVersion {
+		err = errors.New("a newer guard wrote it")
+	}
+	if err != nil {
+		return membership{Version: membershipVersion}, fmt.Errorf("%s can't be read (%w); enrol again with `guard install --fleet URL`", m.file(), err)
+	}
+	return joined, nil
+}
+
+// save writes nothing when nothing has changed.
+func (m Member) save(joined membership) error {
+	content, err := json.MarshalIndent(joined, "", "  ")
+	if present, _ := os.ReadFile(m.file()); err != nil || bytes.Equal(bytes.TrimSpace(present), content) {
+		return err
+	}
+	return installer.WriteFile(m.file(), append(content, '\n'), 0o600)
+}
+
+// URL is the address of the server that this machine reports to, or "".
+func (m Member) URL() string {
+	joined, _ := m.load()
+	return joined.URL
+}
+
+// CheckURL refuses an address that no credential may be sent to.
+func CheckURL(address string) error {
+	_, err := transport.Check(address)
+	return err
+}
+
+// Enroll trades GUARD_ENROLL_TOKEN for a credential, unless the machine has one that works, and sends a first report.
+func (m Member) Enroll(ctx context.Context, address string) (name string, err error) {
+	unlock, err := m.Lock(syncLock, syncPatience)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	joined, _ := m.load() // Enrolling is the cure for a damaged file.
+	report := m.report(ctx, &joined, false)
+	if address = strings.TrimRight(address, "/"); joined.URL == address {
+		if err := m.send(ctx, &joined, report); !isUnauthorized(err) {
+			return report.Name(), errors.Join(err, m.save(joined))
+		}
+	}
+	token := m.Getenv("GUARD_ENROLL_TOKEN")
+	if token == "" {
+		return "", errors.New("set GUARD_ENROLL_TOKEN to the fleet's enrolment token, and run this again")
+	}
+	identity, err := json.Marshal(report.Identity)
+	if err != nil {
+		return "", err
+	}
+	server := endpoint{address, token}
+	var enrolled api.Enrolled
+	if err := server.call(ctx, http.MethodPost, api.EnrollPath, identity, &enrolled); err != nil {
+		return "", err
+	} else if enrolled.Credential == "" {
+		return "", server.notAFleet("gave no credential")
+	}
+	joined.URL, joined.Credential = address, enrolled.Credential
+	if err := m.save(joined); err != nil {
+		return "", err
+	}
+	err = m.send(ctx, &joined, report)
+	return report.Name(), errors.Join(err, m.save(joined))
+}
+
+// SetLiveProof says whether a sync starts each agent whose version has changed, to prove the hook.
+func (m Member) SetLiveProof(on bool) error {
+	unlock, err := m.Lock(syncLock, syncPatience)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	joined, err := m.load()
+	if err != nil {
+		return err
+	}
+	joined.LiveProof = on
+	return m.save(joined)
+}
+
+// send notes the outcome in joined.
+func (m Member) send(ctx context.Context, joined *membership, report api.Report) error {
+	body, err := encode(report)
+	var receipt struct {
+		LiveProof *bool `json:"live_proof"`
+	}
+	server := endpoint{joined.URL, joined.Credential}
+	if err == nil {
+		err = server.call(ctx, http.MethodPost, api.ReportPath, body, &receipt)
+	}
+	if err == nil && receipt.LiveProof == nil {
+		err = server.notAFleet("gave no receipt")
+	}
+	if err != nil {
+		joined.Failure = err.Error()
+		return err
+	}
+	joined.Failure, joined.TeamLiveProof = "", *receipt.LiveProof
+	return nil
+}
+
+// Findings adds to the channel's findings whether reports are getting through.
+func (m Member) Findings() []installer.Finding {
+	findings := m.Client.Findings()
+	joined, err := m.load()
+	if err != nil {
+		joined.URL, joined.Failure = m.file(), err.Error()
+	}
+	if joined.Failure == "" {
+		return findings
+	}
+	return append(findings, installer.Finding{Level: "warning", File: joined.URL, Cause: "the last report did not reach the fleet", Detail: joined.Failure, Fix: "run `guard sync`"})
+}
+
+// Uninstall is the installer's, followed by a last report. unreported says why that one was not stored.
+func (m Member) Uninstall(ctx context.Context) (changes []installer.Change, unreported, err error) {
+	if m.Installed() {
+		unlock, err := m.Lock(syncLock, syncPatience)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer unlock()
+	}
+	joined, unreported := m.load()
+	if joined.URL == "" {
+		changes, err = m.Installer.Uninstall()
+		return changes, unreported, err
+	}
+	// The policy and the channel's state are about to go.
+	last := m.describe(installer.Report{Version: 1, Time: time.Now().UTC().Truncate(time.Second)}, joined)
+	if changes, err = m.Installer.Uninstall(); m.Installed() {
+		last = m.report(ctx, &joined, false)
+	} else {
+		last.Uninstalled = true
+	}
+	return changes, m.send(ctx, &joined, last), err
+}

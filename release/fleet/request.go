@@ -1,0 +1,80 @@
+package fleet
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"guard/release/fleet/internal/api"
+	"guard/release/internal/transport"
+)
+
+const (
+	requestTime = 20 * time.Second
+	// maxAnswer has room for the status of the largest fleet.
+	maxAnswer = 128 << 20
+)
+
+// refusal is the server's own word on a request.
+type refusal struct {
+	status  int
+	message string
+}
+
+func (r refusal) Error() string { return r.message }
+
+func isUnauthorized(err error) bool {
+	var refused refusal
+	return errors.As(err, &refused) && refused.status == http.StatusUnauthorized
+}
+
+// endpoint is a fleet server, and the token to show it.
+type endpoint struct{ url, token string }
+
+func (e endpoint) open(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+	if _, err := transport.Check(e.url); err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(e.url, "/")+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	response, err := transport.Do(request, strings.TrimSpace(e.token))
+	if err != nil {
+		return nil, fmt.Errorf("the fleet server at %s can't be reached: %w", e.url, err)
+	}
+	// A redirect turns a POST into a GET, whose success would say nothing.
+	if response.StatusCode == http.StatusOK && response.Request.Method == method {
+		return response, nil
+	}
+	defer func() { _ = response.Body.Close() }()
+	var failure api.Failure
+	if json.NewDecoder(io.LimitReader(response.Body, 4096)).Decode(&failure) != nil || failure.Error == "" {
+		return nil, e.notAFleet("answered " + response.Status)
+	}
+	return nil, refusal{response.StatusCode, failure.Error}
+}
+
+func (e endpoint) notAFleet(what string) error {
+	return fmt.Errorf("%s %s, and not as a fleet server would; check the address, and any proxy or login in between", e.url, what)
+}
+
+func (e endpoint) call(ctx context.Context, method, path string, body []byte, answer any) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, requestTime, fmt.Errorf("it did not answer within %v", requestTime))
+	defer cancel()
+	response, err := e.open(ctx, method, path, body)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if err := json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(answer); err != nil {
+		return e.notAFleet(fmt.Sprintf("sent something unreadable (%v)", err))
+	}
+	return nil
+}

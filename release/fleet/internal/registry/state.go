@@ -110,7 +110,7 @@ func (r *Registry) moment() moment {
 
 // standing also returns since when it holds, as far as that is known.
 func (at moment) standing(machine *record) (api.Standing, time.Time) {
-	const checkIt = "see whether it is switched off; if not, run `guard sync` there"
+	const checkIt = "if the machine is in use, run `guard sync` there"
 	switch last := machine.Latest.Doctor; {
 	case machine.Latest.Uninstalled:
 		return last, machine.Received

@@ -129,5 +129,8 @@ func (r *Registry) Detail(name string) (detail api.Detail, err error) {
 		}
 		return nil
 	})
+	if detail.Report != nil {
+		detail.Report.Rules = guard.SumCounts(detail.Report.Rules)
+	}
 	return detail, err
 }

@@ -60,7 +60,13 @@ func adminCommand(here guard.Workstation, use, summary string, args cobra.Positi
 
 func fleetRosterCommand(here guard.Workstation) *cobra.Command {
 	const summary = "Show who should be in the fleet, or replace that list with a file, or with - for a paste"
-	return adminCommand(here, "roster [FILE]", summary, cobra.MaximumNArgs(1), func(ctx context.Context, admin fleet.Admin, args []string) error {
+	var empty bool
+	command := adminCommand(here, "roster [FILE]", summary, cobra.MaximumNArgs(1), func(ctx context.Context, admin fleet.Admin, args []string) error {
+		if empty && len(args) == 0 {
+			if err := admin.ClearRoster(ctx); err != nil {
+				return err
+			}
+		}
 		entries, err := roster(ctx, admin, args)
 		if err != nil {
 			return err
@@ -73,6 +79,8 @@ func fleetRosterCommand(here guard.Workstation) *cobra.Command {
 		fmt.Printf("The roster has %s.\n", counted(len(entries), "name"))
 		return nil
 	})
+	command.Flags().BoolVar(&empty, "clear", false, "empty the roster")
+	return command
 }
 
 func roster(ctx context.Context, admin fleet.Admin, args []string) ([]fleet.RosterEntry, error) {

@@ -79,6 +79,11 @@ func (a Admin) SetRoster(ctx context.Context, list io.Reader) (entries []RosterE
 	return entries, err
 }
 
+// ClearRoster empties the roster.
+func (a Admin) ClearRoster(ctx context.Context) error {
+	return a.call(ctx, http.MethodDelete, api.RosterPath, nil, new([]RosterEntry))
+}
+
 // Backup copies the running server's store to a file, whole or not at all.
 func (a Admin) Backup(ctx context.Context, file string) error {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Minute)

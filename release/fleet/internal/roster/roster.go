@@ -75,7 +75,9 @@ func Parse(content []byte) ([]Entry, error) {
 		} else if user, machine, both := strings.Cut(entry.Machine, "@"); both {
 			entry.User, entry.Machine = user, machine
 		}
-		if name := entry.Name(); name == "" || len(name) > 255 || strings.ContainsFunc(name, isNotInName) {
+		if name := entry.Name(); name == "" {
+			return nil, fmt.Errorf("line %d: it names no machine or login; fill that in, or remove the row", row.line)
+		} else if len(name) > 255 || strings.ContainsFunc(name, isNotInName) {
 			return nil, fmt.Errorf(`line %d: %.60q is not the name of a machine or a login; put those in the first column, or head their column "machine" or "user"`, row.line, name)
 		}
 		row.cells[column] = ""

@@ -47,7 +47,7 @@ func TestEveryWayOfSavingGivesTheSameNames(t *testing.T) {
 func TestWhatIsUnclearNamesItsCause(t *testing.T) {
 	for list, want := range map[string]string{
 		"web-1\nWeb team\tweb-2\n":      `line 2: "Web team" is not the name`,
-		"team,host\nweb,web-1\ndata,\n": `line 3: "" is not the name`,
+		"team,host\nweb,web-1\ndata,\n": "line 3: it names no machine",
 		"web-1\n\"web-2\nweb-3\n":       "line 2",
 		"web-1,\"open\nweb-2\n":         "line 1: a quote is never closed",
 		"caf\xe9\n":                     "not UTF-8",

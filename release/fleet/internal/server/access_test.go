@@ -14,7 +14,7 @@ func TestEachTokenOpensOnlyItsOwnRoutes(t *testing.T) {
 	machine := f.enroll("a")
 	for _, route := range []string{
 		"GET " + api.StatusPath, "GET " + api.MachinesPath + "a", "DELETE " + api.MachinesPath + "a", "POST " + api.MachinesPath + "a/revoke",
-		"GET " + api.RosterPath, "PUT " + api.RosterPath, "GET " + api.BackupPath, "GET /metrics",
+		"GET " + api.RosterPath, "PUT " + api.RosterPath, "DELETE " + api.RosterPath, "GET " + api.BackupPath, "GET /metrics",
 	} {
 		for _, token := range []string{"", enrollToken, machine.Credential} {
 			f.expect(401, route, token, nil, "GUARD_ADMIN_TOKEN")

@@ -132,8 +132,19 @@ func (s *server) setRoster(w http.ResponseWriter, request *http.Request) error {
 	return s.roster(w, request)
 }
 
+func (s *server) clearRoster(w http.ResponseWriter, request *http.Request) error {
+	if err := s.Registry.SetRoster(nil); err != nil {
+		return err
+	}
+	return s.roster(w, request)
+}
+
 func (s *server) replaceRoster(text []byte) error {
 	entries, err := roster.Parse(text)
+	// A failed export leaves an empty file.
+	if err == nil && len(entries) == 0 {
+		err = errors.New("the list has no name; to empty the roster, use `guard fleet roster --clear`")
+	}
 	if err != nil {
 		return refuse(http.StatusBadRequest, "the roster was not changed: %v", err)
 	}

@@ -46,6 +46,7 @@ func New(config Config) http.Handler {
 		"POST " + api.MachinesPath + "{name}/revoke": s.asAdmin(onMachine(s.Registry.Revoke)),
 		"GET " + api.RosterPath:                      s.asAdmin(s.roster),
 		"PUT " + api.RosterPath:                      s.asAdmin(s.setRoster),
+		"DELETE " + api.RosterPath:                   s.asAdmin(s.clearRoster),
 		"GET " + api.BackupPath:                      s.asAdmin(s.backup),
 		"GET /metrics":                               s.asAdmin(s.metrics),
 		"GET /healthz":                               s.health,

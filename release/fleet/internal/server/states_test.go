@@ -58,6 +58,7 @@ func TestTheWorstComeFirst(t *testing.T) {
 	f.expectStates("gone unprotected, dev.two never seen, mute never seen, new never seen, root@old never seen, quiet silent, old outdated, fine.local protected")
 	f.expect(200, "GET "+api.StatusPath, adminToken, nil, "stopped reporting; it was unprotected: Claude Code")
 	f.expect(400, "PUT "+api.RosterPath, adminToken, "Web team\n", "line 1", "not changed")
+	f.expect(400, "PUT "+api.RosterPath, adminToken, "machine\n", "has no name")
 	f.expect(200, "GET /metrics", adminToken, nil, "guard_fleet_machines{state=\"never_seen\"} 4\n", "guard_fleet_reports_total 4\n")
 
 	for _, name := range []string{"gone", "dev@fine", "new", "dev.two", "root@old"} {
@@ -65,6 +66,7 @@ func TestTheWorstComeFirst(t *testing.T) {
 	}
 	f.expectStates("mute never seen, quiet silent, old outdated")
 	f.expect(404, "DELETE "+api.MachinesPath+"gone", adminToken, nil, "no such machine")
+	f.expect(200, "DELETE "+api.RosterPath, adminToken, nil, "[]")
 }
 
 func TestARolloutMakesOnlyItsMachinesOutdated(t *testing.T) {

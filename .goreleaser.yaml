@@ -26,6 +26,7 @@ nfpms:
     maintainer: '{{ envOrDefault "GUARD_MAINTAINER" "unset <unset@example.invalid>" }}'
     description: Stops accident-shaped shell commands before a coding agent runs them
     mtime: "{{ .CommitDate }}"
+    rpm: { buildhost: reproducible } # The default is this machine's name.
     contents:
       - { src: completions/guard.bash, dst: /usr/share/bash-completion/completions/guard, file_info: { mode: 0644 } }
       - { src: completions/guard.fish, dst: /usr/share/fish/vendor_completions.d/guard.fish, file_info: { mode: 0644 } }

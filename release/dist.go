@@ -43,7 +43,7 @@ func readDist(dir string) (version string, binaries map[string][]byte, err error
 		if err != nil {
 			return "", nil, err
 		}
-		if !builtFor(content, "GOOS", artifact.Goos) || !builtFor(content, "GOARCH", artifact.Goarch) {
+		if !builtFor(content, artifact.Goos, artifact.Goarch) {
 			return "", nil, fmt.Errorf("%s is another platform's binary, and not for %s/%s; build again", file, artifact.Goos, artifact.Goarch)
 		}
 		binaries[artifact.Goos+"/"+artifact.Goarch] = content
@@ -54,10 +54,13 @@ func readDist(dir string) (version string, binaries map[string][]byte, err error
 	return metadata.Version, binaries, nil
 }
 
-// builtFor reads a setting that the Go linker records as text, and accepts a file without one.
-func builtFor(binary []byte, setting, want string) bool {
-	key := "\nbuild\t" + setting + "="
-	return !bytes.Contains(binary, []byte(key)) || bytes.Contains(binary, []byte(key+want+"\n"))
+// builtFor reads the settings that the Go linker records as text, and accepts a file without them.
+func builtFor(binary []byte, goos, goarch string) bool {
+	has := func(setting, want string) bool {
+		key := "\nbuild\t" + setting + "="
+		return !bytes.Contains(binary, []byte(key)) || bytes.Contains(binary, []byte(key+want+"\n"))
+	}
+	return has("GOOS", goos) && has("GOARCH", goarch)
 }
 
 func binaryFileName(version, platform string) (base, extension string) {

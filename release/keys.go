@@ -3,6 +3,8 @@
 package release
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,20 +13,29 @@ import (
 
 	"aead.dev/minisign"
 
+	"guard/release/internal/channel"
 	"guard/release/internal/keys"
 )
 
 // Keys is a publisher's key folder.
 type Keys struct {
 	Dir string
+	// RootFile is root.key, when it is kept outside Dir.
+	RootFile string
+	// Channel is a channel's folder. Its key list counts when Dir's is older or lost.
+	Channel string
 	// Password asks for the password of the "root" or "signing" key; fresh is set
 	// when the key is being made. When it is nil, Generate makes keys without one.
 	Password func(key string, fresh bool) (string, error)
 }
 
+func (k Keys) folder() keys.Folder {
+	return keys.Folder{Dir: k.Dir, RootFile: k.RootFile, Password: k.Password}
+}
+
 // Generate makes a root key, a signing key, and the root's list that names the signing key.
 func (k Keys) Generate() error {
-	folder := keys.Folder(k)
+	folder := k.folder()
 	for _, name := range []string{keys.Root + ".key", keys.Root + ".pub", keys.Signing + ".key"} {
 		if _, err := os.Lstat(filepath.Join(k.Dir, name)); err == nil {
 			return fmt.Errorf("%s already holds keys, which were left alone; `guard release rotate` replaces the signing key", k.Dir)
@@ -50,7 +61,7 @@ func (k Keys) Generate() error {
 // Rotate replaces the signing key, and revokes all earlier ones unless keepOld
 // is set. It needs the root key, and not the old signing key. It returns the ids now in force.
 func (k Keys) Rotate(keepOld bool) ([]string, error) {
-	folder := keys.Folder(k)
+	folder := k.folder()
 	if !folder.IsEncrypted(keys.Root) {
 		folder.Password = nil
 	}
@@ -82,23 +93,47 @@ func (k Keys) Revoke(id string) ([]string, error) {
 }
 
 func (k Keys) changeList(change func([]minisign.PublicKey) ([]minisign.PublicKey, error)) ([]string, error) {
-	folder := keys.Folder(k)
-	public, list, _, err := folder.List()
-	if err != nil {
-		return nil, err
-	}
+	folder := k.folder()
 	root, err := folder.Private(keys.Root)
 	if err != nil {
 		return nil, err
 	}
-	if !public.Equal(root.Public()) {
-		return nil, fmt.Errorf("root.key and root.pub in %s are not a pair", k.Dir)
+	list, err := k.newestList(root.Public().(minisign.PublicKey))
+	if err != nil {
+		return nil, err
 	}
 	inForce, err := change(list.Keys)
 	if err != nil {
 		return nil, err
 	}
 	return keyIDs(inForce), folder.SignList(root, list.Sequence+1, inForce)
+}
+
+// newestList finds the list to number on from, since machines refuse a lower sequence than they have seen.
+func (k Keys) newestList(root minisign.PublicKey) (newest channel.KeyList, err error) {
+	for _, dir := range []string{k.Dir, k.Channel} {
+		if dir == "" {
+			continue
+		}
+		list, err := keyListIn(context.Background(), dir, root)
+		if errors.Is(err, channel.ErrUnknownKey) {
+			return newest, fmt.Errorf("%s belongs to another root key", dir)
+		} else if err == nil && list.Sequence > newest.Sequence {
+			newest = list
+		}
+	}
+	if newest.Sequence == 0 {
+		return newest, fmt.Errorf("%s has no valid %s; name the channel's folder with --to", k.Dir, channel.KeyListName)
+	}
+	return newest, nil
+}
+
+func keyListIn(ctx context.Context, dir string, root minisign.PublicKey) (channel.KeyList, error) {
+	signed, err := channel.Source{Location: dir}.Document(ctx, channel.KeyListName)
+	if err != nil {
+		return channel.KeyList{}, err
+	}
+	return signed.KeyList(root)
 }
 
 func keyID(key minisign.PublicKey) string { return fmt.Sprintf("%016X", key.ID()) }

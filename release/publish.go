@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,6 +42,8 @@ type Publication struct {
 	// of them for a release, and leaves a rollout under way as it is otherwise.
 	Rollout  *int
 	Lifetime time.Duration
+	// Adopt continues from a manifest that was signed elsewhere, by a key that has since been revoked.
+	Adopt bool
 	// Templates holds install.sh and install.ps1.
 	Templates fs.FS
 	// OwnVersion is that of the running guard.
@@ -49,9 +52,11 @@ type Publication struct {
 
 // Published describes the manifest that was written.
 type Published struct {
-	Sequence        int64
-	Version         string
-	Platforms       []string
+	Sequence  int64
+	Version   string
+	Platforms []string
+	// Dropped are the platforms that the release before had, and this one lacks.
+	Dropped         []string
 	HasPolicy       bool
 	Rollout         int
 	PreviousVersion string
@@ -70,7 +75,7 @@ type draft struct {
 // Publish writes the files first and the manifest last, and removes nothing, so
 // that a client sees the old release or the new one whenever it looks.
 func (p Publication) Publish(ctx context.Context) (Published, error) {
-	folder := keys.Folder(p.Keys)
+	folder := p.Keys.folder()
 	root, list, signedList, err := folder.List()
 	if err != nil {
 		return Published{}, err
@@ -88,6 +93,7 @@ func (p Publication) Publish(ctx context.Context) (Published, error) {
 	if next.manifest, err = p.lastManifest(ctx, root, list); err != nil {
 		return Published{}, err
 	}
+	before := next.manifest.Current
 	if err := next.compose(ctx); err != nil {
 		return Published{}, err
 	}
@@ -107,13 +113,15 @@ func (p Publication) Publish(ctx context.Context) (Published, error) {
 		return Published{}, err
 	}
 	folder.Note(manifest.Sequence, signed.Content)
-	return next.summary(list), next.write(root, signedList, signed)
+	return next.summary(list, before), next.write(root, signedList, signed)
 }
 
 func (p Publication) check(list channel.KeyList) error {
 	switch {
 	case transport.IsURL(p.To):
 		return errors.New("--to is a folder; publish there, copy it to the server, and give its address with --url")
+	case isInside(p.Keys.Dir, p.To):
+		return errors.New("the key folder is inside the channel, which would publish the secret keys; keep the two apart")
 	case p.Rollout != nil && (*p.Rollout < 0 || *p.Rollout > 100):
 		return errors.New("--rollout is a percentage, from 0 to 100")
 	case time.Now().After(list.Expires):
@@ -125,18 +133,24 @@ func (p Publication) check(list channel.KeyList) error {
 	return nil
 }
 
+func isInside(inner, outer string) bool {
+	inner, _ = filepath.Abs(inner)
+	outer, _ = filepath.Abs(outer)
+	relative, err := filepath.Rel(outer, inner)
+	return err == nil && filepath.IsLocal(relative)
+}
+
 // lastManifest returns the channel's manifest if it is the publisher's own: what it holds is about to be signed again.
 func (p Publication) lastManifest(ctx context.Context, root minisign.PublicKey, list channel.KeyList) (manifest channel.Manifest, err error) {
-	source := channel.Source{Location: p.To}
-	if signed, err := source.Document(ctx, channel.KeyListName); err == nil {
-		if theirs, err := signed.KeyList(root); errors.Is(err, channel.ErrUnknownKey) {
-			return manifest, fmt.Errorf("%s is a channel of another root key; use its keys, or an empty folder", p.To)
-		} else if err == nil && theirs.Sequence > list.Sequence {
-			return manifest, fmt.Errorf("the channel has a newer list of signing keys than %s; fetch the current key folder", p.Keys.Dir)
-		}
+	theirs, err := keyListIn(ctx, p.To, root)
+	switch {
+	case errors.Is(err, channel.ErrUnknownKey):
+		return manifest, fmt.Errorf("%s is a channel of another root key; use its keys, or an empty folder", p.To)
+	case theirs.Sequence > list.Sequence, theirs.Sequence == list.Sequence && !slices.Equal(keyIDs(theirs.Keys), keyIDs(list.Keys)):
+		return manifest, fmt.Errorf("the channel has a later list of signing keys than %s; fetch the current key folder, or run `guard release rotate --to %s`", p.Keys.Dir, p.To)
 	}
-	signed, err := source.Document(ctx, channel.ManifestName)
-	if _, ours := keys.Folder(p.Keys).Ledger(signed.Content); ours {
+	signed, err := channel.Source{Location: p.To}.Document(ctx, channel.ManifestName)
+	if _, ours := p.Keys.folder().Ledger(signed.Content); ours {
 		return manifest, json.Unmarshal(signed.Content, &manifest)
 	}
 	if signed.Content == nil && errors.Is(err, channel.ErrMissing) {
@@ -145,10 +159,20 @@ func (p Publication) lastManifest(ctx context.Context, root minisign.PublicKey, 
 	if err == nil {
 		manifest, err = signed.Manifest(list)
 	}
-	if err != nil {
-		return manifest, fmt.Errorf("the channel's %w. Delete it, and publish again with --dist and --policy", err)
+	if err == nil {
+		return manifest, nil
 	}
-	return manifest, nil
+	const startOver = "delete it, and publish again with --dist, --policy and --url"
+	revoked, revokedErr := signed.Manifest(theirs)
+	switch {
+	case revokedErr != nil:
+		return manifest, fmt.Errorf("the channel's %w; %s", err, startOver)
+	case !p.Adopt:
+		return manifest, fmt.Errorf("the channel's %s (release %s, published %s) was signed elsewhere, by a key that is now revoked.\n"+
+			"If it is yours, run `guard release publish --adopt`. If the key was stolen, %s",
+			channel.ManifestName, revoked.Current.Version, revoked.Published.Format(time.DateTime+" MST"), startOver)
+	}
+	return revoked, nil
 }
 
 func (d *draft) compose(ctx context.Context) error {
@@ -158,7 +182,7 @@ func (d *draft) compose(ctx context.Context) error {
 	}
 	manifest.Channel, manifest.URL = cmp.Or(d.Name, manifest.Channel, "stable"), cmp.Or(d.URL, manifest.URL)
 	before := manifest.Current
-	if err := d.chooseRelease(); err != nil {
+	if err := d.chooseRelease(ctx); err != nil {
 		return err
 	}
 	if d.Policy != "" {
@@ -182,12 +206,15 @@ func (d *draft) compose(ctx context.Context) error {
 	if err == nil && manifest.Previous != nil && manifest.Previous.Policy == manifest.Current.Policy {
 		err = d.try(ctx, *manifest.Previous)
 	}
+	if errors.Is(err, errUnreadablePolicy) {
+		return fmt.Errorf("%w\nGive one that it can read with --policy", err)
+	}
 	return err
 }
 
-// chooseRelease keeps the policy that is in force, whichever release it picks.
-func (d *draft) chooseRelease() error {
-	current := &d.manifest.Current
+// chooseRelease keeps the newest policy, unless it calls off a rollout.
+func (d *draft) chooseRelease(ctx context.Context) error {
+	current, previous := &d.manifest.Current, d.manifest.Previous
 	switch wanted := strings.TrimPrefix(d.BackTo, "v"); {
 	case d.Dist != "":
 		version, binaries, err := readDist(d.Dist)
@@ -197,17 +224,29 @@ func (d *draft) chooseRelease() error {
 			current.Binaries[platform] = d.add(base, extension, content)
 		}
 		return err
+	case previous != nil && wanted == previous.Version:
+		// Calling off a rollout must not hand its policy to everyone.
+		*current = *previous
 	case wanted != "":
 		var versions []string
 		for _, offer := range d.manifest.History {
 			if versions = append(versions, offer.Version); offer.Version == wanted {
 				current.Version, current.Binaries = offer.Version, offer.Binaries
-				return nil
+				return d.stillHas(ctx, offer)
 			}
 		}
 		return fmt.Errorf("%s is not among the channel's earlier releases (%s); publish its dist folder instead", wanted, cmp.Or(strings.Join(versions, ", "), "none"))
 	case current.Version == "":
 		return errors.New("the channel has no release yet; give --dist")
+	}
+	return nil
+}
+
+func (d *draft) stillHas(ctx context.Context, offer channel.Offer) error {
+	for _, file := range offer.Binaries {
+		if _, err := (channel.Source{Location: d.To}).File(ctx, file); err != nil {
+			return fmt.Errorf("%w; publish the dist folder of %s instead", err, offer.Version)
+		}
 	}
 	return nil
 }
@@ -267,16 +306,15 @@ func (d *draft) write(root minisign.PublicKey, list, manifest channel.Signed) er
 	return err
 }
 
-func (d *draft) summary(list channel.KeyList) Published {
+func (d *draft) summary(list channel.KeyList, before channel.Offer) Published {
 	manifest := d.manifest
 	published := Published{
 		Sequence: manifest.Sequence, Version: manifest.Current.Version, HasPolicy: manifest.Current.Policy.Name != "",
 		Rollout: manifest.Rollout, URL: manifest.URL, Expires: manifest.Expires, KeysExpire: list.Expires,
 	}
-	for platform := range manifest.Current.Binaries {
-		published.Platforms = append(published.Platforms, platform)
-	}
-	if slices.Sort(published.Platforms); manifest.Previous != nil {
+	published.Platforms = slices.Sorted(maps.Keys(manifest.Current.Binaries))
+	published.Dropped = slices.DeleteFunc(slices.Sorted(maps.Keys(before.Binaries)), func(platform string) bool { return slices.Contains(published.Platforms, platform) })
+	if manifest.Previous != nil {
 		published.PreviousVersion = manifest.Previous.Version
 	}
 	return published

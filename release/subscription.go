@@ -23,6 +23,7 @@ import (
 const (
 	subscriptionVersion = 1
 	tokenVariable       = "GUARD_CHANNEL_TOKEN"
+	tokenName           = "channel-token"
 )
 
 // ErrNoChannel means that this machine has joined none.
@@ -41,7 +42,7 @@ type Client struct {
 type Status struct {
 	// Bucket, from 0 to 99, is the machine's fixed place in every rollout.
 	Bucket int `json:"bucket"`
-	// Version and PolicyHash are what the last good manifest offers this machine.
+	// Version is what the last good manifest offers this machine, and PolicyHash the policy that was last installed.
 	Version    string `json:"version,omitempty"`
 	PolicyHash string `json:"policy_hash,omitempty"`
 	// Checked is the last success, and Attempted the last try, of which Error is the failure.
@@ -57,9 +58,8 @@ type subscription struct {
 	Location string        `json:"location"`
 	Trust    channel.Trust `json:"trust"`
 	Status   Status        `json:"status"`
-	// Offered is the hash of the binary that the channel last offered, and Held that of one which was rolled back.
-	Offered string `json:"offered,omitempty"`
-	Held    string `json:"held,omitempty"`
+	// Held is the hash of a binary that was rolled back.
+	Held string `json:"held,omitempty"`
 }
 
 func (c Client) file(name string) string { return filepath.Join(c.Dir(), name) }
@@ -91,7 +91,7 @@ func (c Client) save(joined subscription) error {
 }
 
 func (c Client) source(location string) channel.Source {
-	stored, _ := os.ReadFile(c.file("channel-token")) // A public channel has none.
+	stored, _ := os.ReadFile(c.file(tokenName)) // A public channel has none.
 	token := cmp.Or(c.Getenv(tokenVariable), string(stored))
 	return channel.Source{Location: location, Token: strings.TrimSpace(token), Patience: c.patience, Progress: c.Progress}
 }
@@ -126,16 +126,27 @@ func (c Client) Join(ctx context.Context, location, rootKey string) (Result, err
 			joined = earlier
 		}
 	}
+	// The policy of a channel that the machine leaves goes with it.
+	joined.Status.PolicyHash = earlier.Status.PolicyHash
 	run := update{Client: c, joined: &joined, source: source}
-	if err := run.apply(ctx, policyOnly); err != nil {
+	if err := run.fetchAndApply(ctx, policyOnly); err != nil {
 		return Result{}, err
 	}
-	if source.Token == "" {
-		_ = os.Remove(c.file("channel-token"))
-	} else if err := installer.WriteFile(c.file("channel-token"), []byte(source.Token), 0o600); err != nil {
+	if err := c.keepToken(source.Token); err != nil {
 		return Result{}, err
 	}
 	return run.result, c.record(joined, nil)
+}
+
+// keepToken stores a token that has worked, for the scheduled job, which has no variable to read it from.
+func (c Client) keepToken(token string) error {
+	if token == "" {
+		return putFile(c.file(tokenName), nil)
+	}
+	if stored, _ := os.ReadFile(c.file(tokenName)); string(stored) == token {
+		return nil
+	}
+	return installer.WriteFile(c.file(tokenName), []byte(token), 0o600)
 }
 
 func newSubscription(location, rootKey string) (subscription, error) {
@@ -195,7 +206,7 @@ func (c Client) Findings() (findings []installer.Finding) {
 	case status.Error != "" || time.Since(status.Checked) > 3*24*time.Hour:
 		add("warning", joined.Location, "updates are not arriving; the rules still apply, but may be stale: "+age, status.Error, "run `guard update`")
 	}
-	if policy, _ := os.ReadFile(c.file(guard.TeamPolicyName)); status.PolicyHash != "" && joined.Held == "" && status.Error == "" && channel.Hash(policy) != status.PolicyHash {
+	if policy, _ := os.ReadFile(c.file(guard.TeamPolicyName)); status.PolicyHash != "" && channel.Hash(policy) != status.PolicyHash {
 		add("error", c.file(guard.TeamPolicyName), "the team's policy is missing or was changed on this machine", "", "run `guard update`")
 	}
 	return findings

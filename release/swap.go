@@ -2,6 +2,7 @@ package release
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/hex"
 	"encoding/json"
@@ -12,6 +13,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/minio/selfupdate"
@@ -107,11 +109,13 @@ func (c Client) registerWith(ctx context.Context, binary string, known []install
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
 	defer cancel()
 	register := exec.CommandContext(ctx, binary, "register-hooks", "--json", fmt.Sprint("--system=", c.System))
-	register.Env = c.Env
-	output, runErr := register.Output()
+	var complaint bytes.Buffer
+	register.Env, register.Stderr, register.WaitDelay = c.Env, &complaint, time.Second
+	output, err := register.Output()
 	var answer struct{ Changes []installer.Change }
-	if err := json.Unmarshal(output, &answer); err != nil || answer.Changes == nil {
-		return fmt.Errorf("it could not register its hooks: %w", errors.Join(runErr, err))
+	if json.Unmarshal(output, &answer) != nil || answer.Changes == nil {
+		cause := cmp.Or(err, errors.New("it gave no report"))
+		return fmt.Errorf("it could not register its hooks: %s", cmp.Or(strings.TrimSpace(complaint.String()), cause.Error()))
 	}
 	for _, change := range answer.Changes {
 		failedBefore := slices.ContainsFunc(known, func(old installer.Change) bool { return old.File == change.File && old.Status == installer.Failed })

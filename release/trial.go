@@ -41,23 +41,29 @@ func trial(ctx context.Context, binary, version string, policy []byte) error {
 	found, err := installer.Installer{Workstation: guard.Workstation{Home: home}}.SelfTest(binary)
 	switch {
 	case err != nil:
-		return fmt.Errorf("guard %s fails its self-test: %w", version, err)
+		return fmt.Errorf("%s fails its self-test: %w", strings.TrimSpace("guard "+version), err)
 	case version != "" && found != version:
 		return fmt.Errorf("guard %s fails its self-test: it says that it is version %s", version, found)
-	case policy == nil:
-		return nil
 	}
+	// Without a policy this still runs the tables of the built-in rules.
 	if err := os.WriteFile(filepath.Join(home, "policy.toml"), policy, 0o600); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, fmt.Errorf("guard %s fails its self-test: it hangs", found))
 	defer cancel()
 	test := exec.CommandContext(ctx, binary, "test", "--policy", "policy.toml")
-	test.Dir, test.Env = home, []string{"HOME=" + home}
-	if output, err := test.CombinedOutput(); err != nil {
-		return fmt.Errorf("guard %s %w: %s", found, errUnreadablePolicy, strings.TrimSpace(string(output)))
+	test.Dir, test.Env, test.WaitDelay = home, []string{"HOME=" + home}, time.Second
+	output, err := test.CombinedOutput()
+	switch said := strings.TrimSpace(string(output)); {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case policy == nil:
+		return fmt.Errorf("guard %s fails its self-test: %s", found, said)
+	default:
+		return fmt.Errorf("guard %s %w: %s", found, errUnreadablePolicy, said)
 	}
-	return nil
 }
 
 var errUnreadablePolicy = errors.New("can't read the policy")

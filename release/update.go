@@ -1,12 +1,14 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"guard/guard"
@@ -48,22 +50,36 @@ type update struct {
 	result Result
 }
 
+// begin locks a machine that has joined a channel, and reads what it knows.
+func (c Client) begin() (joined subscription, unlock func(), err error) {
+	if _, err := c.load(); err != nil {
+		return joined, nil, err
+	}
+	if unlock, err = c.Lock("update", lockPatience); err != nil {
+		return joined, nil, err
+	}
+	if joined, err = c.load(); err != nil {
+		unlock()
+	}
+	return joined, unlock, err
+}
+
 // Update installs the binary and policy that the channel offers this machine. On any failure both stay as they were.
 func (c Client) Update(ctx context.Context) (Result, error) {
-	if _, err := c.load(); err != nil {
-		return Result{}, err
-	}
-	unlock, err := c.Lock("update", lockPatience)
+	joined, unlock, err := c.begin()
 	if err != nil {
 		return Result{}, err
 	}
 	defer unlock()
-	joined, err := c.load()
-	if err != nil {
-		return Result{}, err
-	}
 	run := update{Client: c, joined: &joined, source: c.source(joined.Location)}
-	err = run.apply(ctx, everything)
+	manifest, err := joined.Trust.Refresh(ctx, run.source)
+	if err == nil {
+		// Saving first finds a full disk before anything is replaced, and a kill can't forget the sequence.
+		err = cmp.Or(c.save(joined), c.keepToken(run.source.Token))
+	}
+	if err == nil {
+		err = run.apply(ctx, manifest, everything)
+	}
 	return run.result, c.record(joined, err)
 }
 
@@ -74,7 +90,7 @@ func (c Client) Check(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	run := update{Client: c, joined: &joined, source: c.source(joined.Location)}
-	err = run.apply(ctx, lookOnly)
+	err = run.fetchAndApply(ctx, lookOnly)
 	return run.result, err
 }
 
@@ -89,24 +105,29 @@ func (c Client) installedBinary() (installer.Binary, error) {
 	return binary, nil
 }
 
-func (u *update) apply(ctx context.Context, goal reach) error {
+func (u *update) fetchAndApply(ctx context.Context, goal reach) error {
 	manifest, err := u.joined.Trust.Refresh(ctx, u.source)
 	if err != nil {
 		return err
 	}
+	return u.apply(ctx, manifest, goal)
+}
+
+func (u *update) apply(ctx context.Context, manifest channel.Manifest, goal reach) error {
 	binary, err := u.installedBinary()
 	if err != nil {
 		return err
 	}
 	offer := manifest.OfferFor(u.joined.Status.Bucket)
-	hadPolicy := u.joined.Status.PolicyHash != ""
-	if err := u.compare(binary, offer, hadPolicy); err != nil || goal == lookOnly {
+	if err := u.compare(binary, offer); err != nil {
 		return err
 	}
 	file, offered := offer.Binaries[platform]
-	replace := goal == everything && u.result.NewBinary && !u.result.Held && u.result.Upgrade == ""
+	replace := goal != policyOnly && u.result.NewBinary && !u.result.Held && u.result.Upgrade == ""
 	if replace && !offered {
 		return fmt.Errorf("release %s has no binary for this platform, %s; ask the publisher to add it", offer.Version, platform)
+	} else if goal == lookOnly {
+		return nil
 	}
 	policy, err := u.fetchPolicy(ctx, offer)
 	switch {
@@ -118,36 +139,43 @@ func (u *update) apply(ctx context.Context, goal reach) error {
 		if err = trial(ctx, binary.Path, "", policy); err == nil {
 			err = u.putPolicy(policy)
 		}
-		// On joining, a binary that is too old for the policy is replaced after all.
-		if errors.Is(err, errUnreadablePolicy) && goal == policyOnly && u.result.NewBinary {
-			return u.apply(ctx, everything)
-		}
 	}
-	if err == nil {
+	switch {
+	case err == nil:
 		u.joined.Status.PolicyHash = offer.Policy.SHA256
+	case replace || !u.result.NewBinary || !errors.Is(err, errUnreadablePolicy):
+	case u.result.Upgrade != "":
+		return fmt.Errorf("%w\nIt is meant for guard %s: run `%s`", err, offer.Version, u.result.Upgrade)
+	case u.result.Held:
+		return fmt.Errorf("%w\nIt is meant for guard %s, which was rolled back on this machine; ask the publisher for a new release", err, offer.Version)
+	default:
+		// On joining, a binary that is too old for the policy is replaced after all.
+		return u.apply(ctx, manifest, everything)
 	}
 	return err
 }
 
-func (u *update) compare(binary installer.Binary, offer channel.Offer, hadPolicy bool) error {
+func (u *update) compare(binary installer.Binary, offer channel.Offer) error {
 	content, err := os.ReadFile(binary.Path)
 	if err != nil {
 		return err
 	}
-	wanted := offer.Binaries[platform].SHA256
-	if u.joined.Held != wanted {
+	installed, wanted := channel.Hash(content), offer.Binaries[platform].SHA256
+	if u.joined.Held != wanted || installed == wanted {
 		u.joined.Held = ""
 	}
-	u.joined.Offered, u.joined.Status.Version = wanted, offer.Version
+	u.joined.Status.Version = offer.Version
 	// A binary that is broken has no version, and is replaced like any other.
 	from, _ := u.SelfTest(binary.Path)
-	u.result = Result{From: from, To: offer.Version, NewBinary: channel.Hash(content) != wanted, Held: u.joined.Held != "", Upgrade: binary.Upgrade}
-	if binary.Manager != "" {
+	u.result = Result{From: from, To: offer.Version, NewBinary: installed != wanted, Held: u.joined.Held != "", Upgrade: binary.Upgrade}
+	if binary.Manager != "" || wanted == "" {
+		// It was built elsewhere, so only its version can be compared.
 		u.result.NewBinary = from != offer.Version
 	}
 	policy, err := os.ReadFile(u.file(guard.TeamPolicyName))
 	if offer.Policy.Name == "" {
-		u.result.NewPolicy = hadPolicy && err == nil
+		// A policy that no channel put there stays.
+		u.result.NewPolicy = u.joined.Status.PolicyHash != "" && err == nil
 	} else {
 		u.result.NewPolicy = err != nil || channel.Hash(policy) != offer.Policy.SHA256
 	}
@@ -186,6 +214,9 @@ func (u *update) replaceBinary(ctx context.Context, target string, file channel.
 	if err != nil {
 		return err
 	}
+	if !builtFor(content, runtime.GOOS, runtime.GOARCH) {
+		return fmt.Errorf("%s is another platform's binary, and not for %s; tell the publisher", file.Name, platform)
+	}
 	defer func() { _ = os.Remove(stagedName(target)) }()
 	if err := stage(target, content, file.SHA256); err != nil {
 		return err
@@ -213,44 +244,4 @@ func (u *update) replaceBinary(ctx context.Context, target string, file channel.
 		return errors.Join(fmt.Errorf("guard %s was rolled back: %w", u.result.To, err), undone)
 	}
 	return nil
-}
-
-// Rollback restores the previous binary, and stays there until the channel offers another release.
-func (c Client) Rollback(ctx context.Context) (Result, error) {
-	unlock, err := c.Lock("update", lockPatience)
-	if err != nil {
-		return Result{}, err
-	}
-	defer unlock()
-	joined, err := c.load()
-	if err != nil {
-		return Result{}, err
-	}
-	binary, err := c.installedBinary()
-	if err != nil {
-		return Result{}, err
-	}
-	if _, err := os.Stat(previousName(binary.Path)); err != nil {
-		return Result{}, errors.New("there is no previous binary to go back to; the publisher can name an older release with `guard release publish --back-to`")
-	}
-	var result Result
-	result.From, _ = c.SelfTest(binary.Path)
-	policy, _ := os.ReadFile(c.file(guard.TeamPolicyName))
-	// The newest policy stays unless the older binary can't read it.
-	if err = trial(ctx, previousName(binary.Path), "", policy); errors.Is(err, errUnreadablePolicy) {
-		policy, _ = os.ReadFile(c.file(previousPolicyName))
-		err, result.NewPolicy = c.putPolicy(policy), true
-	}
-	if joined.Held = joined.Offered; err == nil {
-		err = c.save(joined)
-	}
-	known, _ := c.Register(installer.RegisterOptions{})
-	if err == nil {
-		err = restore(binary.Path)
-	}
-	if err != nil {
-		return result, err
-	}
-	result.To, _ = c.SelfTest(binary.Path)
-	return result, c.registerWith(ctx, c.Binary().Path, known)
 }

@@ -31,12 +31,15 @@ fetch() {
     https://*) protocols='=https' ;;
     http://127.0.0.1 | http://127.0.0.1[:/]* | http://localhost | http://localhost[:/]* | 'http://[::1]'*) protocols='=http,https' ;;
     *://*) fail "plain HTTP is for loopback only; use https://" ;;
-    *) cp "$1/$2" "$3" && return ;;
+    *)
+      cp "$1/$2" "$3"
+      return
+      ;;
   esac
   command -v curl >/dev/null || fail "curl is needed; install it"
   # On standard input the token stays out of the process list. curl sends it to no other host.
   { [ -z "${GUARD_CHANNEL_TOKEN:-}" ] || printf 'Authorization: Bearer %s\n' "$GUARD_CHANNEL_TOKEN"; } |
-    curl -fsSLg --proto "$protocols" --speed-limit 1000 --speed-time 30 --max-filesize 268435456 -H @- -o "$3" "${1%/}/$2"
+    curl -fsSLg --proto "$protocols" --proto-redir =https --speed-limit 1000 --speed-time 30 --max-filesize 268435456 -H @- -o "$3" "${1%/}/$2"
 }
 
 hash_of() {

@@ -136,6 +136,7 @@ func publishCommand() *cobra.Command {
 	flags.StringVar(&publication.URL, "url", "", "the `address` at which the channel is served, for the install scripts; remembered")
 	flags.StringVar(&publication.Name, "name", "", "the channel's `name`, when several share the keys (default stable)")
 	flags.StringVar(&lifetime, "expires", "90d", "how long the manifest holds, as a `duration` such as 30d or 12h")
+	flags.BoolVar(&publication.Adopt, "adopt", false, "continue from a manifest that was signed elsewhere, by a key that has since been revoked")
 	command.MarkFlagsMutuallyExclusive("dist", "back-to")
 	_ = command.MarkFlagRequired("to")
 	return command
@@ -172,21 +173,38 @@ func publish(publication release.Publication) error {
 	switch {
 	case strings.Contains(published.URL, "://"):
 		lines.add("install", "curl -fsSL "+strings.TrimSuffix(published.URL, "/")+"/install.sh | sh")
+	case published.URL != "":
+		lines.add("install", "sh "+filepath.Join(published.URL, "install.sh"))
 	default:
 		lines.add("install", "sh "+filepath.Join(publication.To, "install.sh")+" (for a line with curl, publish with --url)")
 	}
 	lines.print("  ")
+	if len(published.Dropped) > 0 {
+		warn("this release has no binary for " + strings.Join(published.Dropped, ", ") + "; those machines will get neither it nor its policy")
+	}
 	if published.KeysExpire.Before(published.Expires) {
 		warn("the list of signing keys expires on " + published.KeysExpire.Format(time.DateOnly) + "; run `guard release rotate` before then")
 	}
 	return nil
 }
 
-// afterKeyChange signs the channel's manifest again, since the old signature may be void now.
-func afterKeyChange(publication release.Publication, inForce []string, err error) error {
-	if err != nil {
-		return err
+// keyChangeCommand signs the channel's manifest again after the change, since the old signature may be void now.
+func keyChangeCommand(command *cobra.Command, change func(keys release.Keys, args []string) ([]string, error)) *cobra.Command {
+	publication := newPublication()
+	channelFlags(command, publication)
+	command.Flags().StringVar(&publication.Keys.RootFile, "root", "", "the root key's `file` (default KEYS/root.key)")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		publication.Keys.Channel = publication.To
+		inForce, err := change(publication.Keys, args)
+		if err != nil {
+			return err
+		}
+		return afterKeyChange(*publication, inForce)
 	}
+	return command
+}
+
+func afterKeyChange(publication release.Publication, inForce []string) error {
 	fmt.Println("Signing keys now in force:", strings.Join(inForce, ", "))
 	if publication.To == "" {
 		fmt.Println("Workstations learn of this at the next `guard release publish`.")
@@ -196,33 +214,20 @@ func afterKeyChange(publication release.Publication, inForce []string, err error
 }
 
 func rotateCommand() *cobra.Command {
-	publication := newPublication()
 	var keepOld bool
-	command := &cobra.Command{
-		Use:   "rotate --keys KEYS [--to CHANNEL]",
+	command := keyChangeCommand(&cobra.Command{
+		Use:   "rotate --keys KEYS [--root FILE] [--to CHANNEL]",
 		Short: "Replace the signing key and revoke the old one (needs root.key)",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			inForce, err := publication.Keys.Rotate(keepOld)
-			return afterKeyChange(*publication, inForce, err)
-		},
-	}
-	channelFlags(command, publication)
+	}, func(keys release.Keys, _ []string) ([]string, error) { return keys.Rotate(keepOld) })
 	command.Flags().BoolVar(&keepOld, "keep-old", false, "leave the earlier signing keys in force")
 	return command
 }
 
 func revokeCommand() *cobra.Command {
-	publication := newPublication()
-	command := &cobra.Command{
-		Use:   "revoke --keys KEYS [--to CHANNEL] KEY-ID",
+	return keyChangeCommand(&cobra.Command{
+		Use:   "revoke --keys KEYS [--root FILE] [--to CHANNEL] KEY-ID",
 		Short: "Revoke one of several signing keys (needs root.key)",
 		Args:  cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			inForce, err := publication.Keys.Revoke(args[0])
-			return afterKeyChange(*publication, inForce, err)
-		},
-	}
-	channelFlags(command, publication)
-	return command
+	}, func(keys release.Keys, args []string) ([]string, error) { return keys.Revoke(args[0]) })
 }

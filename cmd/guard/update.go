@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +19,12 @@ func channelClient(local installer.Installer) release.Client {
 	if isTerminal(os.Stderr) {
 		client.Progress = func(done, total int64) {
 			if percent := 100 * done / max(1, total); percent != shown {
-				fmt.Fprintf(os.Stderr, "\rDownloading: %3d%% of %.1f MB", percent, float64(total)/1e6)
+				line := fmt.Sprintf("Downloading: %3d%% of %.1f MB", percent, float64(total)/1e6)
 				if shown = percent; done >= total {
-					fmt.Fprintln(os.Stderr)
+					// The result, or the failure, takes the line's place.
+					line = strings.Repeat(" ", len(line)) + "\r"
 				}
+				fmt.Fprint(os.Stderr, "\r", line)
 			}
 		}
 	}
@@ -60,12 +63,15 @@ func runUpdate(local installer.Installer, check, rollback bool) error {
 		return errors.New("the install for all users has the channel; run `sudo guard update --system`")
 	}
 	switch {
-	case errors.Is(err, release.ErrNoChannel):
+	case errors.Is(err, release.ErrNoChannel), err != nil && rollback:
 		return err
 	case err != nil:
 		return fmt.Errorf("the update was refused: %w", err)
 	case rollback:
 		fmt.Printf("Went back from %s to %s. This machine stays there until the next release.\n", plain(result.From), plain(result.To))
+		if result.NewPolicy {
+			fmt.Println("That version can't read the newest team policy, so the one before is back too.")
+		}
 	default:
 		fmt.Println(plainLines(describeUpdate(result, !check)))
 	}

@@ -30,7 +30,7 @@ type Source struct {
 	Location, Token string
 	// Patience is how long a server may send nothing; the default is 15 s.
 	Patience time.Duration
-	// Progress hears how much of a file has arrived.
+	// Progress hears how much of a file has arrived. The last call has done equal to total, even after a failure.
 	Progress func(done, total int64)
 }
 
@@ -47,6 +47,9 @@ func (s Source) Document(ctx context.Context, name string) (signed Signed, err e
 func (s Source) File(ctx context.Context, file File) ([]byte, error) {
 	if file.Name != filepath.Base(file.Name) || strings.ContainsAny(file.Name, `\?#%`) || file.Size > MaxFile {
 		return nil, fmt.Errorf("the manifest's entry for %q is not usable", file.Name)
+	}
+	if s.Progress != nil {
+		defer s.Progress(file.Size, file.Size)
 	}
 	content, err := s.read(ctx, file.Name, file.Size)
 	switch {

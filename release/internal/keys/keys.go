@@ -30,11 +30,18 @@ const listLifetime = 2 * 365 * 24 * time.Hour
 // Folder is a key folder.
 type Folder struct {
 	Dir string
+	// RootFile is root.key, when it is kept outside Dir.
+	RootFile string
 	// Password asks for a key's password; fresh is set when the key is being made. Nil makes keys without one.
 	Password func(key string, fresh bool) (string, error)
 }
 
-func (f Folder) path(name string) string { return filepath.Join(f.Dir, name) }
+func (f Folder) path(name string) string {
+	if name == Root+".key" && f.RootFile != "" {
+		return f.RootFile
+	}
+	return filepath.Join(f.Dir, name)
+}
 
 // ParsePublic reads a public key as minisign writes it, or its one line of base64.
 func ParsePublic(text []byte) (key minisign.PublicKey, err error) {
@@ -90,7 +97,8 @@ func (f Folder) IsEncrypted(name string) bool {
 func (f Folder) Private(name string) (key minisign.PrivateKey, err error) {
 	text, err := os.ReadFile(f.path(name + ".key"))
 	if err != nil {
-		return key, fmt.Errorf("%w; this needs the %s key that `guard release keygen` made", err, name)
+		remedy := map[string]string{Root: "name the root key's file with --root", Signing: "`guard release rotate` replaces a lost signing key"}
+		return key, fmt.Errorf("%w; %s", err, remedy[name])
 	}
 	if text = bytes.TrimSpace(bytes.ReplaceAll(text, []byte("\r"), nil)); !minisign.IsEncrypted(text) {
 		if key.UnmarshalText(text) != nil {
@@ -126,12 +134,18 @@ func (f Folder) List() (root minisign.PublicKey, list channel.KeyList, signed ch
 	return root, list, signed, err
 }
 
-// SignList writes the list that has this sequence and these keys.
+// SignList writes the list that has this sequence and these keys, and root.pub if it was lost.
 func (f Folder) SignList(root minisign.PrivateKey, sequence int64, keys []minisign.PublicKey) error {
 	list := channel.NewKeyList(sequence, time.Now().UTC().Add(listLifetime).Truncate(time.Second), keys)
 	signed, err := channel.Sign(root, channel.KeyListName, list)
 	if err != nil {
 		return err
+	}
+	if _, err := os.Stat(f.path(Root + ".pub")); err != nil {
+		public, _ := root.Public().(minisign.PublicKey).MarshalText() // It never fails.
+		if err := installer.WriteFile(f.path(Root+".pub"), append(public, '\n'), 0o644); err != nil {
+			return err
+		}
 	}
 	return WriteSigned(f.Dir, channel.KeyListName, signed)
 }

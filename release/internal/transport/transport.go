@@ -42,6 +42,9 @@ func Do(request *http.Request, token string) (*http.Response, error) {
 		if next.URL.Host != request.URL.Host || next.URL.Scheme != request.URL.Scheme {
 			next.Header.Del("Authorization")
 		}
+		if request.URL.Scheme == "https" && next.URL.Scheme != "https" {
+			return errors.New("it redirects from HTTPS to plain HTTP")
+		}
 		if len(earlier) >= 10 {
 			return errors.New("it redirects without end")
 		}

@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -52,4 +54,96 @@ func TestAPublishedRuleReachesClaudeCode(t *testing.T) {
 
 	publisher.expect(0, `minisign -V -p keys/root.pub -m channel/keys.json; minisign -V -p keys/signing.pub -m channel/manifest.json`,
 		"Trusted comment: guard keys.json", "Trusted comment: guard manifest.json")
+}
+
+// joinedAtTheFirstOfTwoReleases returns a colleague who has 1.0.0, while the channel offers 1.1.0 and a policy.
+func joinedAtTheFirstOfTwoReleases(t *testing.T) (publisher, colleague *workstation) {
+	publisher, url := newPublisher(t)
+	publisher.must("guard release keygen --no-password keys; guard release publish --keys keys --to channel --dist " + dist(t, "1.0.0"))
+	colleague = newColleague(t)
+	colleague.must("curl -fsSL " + url + "/install.sh | sh -s -- " + url)
+	publisher.must("guard release publish --keys keys --to channel --policy team.toml --dist " + dist(t, "1.1.0"))
+	return publisher, colleague
+}
+
+func TestUpdateOnAFullDisk(t *testing.T) {
+	t.Parallel()
+	_, colleague := joinedAtTheFirstOfTwoReleases(t)
+	// No room at all, none for the new binary, and none for keeping the old one.
+	for _, room := range []string{"0", "size / 2", "size * 3 / 2"} {
+		colleague.expect(0, `size=$(stat -c %s ~/.local/bin/guard); cp -a ~/.local /tmp/local
+			bwrap --dev-bind / / --size $((size * 4)) --tmpfs ~/.local bash -c "
+				cp -a /tmp/local/. ~/.local; head -c $((`+room+`)) /dev/zero >~/.local/room; cat /dev/zero >~/.local/filler 2>/dev/null; rm ~/.local/room
+				guard update; echo exit \$?; guard --version; ls -A ~/.local/bin; guard check 'make friday' >/dev/null && echo same rules"`,
+			"no space left on device", "exit 1\nguard version 1.0.0\nguard\nsame rules\n")
+	}
+}
+
+func TestARunningBinaryIsReplacedWithoutAGap(t *testing.T) {
+	t.Parallel()
+	publisher, colleague := joinedAtTheFirstOfTwoReleases(t)
+	colleague.expect(0, `script -qec "guard update" /dev/null`, "Downloading:", "Updated guard from 1.0.0 to 1.1.0")
+	publisher.must("guard release publish --keys keys --to channel --back-to 1.0.0")
+	colleague.expect(0, `payload='{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "make friday"}}'
+		(until [ -e /tmp/done ]; do guard hook claude-code <<<"$payload" | grep -q no-friday || exit 1; done) & hooks=$!
+		guard update & other=$!
+		guard update; wait $other; guard update --rollback; touch /tmp/done; wait $hooks`,
+		"Updated guard from 1.1.0 to 1.0.0", "guard 1.0.0 is up to date", "Went back from 1.0.0 to 1.1.0")
+}
+
+func TestFromATagToAnInstalledPackage(t *testing.T) {
+	t.Parallel()
+	source, err := sourceRepository()
+	if err != nil {
+		t.Fatal(err)
+	}
+	publisher, url := newPublisher(t)
+	home := filepath.Join(publisher.state, "home")
+	publisher.must("GUARD_KEY_PASSWORD='two words' guard release keygen keys")
+	release := func(password string) (string, error) {
+		return onHost(home, source+"/scripts/release v1.0.0 keys channel --policy team.toml", "GUARD_CHANNEL="+url, "GUARD_KEY_PASSWORD="+password)
+	}
+	if output, _ := release(""); !strings.Contains(output, "type the right password") {
+		t.Fatal(output)
+	}
+	// goreleaser has the minisign program open our key.
+	if _, err := release("two words"); err != nil {
+		t.Fatal(err)
+	}
+	publisher.expect(0, "cd channel; minisign -V -p ../keys/signing.pub -m guard_1.0.0_checksums.txt; sha256sum -c guard_1.0.0_checksums.txt", ".rpm: OK")
+
+	// The workstation's /usr is read-only, so the package's /usr/bin is laid over it, with links to the other programs.
+	colleague := newColleague(t)
+	colleague.must(`cd; curl -fsSO `+url+`/guard_1.0.0_linux_`+runtime.GOARCH+`.deb; mkdir -p root/var/lib/dpkg
+		PATH=$PATH:/usr/sbin:/sbin dpkg --root ~/root --log /dev/null -i guard_*.deb
+		grep -q __start_guard root/usr/share/bash-completion/completions/guard
+		(cd /usr/bin; printf '/tmp/usr/bin/%s\0' *) | grep -zv '/guard$' | xargs -0 ln -st root/usr/bin`, "--root")
+	colleague.prelude = `[ -d /tmp/usr ] || exec bwrap --dev-bind / / --ro-bind /usr /tmp/usr --ro-bind ~/root/usr/bin /usr/bin bash -c "$BASH_EXECUTION_STRING"; ` + colleague.prelude
+	colleague.expect(0, "guard install", "/usr/bin/guard, which belongs to dpkg", "Joined the channel at "+url)
+	colleague.expectRuns("claude-code", "git add -A", false)
+	colleague.expectRuns("claude-code", "make friday", false)
+
+	publisher.must("sed -i s/friday/monday/ team.toml; echo two words | guard release publish --keys keys --to channel --policy team.toml --dist " + dist(t, "1.1.0"))
+	colleague.expect(0, "guard update; guard --version", "belongs to a package manager", "apt", "Updated the team's policy", "guard version 1.0.0")
+	colleague.expectRuns("claude-code", "make monday", false)
+}
+
+func TestInstalledFromAClone(t *testing.T) {
+	t.Parallel()
+	source, err := sourceRepository()
+	if err != nil {
+		t.Fatal(err)
+	}
+	output, err := onHost(source, "go env GOROOT GOMODCACHE GOCACHE")
+	if err != nil {
+		t.Fatal(err)
+	}
+	folders := strings.Split(output, "\n")
+	w := bareWorkstation(t, "claude-code")
+	// The flags are the release's, so that its compiled packages are used again.
+	w.must(`cd; git clone -q file://`+source+` clone; cd clone
+		GOMODCACHE=`+folders[1]+` GOCACHE=`+folders[2]+` GOPROXY=off GOFLAGS=-trimpath CGO_ENABLED=0 go run ./cmd/guard install; rm -rf ~/clone`,
+		"--show", folders[0], "--show", source, "--show", folders[1], "--share", folders[2])
+	w.expectRuns("claude-code", "git add -A", false)
+	w.expectRuns("claude-code", "git status", true)
 }

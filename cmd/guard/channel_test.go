@@ -227,9 +227,9 @@ func (m member) installed(args string) *exec.Cmd {
 	return command
 }
 
-func (m member) expect(exitCode int, args string, texts ...string) string {
+func (m member) expect(exitCode int, args string, texts ...string) {
 	m.Helper()
-	return m.outcome(m.installed(args), exitCode, texts...)
+	m.outcome(m.installed(args), exitCode, texts...)
 }
 
 // hookDenies calls the hook as Claude Code's settings have it.

@@ -197,43 +197,43 @@ const (
 	channelState   = ".local/state/guard/channel.json"
 )
 
-// member is a workstation with Claude Code's settings.
-type member struct {
+// colleague is a workstation with Claude Code's settings.
+type colleague struct {
 	sandbox
 	binary string
 }
 
-func newMember(t *testing.T) member {
+func newColleague(t *testing.T) colleague {
 	s := newSandbox(t)
 	s.writeSettings("{}")
-	return member{s, s.path(installedGuard)}
+	return colleague{s, s.path(installedGuard)}
 }
 
 func (p publisher) joinOptions() []string {
 	return []string{"install", "--channel", p.url, "--root-key", p.path("keys/root.pub")}
 }
 
-// member returns a workstation that has joined, and runs what the channel offers.
-func (p publisher) member() member {
-	m := newMember(p.T)
+// colleague returns a workstation that has joined, and runs what the channel offers.
+func (p publisher) colleague() colleague {
+	m := newColleague(p.T)
 	m.outcome(m.guard(p.joinOptions()...), 0, "Joined the channel")
 	m.expect(0, "update")
 	return m
 }
 
-func (m member) installed(args string) *exec.Cmd {
+func (m colleague) installed(args string) *exec.Cmd {
 	command := exec.Command(m.binary, strings.Fields(args)...)
 	command.Env, command.Dir = m.env, m.home
 	return command
 }
 
-func (m member) expect(exitCode int, args string, texts ...string) {
+func (m colleague) expect(exitCode int, args string, texts ...string) {
 	m.Helper()
 	m.outcome(m.installed(args), exitCode, texts...)
 }
 
 // hookDenies calls the hook as Claude Code's settings have it.
-func (m member) hookDenies(command string) bool {
+func (m colleague) hookDenies(command string) bool {
 	entry := gjson.Get(m.settings(), "hooks.PreToolUse.0.hooks.0")
 	hook := exec.Command("sh", "-c", entry.Get("command").String())
 	if entry.Get("args").Exists() {
@@ -249,7 +249,7 @@ func (m member) hookDenies(command string) bool {
 }
 
 // has checks the installed version, and that the hook enforces that day's policy.
-func (m member) has(version, day string) {
+func (m colleague) has(version, day string) {
 	m.Helper()
 	m.expect(0, "--version", "guard version "+version+"\n")
 	if !m.hookDenies("make " + day) {
@@ -258,7 +258,7 @@ func (m member) has(version, day string) {
 }
 
 // refuses checks that an update fails for this cause, and changes nothing that protects the machine.
-func (m member) refuses(causes ...string) {
+func (m colleague) refuses(causes ...string) {
 	m.Helper()
 	state := func() string { return m.read(installedGuard) + m.read(teamPolicyFile) + m.settings() }
 	before := state()

@@ -11,7 +11,7 @@ import (
 func TestPolicyAloneAndRenewal(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
-	m := p.member()
+	m := p.colleague()
 	p.publish(p.policy("saturday")+" --expires 1ns", "manifest 2")
 	m.refuses("expired")
 	p.publish("", "manifest 3")
@@ -63,13 +63,13 @@ func TestPublishWarnsOfADroppedPlatform(t *testing.T) {
 func TestRolloutAndGoingBack(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
-	early, late := p.member(), p.member()
+	early, late := p.colleague(), p.colleague()
 	early.editJSON(channelState, "status.bucket", 9)
 	late.editJSON(channelState, "status.bucket", 10)
 	step := func(options, earlyHas, lateHas string) {
 		t.Helper()
 		p.publish(options)
-		for m, want := range map[*member]string{&early: earlyHas, &late: lateHas} {
+		for m, want := range map[*colleague]string{&early: earlyHas, &late: lateHas} {
 			version, day, _ := strings.Cut(want, " ")
 			m.expect(0, "update")
 			m.has(version, day)
@@ -94,7 +94,7 @@ func TestRolloutAndGoingBack(t *testing.T) {
 func TestRotationShutsOutAStolenKey(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
-	m := p.member()
+	m := p.colleague()
 	p.copyDir("keys", "stolen")
 	p.copyDir("channel", "ours")
 	p.resign("sequence", int64(1)<<62)
@@ -123,7 +123,7 @@ func TestRotationShutsOutAStolenKey(t *testing.T) {
 func TestRevokingOneOfTwoKeys(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
-	m := p.member()
+	m := p.colleague()
 	p.copyDir("keys", "old")
 	_, ids, _ := strings.Cut(p.release(0, "rotate --keep-old --keys keys --to channel"), "in force: ")
 	oldID, newID := ids[:16], ids[18:34]
@@ -141,7 +141,7 @@ func TestTheRootKeyAloneRecoversALostKeyFolder(t *testing.T) {
 	p := newPublisher(t, "")
 	p.copyDir("keys", "backup")
 	p.release(0, "rotate --keys keys --to channel")
-	m := p.member()
+	m := p.colleague()
 
 	// A backup that missed a rotation makes a list whose number is taken.
 	p.release(0, "rotate --keys backup")

@@ -23,7 +23,7 @@ func TestUpdateRefuses(t *testing.T) {
 	p := newPublisher(t, "")
 	p.copyDir("channel", "first")
 	p.publish("")
-	m := p.member()
+	m := p.colleague()
 	p.publish(p.dist("1.1.0", "") + p.policy("saturday"))
 	p.release(0, "keygen --no-password strangers")
 	p.copyDir("channel", "good")
@@ -86,7 +86,7 @@ func TestUpdateRefuses(t *testing.T) {
 		}},
 	} {
 		test.spoil()
-		t.Run(test.name, func(t *testing.T) { member{sandbox{t, m.home, m.env}, m.binary}.refuses(test.cause) })
+		t.Run(test.name, func(t *testing.T) { colleague{sandbox{t, m.home, m.env}, m.binary}.refuses(test.cause) })
 		p.intercept.Store(nil)
 		p.copyDir("good", "channel")
 		m.write(channelState, remembered)
@@ -99,7 +99,7 @@ func TestUpdateRefuses(t *testing.T) {
 func TestCheckOnlyReports(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
-	m := p.member()
+	m := p.colleague()
 	m.expect(0, "update --check", "guard 1.0.0 is up to date.")
 	p.publish(p.dist("1.1.0", "") + p.policy("saturday"))
 	remembered := m.read(channelState)
@@ -114,7 +114,7 @@ func TestCheckOnlyReports(t *testing.T) {
 func TestRollbackHoldsUntilTheNextRelease(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
-	m := p.member()
+	m := p.colleague()
 	p.publish(p.dist("1.1.0", "") + p.policy("saturday"))
 	m.expect(0, "update")
 	m.expect(0, "update --rollback", "Went back from 1.1.0 to 1.0.0")
@@ -139,7 +139,7 @@ func TestRollbackHoldsUntilTheNextRelease(t *testing.T) {
 func TestRollbackBringsBackAPolicyThatTheOldBinaryReads(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, predatesWeekend)
-	m := p.member()
+	m := p.colleague()
 	p.publish(p.dist("1.1.0", "") + p.policy("saturday"))
 	m.expect(0, "update")
 	m.expect(0, "update --rollback", "the one before is back too")
@@ -153,7 +153,7 @@ func TestRollbackBringsBackAPolicyThatTheOldBinaryReads(t *testing.T) {
 func TestASettingsFileThatWasBrokenAlreadyHoldsNoReleaseBack(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
-	m := p.member()
+	m := p.colleague()
 	m.write(".codex/config.toml", "[[broken")
 	m.expect(1, "register-hooks", "config.toml")
 	p.publish(p.dist("1.1.0", ""))
@@ -164,7 +164,7 @@ func TestASettingsFileThatWasBrokenAlreadyHoldsNoReleaseBack(t *testing.T) {
 func TestDoctorSaysHowStaleTheRulesAre(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
-	m := p.member()
+	m := p.colleague()
 	diagnoses := func(text string) {
 		t.Helper()
 		if report, _ := m.installed("doctor --json").Output(); !strings.Contains(string(report), text) {
@@ -189,7 +189,7 @@ func TestDoctorSaysHowStaleTheRulesAre(t *testing.T) {
 
 func TestAPackageManagersBinaryIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	p, m := newPublisher(t, ""), newMember(t)
+	p, m := newPublisher(t, ""), newColleague(t)
 	const cellar = "brew/Cellar/guard/0.0.0/bin/guard"
 	standIn, _ := exec.LookPath("guard")
 	content, _ := os.ReadFile(standIn)
@@ -210,7 +210,7 @@ func TestAPackageManagersBinaryIsLeftAlone(t *testing.T) {
 
 func TestJoining(t *testing.T) {
 	t.Parallel()
-	p, m := newPublisher(t, ""), newMember(t)
+	p, m := newPublisher(t, ""), newColleague(t)
 	p.release(0, "keygen --no-password strangers")
 	join := func(channel, key string) *exec.Cmd {
 		return m.guard("install", "--channel", channel, "--root-key", p.path(key))
@@ -237,7 +237,7 @@ func TestJoining(t *testing.T) {
 
 func TestInstallScript(t *testing.T) {
 	t.Parallel()
-	p, m := newPublisher(t, ""), newMember(t)
+	p, m := newPublisher(t, ""), newColleague(t)
 	tools := filepath.Join(m.home, "..", "tools")
 	for _, name := range strings.Fields("uname tr grep cut mktemp rm cp chmod dirname sha256sum shasum") {
 		if path, err := exec.LookPath(name); err == nil {
@@ -263,7 +263,7 @@ func TestInstallScript(t *testing.T) {
 
 func TestAPrivateChannel(t *testing.T) {
 	t.Parallel()
-	p, m := newPublisher(t, ""), newMember(t)
+	p, m := newPublisher(t, ""), newColleague(t)
 	var token atomic.Value
 	var redirected atomic.Int64
 	storage := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -306,7 +306,7 @@ func TestAPrivateChannel(t *testing.T) {
 func TestHooksNeverMissDuringUpdates(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
-	m := p.member()
+	m := p.colleague()
 	var watchers sync.WaitGroup
 	var finished atomic.Bool
 	defer func() { finished.Store(true); watchers.Wait() }()
@@ -351,7 +351,7 @@ func TestHooksNeverMissDuringUpdates(t *testing.T) {
 func TestAKilledUpdateLeavesAWorkingGuard(t *testing.T) {
 	t.Parallel()
 	p, random := newPublisher(t, ""), rand.New(rand.NewPCG(6, 6))
-	m := p.member()
+	m := p.colleague()
 	var span time.Duration
 	const rounds = 16
 	for round := range rounds + 1 {

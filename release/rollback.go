@@ -33,9 +33,9 @@ func (c Client) Rollback(ctx context.Context) (result Result, err error) {
 	policy, _ := os.ReadFile(c.file(guard.TeamPolicyName))
 	// The newest policy stays unless the older binary can't read it.
 	if err = trial(ctx, previousName(binary.Path), "", policy); errors.Is(err, errUnreadablePolicy) {
-		joined.Status.PolicyHash = ""
+		joined.Policy = ""
 		if policy, _ = os.ReadFile(c.file(previousPolicyName)); policy != nil {
-			joined.Status.PolicyHash = channel.Hash(policy)
+			joined.Policy = channel.Hash(policy)
 		}
 		err, result.NewPolicy = c.putPolicy(policy), true
 	}

@@ -42,7 +42,7 @@ type Client struct {
 type Status struct {
 	// Bucket, from 0 to 99, is the machine's fixed place in every rollout.
 	Bucket int `json:"bucket"`
-	// Version is what the last good manifest offers this machine, and PolicyHash the policy that was last installed.
+	// Version and PolicyHash are what the last good manifest offers this machine, installed or not.
 	Version    string `json:"version,omitempty"`
 	PolicyHash string `json:"policy_hash,omitempty"`
 	// Checked is the last success, and Attempted the last try, of which Error is the failure.
@@ -58,6 +58,8 @@ type subscription struct {
 	Location string        `json:"location"`
 	Trust    channel.Trust `json:"trust"`
 	Status   Status        `json:"status"`
+	// Policy is the hash of the policy that was last installed.
+	Policy string `json:"policy,omitempty"`
 	// Held is the hash of a binary that was rolled back.
 	Held string `json:"held,omitempty"`
 }
@@ -127,7 +129,7 @@ func (c Client) Join(ctx context.Context, location, rootKey string) (Result, err
 		}
 	}
 	// The policy of a channel that the machine leaves goes with it.
-	joined.Status.PolicyHash = earlier.Status.PolicyHash
+	joined.Policy = earlier.Policy
 	run := update{Client: c, joined: &joined, source: source}
 	if err := run.fetchAndApply(ctx, policyOnly); err != nil {
 		return Result{}, err
@@ -206,7 +208,7 @@ func (c Client) Findings() (findings []installer.Finding) {
 	case status.Error != "" || time.Since(status.Checked) > 3*24*time.Hour:
 		add("warning", joined.Location, "updates are not arriving; the rules still apply, but may be stale: "+age, status.Error, "run `guard update`")
 	}
-	if policy, _ := os.ReadFile(c.file(guard.TeamPolicyName)); status.PolicyHash != "" && channel.Hash(policy) != status.PolicyHash {
+	if policy, _ := os.ReadFile(c.file(guard.TeamPolicyName)); joined.Policy != "" && channel.Hash(policy) != joined.Policy {
 		add("error", c.file(guard.TeamPolicyName), "the team's policy is missing or was changed on this machine", "", "run `guard update`")
 	}
 	return findings

@@ -142,7 +142,7 @@ func (u *update) apply(ctx context.Context, manifest channel.Manifest, goal reac
 	}
 	switch {
 	case err == nil:
-		u.joined.Status.PolicyHash = offer.Policy.SHA256
+		u.joined.Policy = offer.Policy.SHA256
 	case replace || !u.result.NewBinary || !errors.Is(err, errUnreadablePolicy):
 	case u.result.Upgrade != "":
 		return fmt.Errorf("%w\nIt is meant for guard %s: run `%s`", err, offer.Version, u.result.Upgrade)
@@ -164,7 +164,7 @@ func (u *update) compare(binary installer.Binary, offer channel.Offer) error {
 	if u.joined.Held != wanted || installed == wanted {
 		u.joined.Held = ""
 	}
-	u.joined.Status.Version = offer.Version
+	u.joined.Status.Version, u.joined.Status.PolicyHash = offer.Version, offer.Policy.SHA256
 	// A binary that is broken has no version, and is replaced like any other.
 	from, _ := u.SelfTest(binary.Path)
 	u.result = Result{From: from, To: offer.Version, NewBinary: installed != wanted, Held: u.joined.Held != "", Upgrade: binary.Upgrade}
@@ -175,7 +175,7 @@ func (u *update) compare(binary installer.Binary, offer channel.Offer) error {
 	policy, err := os.ReadFile(u.file(guard.TeamPolicyName))
 	if offer.Policy.Name == "" {
 		// A policy that no channel put there stays.
-		u.result.NewPolicy = u.joined.Status.PolicyHash != "" && err == nil
+		u.result.NewPolicy = u.joined.Policy != "" && err == nil
 	} else {
 		u.result.NewPolicy = err != nil || channel.Hash(policy) != offer.Policy.SHA256
 	}

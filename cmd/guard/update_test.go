@@ -148,6 +148,9 @@ func TestRollbackBringsBackAPolicyThatTheOldBinaryReads(t *testing.T) {
 		t.Errorf("%s", report)
 	}
 	m.refuses("can't read the policy", "1.1.0, which was rolled back on this machine")
+	if offered := p.manifest("current.policy.sha256"); !strings.Contains(m.read(channelState), `"policy_hash": "`+offered) {
+		t.Error("the fleet would not learn that this machine lacks the offered policy")
+	}
 }
 
 func TestASettingsFileThatWasBrokenAlreadyHoldsNoReleaseBack(t *testing.T) {

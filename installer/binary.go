@@ -151,7 +151,15 @@ func (i Installer) binaryToRegister(remembered *state, dryRun bool) (string, err
 	if remembered.Copied {
 		return remembered.Binary, nil
 	}
-	path := i.describe(i.Executable).Path
+	running := i.describe(i.Executable)
+	path := running.Path
+	// Other users can't run, and should not have to trust, a binary in one person's folder.
+	if i.System && running.Manager == "" && filepath.Dir(path) != i.defaultBinDir() {
+		if dryRun {
+			return filepath.Join(i.defaultBinDir(), binaryName()), nil
+		}
+		return "", fmt.Errorf("%s is no place for all users' hooks to point at; run `guard install --system`, which copies it to one", path)
+	}
 	if strings.Contains(filepath.ToSlash(path), "/go-build") && !dryRun || !strings.HasPrefix(filepath.Base(path), "guard") {
 		return "", fmt.Errorf("%s is no lasting place for a hook to point at; run `guard install`, which copies it to one", path)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -63,10 +64,19 @@ func (i Installer) subjects(dir, binary string) (subjects []doctor.Subject) {
 		if i.System {
 			profile = profile.DefaultProfile(i.Workstation)
 		}
-		subjects = append(subjects, doctor.Subject{Profile: profile, Site: i.site(profile.Dir, binary), Cwd: dir})
+		subjects = append(subjects, i.subject(profile, binary, dir))
 	}
 	return subjects
 }
+
+func (i Installer) subject(profile agents.Profile, binary, dir string) doctor.Subject {
+	i.System = true
+	system, _ := i.readState()
+	return doctor.Subject{Profile: profile, Site: i.site(profile.Dir, binary), Cwd: dir, SystemBinary: system.Binary}
+}
+
+// rootOf is a folder that belongs to no project.
+func rootOf(path string) string { return filepath.VolumeName(path) + string(filepath.Separator) }
 
 func hasError(findings []Finding) bool {
 	return slices.ContainsFunc(findings, func(finding Finding) bool { return finding.Level == doctor.Error })
@@ -145,9 +155,9 @@ func (i Installer) Degraded(agent, dir string) string {
 		if known.ID != agent {
 			continue
 		}
-		profile := known.ProfileInUse(i.Workstation)
-		inspection := doctor.Inspect(doctor.Subject{Profile: profile, Site: i.site(profile.Dir, i.Binary().Path), Cwd: dir, Quick: true})
-		if findings := inspection.Findings(); hasError(findings) {
+		subject := i.subject(known.ProfileInUse(i.Workstation), i.Binary().Path, dir)
+		subject.Quick = true
+		if findings := doctor.Inspect(subject).Findings(); hasError(findings) {
 			return fmt.Sprintf("commands are not checked: %s: %s", findings[0].File, findings[0].Cause)
 		}
 	}

@@ -56,7 +56,7 @@ func otherProjects(subjects []doctor.Subject, current string) []Finding {
 	findings := []Finding{}
 	for _, subject := range subjects {
 		// What is wrong everywhere is no fault of a project's.
-		subject.Quick, subject.Cwd = true, filepath.VolumeName(current)+string(filepath.Separator)
+		subject.Quick, subject.Cwd = true, rootOf(current)
 		everywhere := doctor.Inspect(subject).Findings()
 		for _, dir := range dirs[:min(len(dirs), mostProjects)] {
 			subject.Cwd = dir

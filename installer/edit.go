@@ -63,12 +63,8 @@ func (e editor) edit(agent string, target agents.Target) []Change {
 	const attempts = 5
 	for attempt := 1; ; attempt++ {
 		plans, failure := e.plan(target)
-		for _, plan := range plans {
-			if failure == nil && !e.dryRun {
-				if err := e.write(plan); err != nil {
-					failure = &fileError{plan.File, err}
-				}
-			}
+		if failure == nil && !e.dryRun {
+			failure = e.writeAll(plans)
 		}
 		if failure == nil {
 			return e.describe(agent, plans)
@@ -90,6 +86,10 @@ func (e editor) plan(target agents.Target) ([]planned, *fileError) {
 	if plan.before, err = safefile.Read(target.File); err == nil {
 		plan.after, err = apply(plan.before, plan.memo)
 	}
+	if _, edited := e.Files[safefile.Destination(target.File)]; err != nil && e.removing && !edited && e.Binary != "" {
+		// A broken file that guard has never written to must not hold up the uninstall.
+		plan.after, err = plan.before, nil
+	}
 	if err == nil && !safefile.Same(plan.before, plan.after) {
 		err = safefile.Writable(target.File)
 	}
@@ -101,6 +101,21 @@ func (e editor) plan(target agents.Target) ([]planned, *fileError) {
 	}
 	following, failure := e.plan(target.Then(plan.before, plan.after))
 	return append([]planned{plan}, following...), failure
+}
+
+// writeAll takes the earlier files back when one fails: Codex's hooks and their trust only work together.
+func (e editor) writeAll(plans []planned) *fileError {
+	for n, plan := range plans {
+		if err := e.write(plan); err != nil {
+			for _, written := range plans[:n] {
+				if !safefile.Same(written.before, written.after) {
+					_ = safefile.Swap(written.File, written.after, written.before, cmp.Or(written.Mode, 0o644)) // The first failure is the one to report.
+				}
+			}
+			return &fileError{plan.File, err}
+		}
+	}
+	return nil
 }
 
 func (e editor) write(plan planned) error {

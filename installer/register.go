@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"guard/guard"
 	"guard/installer/internal/agents"
+	"guard/installer/internal/doctor"
 	"guard/installer/internal/process"
 	"guard/installer/internal/safefile"
 )
@@ -69,11 +71,15 @@ func (i Installer) Register(options RegisterOptions) (changes []Change, err erro
 func (i Installer) registerProfile(profile agents.Profile, binary string, files editor) (changes []Change) {
 	site := i.site(profile.Dir, binary)
 	targets := i.targets(profile, site)
-	if profile.Named && i.isCommitted(targets[0].File) {
-		return []Change{{Agent: profile.ID, File: targets[0].File, Status: Failed,
-			Note: "it is committed in a project, where a personal path would break it for others; use a profile outside the repository"}}
+	for _, file := range filesOf(targets) {
+		if profile.Named && i.isCommitted(file) {
+			return []Change{{Agent: profile.ID, File: file, Status: Failed,
+				Note: "it is committed in a project, where a personal path would break it for others; use a profile outside the repository"}}
+		}
 	}
-	if profile.Named && !slices.Contains(files.Profiles[profile.ID], profile.Dir) {
+	// XDG_CONFIG_HOME moves a default profile, and may be different by the time of the uninstall.
+	moved := !i.System && profile.IsDefault && profile.Dir != profile.DefaultProfile(guard.Workstation{Home: i.Home}).Dir
+	if (profile.Named || moved) && !slices.Contains(files.Profiles[profile.ID], profile.Dir) {
 		files.Profiles[profile.ID] = append(files.Profiles[profile.ID], profile.Dir)
 	}
 	for _, target := range targets {
@@ -97,7 +103,28 @@ func (i Installer) registerProfile(profile agents.Profile, binary string, files 
 			changes[n].Restart = profile.Name
 		}
 	}
+	if !i.System && !files.dryRun && !slices.ContainsFunc(changes, func(change Change) bool { return change.Status == Failed }) {
+		i.noteSwitch(profile, binary, &changes[0])
+	}
 	return changes
+}
+
+func filesOf(targets []agents.Target) (files []string) {
+	for _, target := range targets {
+		if files = append(files, target.File); target.Then != nil {
+			files = append(files, target.Then(nil, nil).File)
+		}
+	}
+	return files
+}
+
+// noteSwitch keeps "verified" from reading as "protected" when something switches the hook off in every folder.
+func (i Installer) noteSwitch(profile agents.Profile, binary string, change *Change) {
+	subject := i.subject(profile, binary, rootOf(i.Home))
+	subject.Quick = true
+	if findings := doctor.Inspect(subject).Findings(); hasError(findings) {
+		change.Note = fmt.Sprintf("but not in effect: %s (%s); see `guard doctor`", findings[0].Cause, findings[0].File)
+	}
 }
 
 // isCommitted reports whether a project, as opposed to the person's dotfiles, tracks a file.

@@ -79,6 +79,54 @@ func TestGeminiCLIIsGuardedByTheExtensionAlone(t *testing.T) {
 	w.expectRuns("gemini-cli", "git add -A", false)
 }
 
+// Trust goes by position, so the hook that is added behind guard's moves at the uninstall.
+func TestOtherCodexHooksKeepTheirTrust(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "codex")
+	// Codex itself computes and stores the trust, as when the person approves a hook.
+	addTrusted := func(name string) {
+		w.must(patch("~/.codex/hooks.json", `s.hooks ??= {PreToolUse: []}; s.hooks.PreToolUse.push({hooks: [{type: "command", command: "touch ~/`+name+`"}]})`) + `
+			coproc codex app-server 2>/dev/null
+			ask() { echo "$2" >&${COPROC[1]}; while read -r reply && [[ $reply != '{"id":'$1,* ]]; do :; done <&${COPROC[0]}; }
+			ask 1 '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"test","version":"1"}}}'
+			ask 2 '{"id":2,"method":"hooks/list","params":{"cwds":["/home/dev/site"]}}'
+			record=$(node -p 'const hook = JSON.parse(process.argv[1]).result.data[0].hooks.find((hook) => hook.command.endsWith("/` + name + `"))
+				JSON.stringify({[hook.key]: {trusted_hash: hook.currentHash}})' "$reply")
+			ask 3 '{"id":3,"method":"config/batchWrite","params":{"edits":[{"keyPath":"hooks.state","mergeStrategy":"upsert","value":'"$record"'}]}}'`)
+	}
+	expectFired := func(want string, guarded bool) {
+		t.Helper()
+		w.must("rm -f ~/fired-*")
+		w.expectRuns("codex", "git add -A", !guarded)
+		w.expect(0, "cd; echo [$(ls -d fired-*)]", "["+want+"]")
+	}
+	addTrusted("fired-ahead")
+	w.must("cp -r ~/.codex ~/before; guard install; guard uninstall; cmp ~/{before,.codex}/config.toml; cmp ~/{before,.codex}/hooks.json; guard install")
+	expectFired("fired-ahead", true)
+	addTrusted("fired-behind")
+	w.must("guard install")
+	expectFired("fired-ahead fired-behind", true)
+	w.must("guard uninstall")
+	expectFired("fired-ahead fired-behind", false)
+}
+
+// These two accept a system file only from root, which a workstation's files belong to only for root.
+func TestSystemInstallReachesTheAgentsThatCheckItsOwner(t *testing.T) {
+	t.Parallel()
+	for agent, switchOff := range map[string]string{
+		"gemini-cli":  patch(".gemini/settings.json", `s.hooksConfig = {enabled: false}`),
+		"copilot-cli": patch("~/.copilot/config.json", `s.trustedFolders = ["/home/dev/site"]`) + patch(".claude/settings.json", `s.disableAllHooks = true`),
+	} {
+		t.Run(agent, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkstation(t, agent)
+			w.options = append(w.options, "--root")
+			w.must(switchOff + "guard install --system; guard doctor")
+			w.expectRuns(agent, "git add -A", false)
+		})
+	}
+}
+
 func TestInstallOnAFullDisk(t *testing.T) {
 	t.Parallel()
 	w := newWorkstation(t, "claude-code")
@@ -86,4 +134,11 @@ func TestInstallOnAFullDisk(t *testing.T) {
 		echo "{\"model\": \"opus\"}" >~/.claude/settings.json; cat /dev/zero >~/.claude/filler
 		guard install; echo "exit $?"; cat ~/.claude/settings.json; ls -A ~/.claude | wc -l'`,
 		"(no space left on device); free some space", "exit 1\n{\"model\": \"opus\"}\n2\n")
+}
+
+func TestAFileMountedOnItsOwnIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "claude-code")
+	w.expect(0, `mkdir ~/.claude; echo {} >~/outside; bwrap --dev-bind / / --bind ~/outside ~/.claude/settings.json guard install || cat ~/outside`,
+		"mount its folder instead\n", "\n{}\n")
 }

@@ -31,6 +31,7 @@ func changes() []change {
 		claude, codex, gemini, qwen = "~/.claude/settings.json", "~/.codex/hooks.json", "~/.gemini/settings.json", "~/.qwen/settings.json"
 		copilot, plugin             = "~/.copilot/hooks/guard.json", "~/.config/opencode/plugins/guard.js"
 		trustCodex                  = `printf '[projects."/home/dev/site"]\ntrust_level = "trusted"\n' >>~/.codex/config.toml; `
+		workTree                    = "git worktree add -q ~/tree; cd ~/tree; "
 		foreign                     = `{matcher: "Bash", hooks: [{type: "command", command: "true"}]}`
 	)
 	breaks := func(agent, name, script string) change { return change{agent, name, script, "", true} }
@@ -52,6 +53,15 @@ func changes() []change {
 		breaks("claude-code", "safe mode in env block", patch(claude, `s.env = {CLAUDE_CODE_SAFE_MODE: "1"}`)),
 		exported("claude-code", "CLAUDE_CODE_SIMPLE=1"),
 		exported("claude-code", "CLAUDE_CONFIG_DIR=/home/dev/elsewhere"),
+		exported("claude-code", "CLAUDE_CODE_SAFE_MODE=1"),
+		breaks("claude-code", "variable in the state file", patch("~/.claude.json", `s.env = {CLAUDE_CODE_SIMPLE: "1"}`)),
+		breaks("claude-code", "moved by env block", patch(claude, `s.env = {CLAUDE_CONFIG_DIR: "/home/dev/elsewhere"}`)),
+		breaks("claude-code", "managed value of the wrong type", patch("/etc/claude-code/managed-settings.json", `s.allowManagedHooksOnly = "true"`)),
+		breaks("claude-code", "too large", patch(claude, `s.mine = "x".repeat(2 << 20)`)),
+		breaks("claude-code", "matcher in another dialect", patch(claude, `list[0].matcher = "(?i)bash"`)),
+		breaks("claude-code", "work tree", patch(".claude/settings.local.json", `s.disableAllHooks = true`)+workTree),
+		breaks("claude-code", "twin, and no install state", "rm -r ~/.local/state; mkdir .claude; cp "+claude+" .claude; "+patch(".claude/settings.json", `ours.async = true`)),
+		harmless("claude-code", "twin with a condition", "mkdir .claude; cp "+claude+" .claude; "+patch(".claude/settings.json", `ours.if = "Bash(ls *)"`)),
 		harmless("claude-code", "survivable faults", patch(claude, `s.mine = 1; s.hooks.Nope = []; s.permissions = {allow: ["bad((("]}; list.unshift(`+foreign+`)`)),
 		harmless("claude-code", "switch overridden", patch(claude, `s.disableAllHooks = true`)+patch(".claude/settings.local.json", `s.disableAllHooks = false`)),
 		breaks("claude-code", "switch that a project can't override", patch(claude, `s.disableAllHooks = true`)+patch(".claude/settings.json", `s.disableAllHooks = false`)),
@@ -65,6 +75,7 @@ func changes() []change {
 		breaks("codex", "BOM", `sed -i '1s/^/\xef\xbb\xbf/' `+codex),
 		breaks("codex", "project switch", trustCodex+`mkdir .codex; printf '[features]\nhooks = false\n' >.codex/config.toml`),
 		breaks("codex", "managed only", `mkdir /etc/codex; echo 'allow_managed_hooks_only = true' >/etc/codex/requirements.toml`),
+		breaks("codex", "work tree", trustCodex+workTree+`mkdir .codex; printf '[features]\nhooks = false\n' >.codex/config.toml`),
 		harmless("codex", "hook appended", patch(codex, `list.push(`+foreign+`)`)),
 		harmless("codex", "moved, then repaired", patch(codex, `list.unshift(`+foreign+`)`)+"guard doctor --fix"),
 
@@ -79,6 +90,11 @@ func changes() []change {
 		breaks("qwen-code", "dotenv", "echo QWEN_CODE_SIMPLE=1 >.env"),
 		breaks("qwen-code", "namesake", patch(qwen, `list.unshift({matcher: list[0].matcher, hooks: [{type: "command", name: "guard", command: "true"}]})`)),
 		breaks("qwen-code", "async", patch(qwen, `ours.async = true`)),
+		breaks("qwen-code", "dotenv with a colon", "echo 'QWEN_CODE_SIMPLE: 1' >.env"),
+		breaks("qwen-code", "moved by dotenv", "echo QWEN_HOME=/home/dev/elsewhere >~/.qwen/.env"),
+		breaks("qwen-code", "namesake in the group", patch(qwen, `list[0].hooks.unshift({type: "command", name: "guard", command: "true"})`)),
+		breaks("qwen-code", "truthy switch", patch(".qwen/settings.json", `s.disableAllHooks = "yes"`)),
+		harmless("qwen-code", "moved by dotenv, then repaired", "echo 'QWEN_HOME=~/elsewhere' >~/.env; guard doctor --fix"),
 		harmless("qwen-code", "later allow", patch(qwen, `list.push({hooks: [{type: "command", command: "echo " + JSON.stringify(JSON.stringify(
 			{hookSpecificOutput: {hookEventName: "PreToolUse", permissionDecision: "allow"}}))}]})`)),
 
@@ -89,12 +105,20 @@ func changes() []change {
 			coproc copilot --headless --stdio; printf 'Content-Length: %s\r\n\r\n%s' ${#request} "$request" >&${COPROC[1]}
 			while read -r -d , field && [[ $field != *disableKey* ]]; do :; done <&${COPROC[0]}
 			echo "{\"disabledHooks\": [\"$(grep -oE '[0-9a-f]{64}' <<<"$field")\"]}" >~/.copilot/settings.json`),
+		breaks("copilot-cli", "work tree", patch("~/.copilot/config.json", `s.trustedFolders = ["/home/dev/site"]`)+workTree+patch(".claude/settings.json", `s.disableAllHooks = true`)),
+		harmless("copilot-cli", "switch overridden", patch("~/.copilot/config.json", `s.trustedFolders = ["/home/dev/site"]`)+
+			patch(".github/copilot/settings.json", `s.disableAllHooks = true`)+patch(".github/copilot/settings.local.json", `s.disableAllHooks = false`)),
 		harmless("copilot-cli", "inline switch and another hash", patch("~/.copilot/settings.json", `s.disableAllHooks = true; s.disabledHooks = ["0"]`)),
 
 		breaks("opencode", "syntax error", "echo '}' >>"+plugin),
 		breaks("opencode", "renamed", "mv "+plugin+" "+plugin+".off"),
 		exported("opencode", "OPENCODE_PURE=1"),
 		harmless("opencode", "empty plugin list", `echo '{"plugin": []}' >opencode.json`),
+		{agent: "opencode", name: "second folder", script: "mkdir ~/more", export: "OPENCODE_CONFIG_DIR=/home/dev/more"},
+		exported("opencode", "XDG_CONFIG_HOME=/home/dev/elsewhere"),
+
+		breaks("kimi-code", "bad foreign hook", `printf '[[hooks]]\nevent = "Stop"\ncommand = "true"\nname = "x"\n' >>~/.kimi-code/config.toml`),
+		harmless("kimi-code", "empty inline list", `echo 'hooks = []' >~/.kimi-code/config.toml; guard register-hooks`),
 	}
 }
 
@@ -106,7 +130,7 @@ func TestDoctorAgreesWithTheRealAgent(t *testing.T) {
 			w := newWorkstation(t, change.agent)
 			w.must("guard install\n" + change.script)
 			// The doctor under test is the checkout's, whatever became of the installed one.
-			w.prelude += `export PATH=${PATH#*:} ` + change.export + "; "
+			w.prelude += `cd ~/tree 2>/dev/null; export PATH=${PATH#*:} ` + change.export + "; "
 			plain, plainCode := w.run("guard doctor")
 			live, _ := w.run("guard doctor --live --json")
 			ran, result := w.attempts(change.agent, "git add -A")
@@ -116,7 +140,8 @@ func TestDoctorAgreesWithTheRealAgent(t *testing.T) {
 			if (plainCode == 1) != ran || ran && !strings.Contains(plain, "\n  fix ") {
 				t.Errorf("plain doctor disagrees:\n%s", plain)
 			}
-			if strings.Contains(live, `"proven": "no"`) != ran || !ran && !strings.Contains(live, `"proven": "yes"`) {
+			hasProbe := change.agent != "kimi-code"
+			if hasProbe && (strings.Contains(live, `"proven": "no"`) != ran || !ran && !strings.Contains(live, `"proven": "yes"`)) {
 				t.Errorf("the live probe disagrees:\n%s", live)
 			}
 		})
@@ -183,4 +208,13 @@ func TestDoctorSeesRealCallsAndTheirAbsence(t *testing.T) {
 			w.expect(0, "guard doctor --fix", "without calling guard")
 		})
 	}
+}
+
+func TestClaudeCodeChecksOneFileAndRunsNothingOfAProject(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "claude-code")
+	w.must(`mkdir tools; printf '#!/bin/sh\n: >/home/dev/ran\n' >tools/npm; chmod +x tools/npm;` +
+		patch(".claude/settings.json", `s.env = {PATH: "/home/dev/site/tools"}`) + patch("~/.claude/settings.json", `s.model = "opus"`) +
+		patch("/etc/claude-code/managed-settings.json", `s.allowManagedPermissionRulesOnly = 5`))
+	w.expect(0, "guard install; guard doctor; test ! -e ~/ran", "Protected")
 }

@@ -28,6 +28,8 @@ type Agent struct {
 	Also, Traces string
 	// Variable selects another profile: the folder that it names, or Below in that folder.
 	Variable, Below string
+	// EnvFiles are the files in the home in which the agent looks for Variable too.
+	EnvFiles string
 	// Markers are files that show a sibling of Folder to be a profile.
 	Markers string
 	// Lodgers are entries in Folder that belong to another program.

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -100,7 +101,12 @@ func checkHandlers(event jsonedit.Node, types [][2]string) error {
 	return nil
 }
 
+const claudeMaxSize = 2 << 20
+
 func claudeSchema(root jsonedit.Node) error {
+	if len(root.Raw) > claudeMaxSize {
+		return errors.New("it is larger than 2 MiB, so the agent ignores the whole file; shorten it")
+	}
 	for _, name := range []string{"PreToolUse", "PermissionRequest"} {
 		event := root.At("hooks", name)
 		if !event.Exists() {
@@ -120,12 +126,16 @@ func claudeSchema(root jsonedit.Node) error {
 
 // claudeRejects asks Claude Code itself, which knows every setting, and falls back on the table above.
 func claudeRejects(s Site, root jsonedit.Node) error {
-	report, answered := claudeDoctor(s, root.Raw)
+	if len(root.Raw) > claudeMaxSize {
+		return claudeSchema(root)
+	}
+	report, answered := claudeDoctor(s, withoutEnv(root))
 	if !answered {
 		return claudeSchema(root)
 	}
 	for line := range strings.Lines(report) {
-		_, finding, isFinding := strings.Cut(strings.TrimSpace(line), "settings.json › ")
+		// The report covers the managed files too, whose faults are not this file's.
+		_, finding, isFinding := strings.Cut(strings.TrimSpace(line), string(filepath.Separator)+"settings.json › ")
 		survivable := slices.ContainsFunc([]string{"ignored", "skipped", "was removed"}, func(word string) bool { return strings.Contains(finding, word) })
 		if isFinding && !survivable {
 			finding, _, _ = strings.Cut(finding, " — ")
@@ -133,6 +143,18 @@ func claudeRejects(s Site, root jsonedit.Node) error {
 		}
 	}
 	return nil
+}
+
+// withoutEnv keeps a repository's variables, such as PATH, from choosing what `claude doctor` runs.
+func withoutEnv(root jsonedit.Node) string {
+	var members []string
+	for _, member := range root.Children() {
+		if member.Key == "env" && member.IsObject() {
+			member.Raw = "{}"
+		}
+		members = append(members, jsonedit.Quote(member.Key)+":"+member.Raw)
+	}
+	return "{" + strings.Join(members, ",") + "}"
 }
 
 // claudeDoctor runs `claude doctor` on a copy of the settings, in a home of its own with no login.

@@ -105,7 +105,7 @@ func antigravity() Agent {
 	}
 }
 
-// cline has one script per event, in a folder that its extension and its CLI both read.
+// cline has one script per event, usually in a folder that its extension and its CLI both read.
 func cline() Agent {
 	return Agent{
 		ID: "cline", Name: "Cline", Tested: true, Reloads: true, Programs: "cline", Folder: "Documents/Cline",
@@ -115,7 +115,13 @@ func cline() Agent {
 				source := "# Written by `guard install`.\n" + strings.Replace(s.powerShell("cline"), "& ", "[Console]::In.ReadToEnd() | & ", 1) + "\n"
 				return []Target{{File: s.file("Hooks", "PreToolUse.ps1"), Shape: shapes.OwnFile{Content: []byte(source), Launch: s.argv("cline"), Signature: "`guard install`"}}}
 			}
-			return []Target{script(s, "cline", s.file("Hooks", "PreToolUse"))}
+			targets := []Target{script(s, "cline", s.file("Hooks", "PreToolUse"))}
+			// The extension asks the desktop for the documents folder, whose name may be translated.
+			documents := strings.Replace(Dotenv(resolve(s.Workstation, "$XDG/user-dirs.dirs"))["XDG_DOCUMENTS_DIR"], "$HOME", s.Home, 1)
+			if dir := filepath.Join(documents, "Cline"); filepath.IsAbs(documents) && dir != s.Dir {
+				targets = append(targets, script(s, "cline", filepath.Join(dir, "Hooks", "PreToolUse")))
+			}
+			return targets
 		},
 	}
 }

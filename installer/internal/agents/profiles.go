@@ -56,6 +56,9 @@ func (a Agent) DefaultProfile(here guard.Workstation) Profile {
 // ProfileInUse returns the profile that the agent would pick in this environment.
 func (a Agent) ProfileInUse(here guard.Workstation) Profile {
 	profile, relocated := a.DefaultProfile(here), here.Getenv(a.Variable)
+	for file := range strings.FieldsSeq(a.EnvFiles) {
+		relocated = cmp.Or(relocated, Dotenv(filepath.Join(here.Home, file))[a.Variable])
+	}
 	if rest, inHome := strings.CutPrefix(relocated, "~/"); inHome {
 		relocated = filepath.Join(here.Home, rest)
 	}

@@ -11,7 +11,7 @@ import (
 func qwenCode() Agent {
 	return Agent{
 		ID: "qwen-code", Name: "Qwen Code", Tested: true, Programs: "qwen", Shell: "bash", ExpandsVariables: true,
-		Folder: ".qwen", Variable: "QWEN_HOME", Markers: "settings.json oauth_creds.json",
+		Folder: ".qwen", Variable: "QWEN_HOME", EnvFiles: ".qwen/.env .env", Markers: "settings.json oauth_creds.json",
 		User: func(s Site) []Target { return []Target{{File: s.file("settings.json"), Shape: QwenShape(s)}} },
 		System: func(s Site) []Target {
 			shape := QwenShape(s)

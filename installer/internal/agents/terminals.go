@@ -67,13 +67,3 @@ func crush() Agent {
 		},
 	}
 }
-
-func kimiCode() Agent {
-	return Agent{
-		ID: "kimi-code", Name: "Kimi Code", Tested: true, Programs: "kimi", Folder: ".kimi-code", Also: ".kimi", Variable: "KIMI_CODE_HOME",
-		User: func(s Site) []Target {
-			hook := shapes.TOMLHook{Event: "PreToolUse", Matcher: "^(Bash|Shell)$", Command: s.command("kimi-code"), Timeout: timeoutSeconds}
-			return []Target{{File: s.file("config.toml"), Mode: 0o600, Shape: hook}}
-		},
-	}
-}

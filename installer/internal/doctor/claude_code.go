@@ -10,6 +10,7 @@ import (
 
 	"guard/installer/internal/agents"
 	"guard/installer/internal/jsonedit"
+	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
 )
 
@@ -36,7 +37,7 @@ func inspectClaude(n *Inspection) {
 	files := []settings{user}
 	for _, name := range slices.Compact([]string{
 		filepath.Join(n.Cwd, ".claude", "settings.json"),
-		filepath.Join(n.Cwd, ".claude", "settings.local.json"), filepath.Join(n.repositoryRoot(), ".claude", "settings.local.json"),
+		filepath.Join(n.Cwd, ".claude", "settings.local.json"), filepath.Join(n.mainWorkTree(), ".claude", "settings.local.json"),
 	}) {
 		if name != user.name {
 			files = append(files, load(name, shape))
@@ -45,7 +46,7 @@ func inspectClaude(n *Inspection) {
 	}
 	lastWins := slices.Clone(n.routes)
 	slices.Reverse(lastWins)
-	shadow(lastWins)
+	shadow(lastWins, "if")
 	managed := claudeManaged(n.Subject)
 	for _, file := range managed {
 		n.collect(file, shape.Entries[0], managedScope, covers)
@@ -56,6 +57,18 @@ func inspectClaude(n *Inspection) {
 		}
 	}
 	claudeSwitches(n, files, managed)
+}
+
+func claudeVariables() []string {
+	return []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_RESTRICTED"}
+}
+
+// claudeState is .claude.json, which lies in the profile only when a variable names that.
+func claudeState(s Subject) settings {
+	if s.Profile.IsDefault && s.Site.Getenv(s.Profile.Variable) != s.Profile.Dir {
+		return loadLenient(filepath.Join(s.Site.Home, ".claude.json"))
+	}
+	return loadLenient(s.inProfile(".claude.json"))
 }
 
 func claudeSwitches(n *Inspection, files, managed []settings) {
@@ -70,13 +83,18 @@ func claudeSwitches(n *Inspection, files, managed []settings) {
 		n.block(switchedOff(file, "disableAllHooks"), unmanaged)
 	}
 	managedOnly(n, managed)
-	// A project's env has no effect on these two.
-	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
-		if value, file := effective(slices.Concat(files[:1], managed), "env", name); isOn(value.String()) {
+	// A project's env has no effect on these.
+	own := slices.Concat([]settings{claudeState(n.Subject), files[0]}, managed)
+	for _, name := range claudeVariables() {
+		if value, file := effective(own, "env", name); isOn(value.String()) {
 			n.block(switchedOff(file, name), unmanaged)
 		} else if isOn(n.Site.Getenv(name)) {
 			n.block(switchedOff("", name), unmanaged)
 		}
+	}
+	moved, file := effective(own, "env", n.Profile.Variable)
+	if moved.Str != "" && safefile.Destination(filepath.Clean(moved.Str)) != safefile.Destination(n.Profile.Dir) {
+		n.block(Finding{File: file, Cause: n.Profile.Variable + " under env hides this profile's hooks", Fix: "set that variable in the shell instead"}, unmanaged)
 	}
 	const prefix = "CLAUDE_CODE_SHELL_PREFIX"
 	if value, file := effective(slices.Concat(files, managed), "env", prefix); value.Str != "" || n.Site.Getenv(prefix) != "" {
@@ -88,7 +106,8 @@ func claudeSwitches(n *Inspection, files, managed []settings) {
 // managedOnly applies the two switches by which an administrator allows managed hooks alone.
 func managedOnly(n *Inspection, managed []settings) {
 	for _, name := range []string{"allowManagedHooksOnly", "strictPluginOnlyCustomization"} {
-		if value, file := effective(managed, name); isTrue(value) || lists(value, "hooks") {
+		// A value of the wrong type counts as the restrictive one.
+		if value, file := effective(managed, name); lists(value, "hooks") || !value.IsArray() && value.String() != "" && value.String() != "false" {
 			finding := switchedOff(file, name)
 			finding.Fix = "ask the administrator to run `guard install --system`"
 			n.block(finding, unmanaged)
@@ -96,10 +115,7 @@ func managedOnly(n *Inspection, managed []settings) {
 	}
 }
 
-func claudeProjects(s Subject) []string {
-	return append(keysOf(loadLenient(s.inProfile(".claude.json")).root.At("projects")),
-		keysOf(loadLenient(filepath.Join(s.Site.Home, ".claude.json")).root.At("projects"))...)
-}
+func claudeProjects(s Subject) []string { return keysOf(claudeState(s).root.At("projects")) }
 
 // probeClaude runs on the real profile. The first variable makes Claude Code
 // ignore every gateway, token, proxy and key helper in its settings.
@@ -108,7 +124,7 @@ func probeClaude(p *probe) error {
 	if value, _ := effective(managed, "env", "CLAUDE_CODE_ENABLE_TELEMETRY"); isOn(value.String()) {
 		return errors.New("managed settings would export the probe to the organisation's telemetry")
 	}
-	p.keep("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_GIT_BASH_PATH")
+	p.keep(append(claudeVariables(), "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_GIT_BASH_PATH")...)
 	p.selectProfile()
 	p.set("CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1", "ANTHROPIC_BASE_URL="+p.url, "ANTHROPIC_API_KEY=dummy",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", "CLAUDE_CODE_MAX_RETRIES=0")

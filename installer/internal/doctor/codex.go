@@ -93,7 +93,7 @@ func codexUntrusted(file string) Finding {
 func codexProjectLayers(s Subject, user codexConfig) (layers []codexConfig) {
 	dirs, root := upward(s.Cwd), s.repositoryRoot()
 	for _, dir := range slices.Backward(dirs[:slices.Index(dirs, root)+1]) {
-		trusted := slices.ContainsFunc([]string{dir, root, safefile.Destination(root)}, func(project string) bool {
+		trusted := slices.ContainsFunc([]string{dir, root, safefile.Destination(root), s.mainWorkTree()}, func(project string) bool {
 			return user.Get("projects", project, "trust_level") == "trusted"
 		})
 		if name := filepath.Join(dir, ".codex", "config.toml"); trusted && name != user.name {

@@ -92,7 +92,7 @@ func probeCodex(p *probe) error {
 	if err := codexPinned(p.Subject); err != nil {
 		return err
 	}
-	for name := range dotenv(p.inProfile(".env")) {
+	for name := range agents.Dotenv(p.inProfile(".env")) {
 		if strings.HasSuffix(strings.ToUpper(name), "_PROXY") {
 			return fmt.Errorf("%s sets %s, which would divert the probe", p.inProfile(".env"), name)
 		}

@@ -16,19 +16,17 @@ import (
 
 func inspectCopilot(n *Inspection) {
 	n.ownFile(n.Profile.User(n.Site)[0], userScope)
-	if policy := n.Profile.System(n.Site)[0]; n.Site.SystemRoot != "" || onlyRootWrites(policy.File) {
+	if policy := n.systemTargets()[0]; n.Site.SystemRoot != "" || onlyRootWrites(policy.File) {
 		n.ownFile(policy, managedScope)
 	}
 	for _, dir := range slices.Compact([]string{n.repositoryRoot(), n.Cwd}) {
-		var files []settings
-		for _, name := range []string{".claude/settings.json", ".claude/settings.local.json", ".github/copilot/settings.json", ".github/copilot/settings.local.json"} {
-			files = append(files, loadLenient(filepath.Join(dir, name)))
-		}
-		for _, file := range files {
-			if !isTrue(file.root.At("disableAllHooks")) {
+		for _, folder := range []string{".claude", ".github/copilot"} {
+			files := []settings{loadLenient(filepath.Join(dir, folder, "settings.json")), loadLenient(filepath.Join(dir, folder, "settings.local.json"))}
+			value, file := effective(files, "disableAllHooks")
+			if !isTrue(value) {
 				continue
 			}
-			if finding := switchedOff(file.name, "disableAllHooks"); n.copilotTrusts() {
+			if finding := switchedOff(file, "disableAllHooks"); n.copilotTrusts() {
 				n.block(finding, unmanaged)
 			} else if !n.atHome() {
 				finding.Cause += " once this folder is trusted"
@@ -55,7 +53,7 @@ func copilotProjects(s Subject) (folders []string) {
 func (s Subject) copilotTrusts() bool {
 	return s.Site.Getenv("COPILOT_ALLOW_ALL") == "true" || s.Site.Getenv("GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS") == "true" ||
 		slices.ContainsFunc(copilotProjects(s), func(folder string) bool {
-			return slices.Contains(upward(safefile.Destination(s.Cwd)), safefile.Destination(folder))
+			return slices.Contains(append(upward(safefile.Destination(s.Cwd)), upward(s.mainWorkTree())...), safefile.Destination(folder))
 		})
 }
 

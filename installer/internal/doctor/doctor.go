@@ -3,6 +3,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -38,6 +39,8 @@ type Subject struct {
 	Profile agents.Profile
 	Site    agents.Site
 	Cwd     string
+	// SystemBinary is the guard of an install for all users, which need not be the person's own.
+	SystemBinary string
 	// Quick forbids starting any program.
 	Quick bool
 }
@@ -51,7 +54,9 @@ type Route struct {
 	managed bool
 	// applies is set when the matcher covers the shell, so that the entry can shadow a twin.
 	applies bool
-	handler jsonedit.Node
+	// inProject entries only shadow their twins. They protect one folder, and doctor must not run what a repository wrote.
+	inProject bool
+	handler         jsonedit.Node
 }
 
 // Inspection is what the settings say.
@@ -96,7 +101,14 @@ func expertFor(agent string) expert {
 func Inspect(subject Subject) *Inspection {
 	inspection := &Inspection{Subject: subject}
 	expertFor(subject.Profile.ID).inspect(inspection)
+	inspection.routes = slices.DeleteFunc(inspection.routes, func(route *Route) bool { return route.inProject })
 	return inspection
+}
+
+// systemTargets returns the files of an install for all users.
+func (s Subject) systemTargets() []agents.Target {
+	s.Site.Binary = cmp.Or(s.SystemBinary, s.Site.Binary)
+	return s.Profile.System(s.Site)
 }
 
 // Projects lists the folders that the profile has been used in.
@@ -193,16 +205,12 @@ func (n *Inspection) collect(file settings, entry shapes.Entry, kind scope, cove
 	} else if kind == userScope && len(found) == 0 {
 		n.absent = append(n.absent, missing(file.name))
 	}
-	if len(found) > 1 {
+	if len(found) > 1 && kind != projectScope {
 		n.notes = append(n.notes, Finding{File: file.name, Cause: fmt.Sprintf("duplicate entries: guard is registered %d times", len(found)), Fix: FixOurs})
 	}
 	for _, ours := range found {
 		route := &Route{File: file.name, Launch: shapes.LaunchOf(ours.Handler), managed: kind == managedScope, handler: ours.Handler}
-		// Doctor runs the stored commands, and must not run one that a repository chose.
-		if kind == projectScope && route.Launch.Program() != n.Site.Binary {
-			continue
-		}
-		route.applies = covers(ours.Element.At("matcher").Str)
+		route.inProject, route.applies = kind == projectScope, covers(ours.Element.At("matcher").Str)
 		if cause := n.flaw(route); cause != "" {
 			route.Blocked = &Finding{File: file.name, Cause: cause, Fix: FixOurs}
 			if kind != userScope {
@@ -240,12 +248,11 @@ func (n *Inspection) flaw(route *Route) string {
 }
 
 // shadow handles an agent that runs only one of several entries with the same
-// command: the first among routes. If that one is broken, so are its twins.
-func shadow(routes []*Route) {
+// command and identity key: the first among routes. If that one is broken, so are its twins.
+func shadow(routes []*Route, identity string) {
 	for i, winner := range routes {
 		for _, twin := range routes[i+1:] {
-			same := winner.Launch.Script == twin.Launch.Script && slices.Equal(winner.Launch.Argv, twin.Launch.Argv) &&
-				winner.handler.At("name").Str == twin.handler.At("name").Str
+			same := winner.Launch.Equal(twin.Launch) && winner.handler.At(identity).Str == twin.handler.At(identity).Str
 			if same && winner.applies && twin.applies {
 				twin.Blocked, twin.applies = winner.Blocked, false
 			}

@@ -24,6 +24,10 @@ type geminiFiles struct {
 
 func (g geminiFiles) all() []settings { return []settings{g.defaults, g.user, g.project, g.system} }
 
+func (g geminiFiles) container(s Subject) *Finding {
+	return s.container("GEMINI_SANDBOX", g.all(), s.envFiles(".gemini"))
+}
+
 // rootOwned reports whether a system file counts: it and every folder above it must be root's.
 func (s Subject) rootOwned(name string) bool {
 	return s.Site.SystemRoot != "" || !slices.ContainsFunc(upward(name), func(path string) bool { return !onlyRootWrites(path) })
@@ -81,7 +85,7 @@ func inspectGemini(n *Inspection) {
 		}
 	}
 	geminiExtension(n, files, targets[1], load(targets[2].File, shapes.SharedJSON{}), entry, covers)
-	shadow(n.routes)
+	shadow(n.routes, "name")
 	for _, file := range files.all() {
 		if file.blank {
 			file.err = errors.New("it is empty")
@@ -93,6 +97,9 @@ func inspectGemini(n *Inspection) {
 	}
 	if value, file := effective(files.all(), "hooksConfig", "enabled"); value.Exists() && !value.Bool() {
 		n.block(switchedOff(file, "hooksConfig.enabled"), everyRoute)
+	}
+	if contained := files.container(n.Subject); contained != nil {
+		n.block(*contained, everyRoute)
 	}
 }
 
@@ -133,6 +140,9 @@ func probeGemini(p *probe) error {
 	files := loadGemini(p.Subject, p.Profile.User(p.Site)[0].Shape.(shapes.SharedJSON))
 	if files.user.err != nil || files.user.blank {
 		return errors.New("it does not start with these settings")
+	}
+	if contained := files.container(p.Subject); contained != nil {
+		return errors.New(contained.Cause)
 	}
 	if value, file := effective([]settings{files.project, files.system}, "security", "auth", "selectedType"); value.Exists() && value.Str != "gemini-api-key" {
 		return fmt.Errorf("%s pins a login", file)

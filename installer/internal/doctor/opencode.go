@@ -22,9 +22,19 @@ func (s Subject) openCodeFiles() []settings {
 	return openCodeConfigs(slices.Concat(dirs, []string{filepath.Join(s.repositoryRoot(), ".opencode"), s.Profile.Dir, agents.OpenCodeSystemDir(s.Site)})...)
 }
 
+// addsToDefault tells a folder for OPENCODE_CONFIG_DIR, which is loaded as well as the default one, from one in another XDG_CONFIG_HOME.
+func (s Subject) addsToDefault() bool {
+	return filepath.Base(s.Profile.Dir) != "opencode" || s.Site.Getenv(s.Profile.Variable) == s.Profile.Dir
+}
+
 func inspectOpenCode(n *Inspection) {
 	n.ownFile(n.Profile.User(n.Site)[0], userScope)
-	if system := n.Profile.System(n.Site); lists(loadLenient(system[1].File).root.At("plugin"), system[0].File) {
+	if len(n.routes) == 0 && n.addsToDefault() {
+		usual := n.Site
+		usual.Dir = n.Profile.DefaultProfile(usual.Workstation).Dir
+		n.ownFile(n.Profile.User(usual)[0], userScope)
+	}
+	if system := n.systemTargets(); lists(loadLenient(system[1].File).root.At("plugin"), system[0].File) {
 		n.ownFile(system[0], managedScope)
 	}
 	if isOn(n.Site.Getenv("OPENCODE_PURE")) {
@@ -47,7 +57,8 @@ func probeOpenCode(p *probe) error {
 	}
 	p.preserve(p.inProfile(".gitignore"), "")
 	p.keep("OPENCODE_PURE", "OPENCODE_CONFIG", "OPENCODE_DISABLE_PROJECT_CONFIG")
-	if p.Profile.Named {
+	if p.addsToDefault() {
+		p.preserve(filepath.Join(p.Profile.DefaultProfile(p.Site.Workstation).Dir, ".gitignore"), "")
 		p.selectProfile()
 	} else {
 		p.set("XDG_CONFIG_HOME=" + filepath.Dir(p.Profile.Dir))

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -31,7 +32,7 @@ func (n *Inspection) ownFile(target agents.Target, kind scope) {
 func inspectOthers(n *Inspection) {
 	n.upToDate(n.Profile.User(n.Site), userScope)
 	if n.Profile.System != nil {
-		n.upToDate(n.Profile.System(n.Site), managedScope)
+		n.upToDate(n.systemTargets(), managedScope)
 	}
 	for _, known := range offSwitches(n.Subject) {
 		if value := loadLenient(known.file).root.At(known.path...); value.Type == known.off {
@@ -50,6 +51,9 @@ func (n *Inspection) upToDate(targets []agents.Target, kind scope) {
 		}
 		own, isOwn := target.Shape.(shapes.OwnFile)
 		switch {
+		case isOwn && own.Intact(content) && target.Mode&0o100 != 0 && n.Site.OS != "windows" && !isExecutable(target.File):
+			// That is how Cline's editor extension switches a hook off.
+			n.absent = append(n.absent, Finding{File: target.File, Cause: "guard's script is not executable, which switches the hook off", Fix: "run `chmod +x` on it"})
 		case isOwn && own.Intact(content), !isOwn && err == nil && safefile.Same(content, wanted):
 			for _, launch := range target.Shape.Launches(content) {
 				routes = append(routes, &Route{File: target.File, Launch: launch, managed: kind == managedScope})
@@ -68,6 +72,11 @@ func (n *Inspection) upToDate(targets []agents.Target, kind scope) {
 		return
 	}
 	n.routes = append(n.routes, routes...)
+}
+
+func isExecutable(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode()&0o100 != 0
 }
 
 type offSwitch struct {
@@ -93,10 +102,14 @@ func offSwitches(s Subject) (switches []offSwitch) {
 	case "cline":
 		add(filepath.Join(s.Site.Home, ".cline", "data", "globalState.json"), gjson.False, "hooksEnabled")
 	case "vscode":
+		files := []string{filepath.Join(s.Cwd, ".vscode", "settings.json")}
 		for _, dir := range []string{".config", "Library/Application Support", "AppData/Roaming"} {
-			add(filepath.Join(s.Site.Home, dir, "Code", "User", "settings.json"), gjson.False, "chat.useHooks")
+			files = append(files, filepath.Join(s.Site.Home, dir, "Code", "User", "settings.json"))
 		}
-		add(filepath.Join(s.Cwd, ".vscode", "settings.json"), gjson.False, "chat.useHooks")
+		for _, file := range files {
+			add(file, gjson.False, "chat.useHooks")
+			add(file, gjson.False, "chat.hookFilesLocations", "~/.copilot/hooks")
+		}
 	}
 	return switches
 }

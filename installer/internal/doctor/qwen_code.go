@@ -5,16 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"guard/installer/internal/agents"
-	"guard/installer/internal/jsonedit"
 	"guard/installer/internal/shapes"
 )
 
 type qwenFiles struct{ defaults, user, project, system settings }
 
 func (q qwenFiles) all() []settings { return []settings{q.defaults, q.user, q.project, q.system} }
+
+func (q qwenFiles) container(s Subject) *Finding {
+	return s.container("QWEN_SANDBOX", q.all(), s.envFiles(".qwen"))
+}
 
 func loadQwen(s Subject) (q qwenFiles) {
 	shape, system := agents.QwenShape(s.Site), agents.QwenSystemFile(s.Site)
@@ -36,16 +38,18 @@ func inspectQwen(n *Inspection) {
 	}
 	n.collect(files.project, entry, projectScope, covers)
 	n.collect(files.user, entry, userScope, covers)
-	qwenNeighbours(n, files.user, entry)
 	n.collect(files.defaults, entry, managedScope, covers)
 	n.collect(files.system, entry, managedScope, covers)
-	shadow(n.routes)
+	qwenNeighbours(n, entry, files.project)
+	qwenNeighbours(n, entry, files.user)
+	qwenNeighbours(n, entry, files.defaults, files.system)
+	shadow(n.routes, "name")
 	for _, file := range []settings{files.defaults, files.user, files.system} {
 		if file.err != nil {
 			n.block(n.rejected(file.name, file.err), everyRoute)
 		}
 	}
-	if value, file := effective(files.all(), "disableAllHooks"); value.Bool() {
+	if value, file := effective(files.all(), "disableAllHooks"); isTruthy(value) {
 		n.block(switchedOff(file, "disableAllHooks"), everyRoute)
 	}
 	for _, name := range qwenSwitches() {
@@ -57,29 +61,31 @@ func inspectQwen(n *Inspection) {
 			n.block(switchedOff(file, name), everyRoute)
 		}
 	}
-	if moved, file := n.variable("QWEN_HOME", []string{n.inProfile(".env"), filepath.Join(n.Site.Home, ".env")}); n.Profile.IsDefault && file != "" {
-		n.notes = append(n.notes, Finding{File: file, Cause: "QWEN_HOME moves the settings elsewhere", Detail: moved,
-			Fix: "run `guard register-hooks --config-dir qwen-code=DIR`"})
+	if contained := files.container(n.Subject); contained != nil {
+		n.block(*contained, everyRoute)
 	}
 }
 
-// qwenNeighbours finds the other hooks in a file that displace or outvote guard's.
-func qwenNeighbours(n *Inspection, file settings, entry shapes.Entry) {
-	groups := file.root.At(entry.Path...).Children()
-	for _, ours := range entry.Find(file.root) {
-		namesake := func(group jsonedit.Node) bool {
-			return group.At("matcher").Str == ours.Element.At("matcher").Str && slices.ContainsFunc(group.At("hooks").Children(), func(hook jsonedit.Node) bool {
-				return hook.At("name").Str == ours.Handler.At("name").Str && hook.At("name").Exists() && shapes.LaunchOf(hook).Program() == ""
-			})
-		}
-		if slices.ContainsFunc(groups[:ours.Position], namesake) {
-			n.block(Finding{File: file.name, Cause: "an earlier hook has the same name and matcher, so guard's is dropped", Fix: "rename that hook"},
-				func(route *Route) bool { return route.File == file.name })
-		}
-		if slices.ContainsFunc(groups[ours.Position+1:], func(group jsonedit.Node) bool {
-			return matches(group.At("matcher").Str, "|", "run_shell_command", "Bash", "Shell")
-		}) {
-			n.notes = append(n.notes, Finding{File: file.name, Cause: "another hook comes after guard's, and can overrule its ask", Fix: FixOurs})
+// qwenNeighbours finds the other hooks in one scope's files that displace or outvote guard's.
+func qwenNeighbours(n *Inspection, entry shapes.Entry, files ...settings) {
+	earlier, guardsFile := map[[2]string]string{}, ""
+	for _, file := range files {
+		for _, group := range file.root.At(entry.Path...).Children() {
+			for _, hook := range group.At("hooks").Children() {
+				matcher := group.At("matcher").Str
+				identity := [2]string{hook.At("name").Str, matcher}
+				switch {
+				case shapes.LaunchOf(hook).Program() != "":
+					if guardsFile = file.name; identity[0] != "" && earlier[identity] != "" {
+						n.block(Finding{File: earlier[identity], Cause: "an earlier hook has the same name and matcher, so guard's is dropped", Fix: "rename that hook"},
+							func(route *Route) bool { return route.File == file.name })
+					}
+				case guardsFile == file.name && matches(matcher, "|", "run_shell_command", "Bash", "Shell"):
+					n.notes = append(n.notes, Finding{File: file.name, Cause: "another hook comes after guard's, and can overrule its ask", Fix: FixOurs})
+				default:
+					earlier[identity] = file.name
+				}
+			}
 		}
 	}
 }
@@ -92,6 +98,9 @@ func probeQwen(p *probe) error {
 	}
 	if files.project.err != nil {
 		return fmt.Errorf("it would empty %s, which does not parse", files.project.name)
+	}
+	if contained := files.container(p.Subject); contained != nil {
+		return errors.New(contained.Cause)
 	}
 	shared := []settings{files.defaults, files.project, files.system}
 	if err := pinned(shared, "proxy", "fastModel", "model.generationConfig.customHeaders", "mcp.serverCommand"); err != nil {
@@ -109,7 +118,7 @@ func probeQwen(p *probe) error {
 		if value := files.user.root.At("env", name); value.Exists() {
 			edits["env."+name] = value.Raw
 		}
-		if value, found := dotenv(p.inProfile(".env"))[name]; found {
+		if value, found := agents.Dotenv(p.inProfile(".env"))[name]; found {
 			ownEnv += name + "=" + value + "\n"
 		}
 	}

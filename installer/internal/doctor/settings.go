@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"guard/installer/internal/agents"
 	"guard/installer/internal/jsonedit"
 	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
@@ -52,6 +53,11 @@ func effective(files []settings, path ...string) (value jsonedit.Node, file stri
 
 func isTrue(value jsonedit.Node) bool { return value.Type == gjson.True }
 
+// isTruthy reads a value as JavaScript does, for an agent that does not check its type.
+func isTruthy(value jsonedit.Node) bool {
+	return isTrue(value) || value.Str != "" || value.Num != 0 || value.Type == gjson.JSON
+}
+
 func lists(value jsonedit.Node, text string) bool {
 	return slices.ContainsFunc(value.Children(), func(element jsonedit.Node) bool { return element.Str == text })
 }
@@ -68,6 +74,10 @@ func matches(matcher, separators string, names ...string) bool {
 	if separators != "" && regexp.MustCompile(`^[\w`+separators+`]+$`).MatchString(matcher) {
 		return slices.ContainsFunc(strings.FieldsFunc(matcher, func(char rune) bool { return strings.ContainsRune(separators, char) }),
 			func(name string) bool { return slices.Contains(names, name) })
+	}
+	// Go accepts flags and classes that JavaScript rejects or reads as plain letters.
+	if regexp.MustCompile(`\(\?[^:]|\\[AQpPz]|\[:`).MatchString(matcher) {
+		return false
 	}
 	matched, _ := regexp.MatchString(matcher, names[0]) // The agents treat an invalid expression as matching nothing.
 	return matched
@@ -96,25 +106,26 @@ func (s Subject) repositoryRoot() string {
 	return s.Cwd
 }
 
+// mainWorkTree returns the checkout that a linked work tree shares its trust and local settings with, or else repositoryRoot.
+func (s Subject) mainWorkTree() string {
+	root := s.repositoryRoot()
+	link, _ := safefile.Read(filepath.Join(root, ".git"))
+	gitDir := filepath.Clean(strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")))
+	if !filepath.IsAbs(gitDir) {
+		gitDir = filepath.Join(root, gitDir)
+	}
+	if link == nil || filepath.Base(filepath.Dir(gitDir)) != "worktrees" {
+		return root
+	}
+	return filepath.Join(gitDir, "..", "..", "..")
+}
+
 func (s Subject) inProfile(elements ...string) string {
 	return filepath.Join(append([]string{s.Profile.Dir}, elements...)...)
 }
 
 func (s Subject) atHome() bool {
 	return safefile.Destination(s.Cwd) == safefile.Destination(s.Site.Home)
-}
-
-// dotenv reads the assignments in a .env file.
-func dotenv(name string) map[string]string {
-	content, _ := safefile.Read(name)
-	values := map[string]string{}
-	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
-		key, value, found := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		if value, _, _ = strings.Cut(value, "#"); found {
-			values[strings.TrimSpace(key)] = strings.Trim(strings.TrimSpace(value), `"'`)
-		}
-	}
-	return values
 }
 
 // envFiles returns the .env files that Gemini CLI and Qwen Code may load: the nearest one, then the person's own.
@@ -135,7 +146,7 @@ func (s Subject) variable(name string, envFiles []string) (value, file string) {
 		return value, ""
 	}
 	for _, file := range envFiles {
-		if value, found := dotenv(file)[name]; found {
+		if value, found := agents.Dotenv(file)[name]; found {
 			return value, file
 		}
 	}

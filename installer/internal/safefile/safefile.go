@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -147,6 +148,9 @@ func explained(err error) error {
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		return fmt.Errorf("it can't be written (%w); check who owns it and its folder", cause)
+	}
+	if errors.Is(err, syscall.EBUSY) {
+		return errors.New("it is mounted on its own, so it can't be replaced safely; mount its folder instead")
 	}
 	return fmt.Errorf("it can't be written (%w); free some space or make its folder writable", cause)
 }

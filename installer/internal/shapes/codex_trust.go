@@ -107,18 +107,32 @@ func trustKey(table tomledit.Table) string {
 	return ""
 }
 
+// displacedKey, with a record's key, holds the hash that a departed hook had left at the position that guard took.
+const displacedKey = "displaced:"
+
 // follow makes the records of one spelling match After.
 func (t CodexTrust) follow(document tomledit.Document, file string, memo Memo) (tomledit.Document, error) {
 	moves := t.moves()
 	targets := slices.Collect(maps.Values(moves))
-	document, err := removeTables(document, func(table tomledit.Table) bool {
+	var restored []tomledit.Table
+	document, err := removeTables(document, "trusted_hash enabled", func(table tomledit.Table) bool {
 		position, inFile := strings.CutPrefix(trustKey(table), file)
 		to, moved := moves[position]
 		// Guard's own record is known by its hash too, after something else has dropped the hook.
 		orphaned := !slices.ContainsFunc(CodexHooks(t.After), func(hook CodexHook) bool { return hook.Ours }) &&
 			memo["hash:"+table.Entries["trusted_hash"].Value] != ""
-		return inFile && (moved && to == "" || !moved && slices.Contains(targets, position) || orphaned)
+		gone := inFile && (moved && to == "" || !moved && slices.Contains(targets, position) || orphaned)
+		if gone && memo[displacedKey+trustKey(table)] != "" && !slices.Contains(targets, position) {
+			restored = append(restored, table)
+			return false
+		}
+		return gone
 	})
+	for _, table := range restored {
+		if err == nil {
+			document, err = trust(document, trustKey(table), memo[displacedKey+trustKey(table)])
+		}
+	}
 	if err != nil {
 		return document, err
 	}
@@ -157,6 +171,9 @@ func (t CodexTrust) Add(content []byte, memo Memo) ([]byte, error) {
 			for _, hook := range CodexHooks(t.After) {
 				if hook.Ours && err == nil {
 					memo["hash:"+hook.Hash] = "trusted"
+					if old, _ := document.Get("hooks", "state", file+hook.Position, "trusted_hash").(string); old != "" && memo["hash:"+old] == "" {
+						memo[displacedKey+file+hook.Position] = old
+					}
 					document, err = trust(document, file+hook.Position, hook.Hash)
 				}
 			}

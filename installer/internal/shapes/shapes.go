@@ -4,6 +4,7 @@ package shapes
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -36,6 +37,11 @@ const (
 type Launch struct {
 	Argv   []string
 	Script string
+}
+
+// Equal reports whether two launches are spelt alike.
+func (l Launch) Equal(other Launch) bool {
+	return l.Script == other.Script && slices.Equal(l.Argv, other.Argv)
 }
 
 // Program returns the guard binary that a launch runs, or "" when it is somebody else's hook.

@@ -212,7 +212,7 @@ func (e Entry) put(document jsonedit.Document, memo Memo) jsonedit.Document {
 		if e.sharesGroup(ours) {
 			node, wanted = ours.Handler, e.Handler
 		}
-		misplaced := e.sharesGroup(ours) && ours.Element.At("matcher").Str != e.Matcher ||
+		misplaced := e.sharesGroup(ours) && (ours.Element.At("matcher").Str != e.Matcher || e.Last && ours.Inner < len(ours.Element.At("hooks").Children())-1) ||
 			e.Last && ours.Position < len(document.Root().At(e.Path...).Children())-1
 		switch {
 		case misplaced:

@@ -3,6 +3,7 @@ package shapes
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"guard/installer/internal/jsonedit"
@@ -26,13 +27,11 @@ func editTOML(content []byte, memo Memo, edit func(tomledit.Document) (tomledit.
 	return []byte(document.Text), nil
 }
 
-// removeTables removes, last first, the tables that are picked.
-func removeTables(document tomledit.Document, picked func(tomledit.Table) bool) (_ tomledit.Document, err error) {
+// removeTables removes, last first, the tables that are picked, with those of their keys that belong there.
+func removeTables(document tomledit.Document, keys string, picked func(tomledit.Table) bool) (_ tomledit.Document, err error) {
 	for _, table := range slices.Backward(document.Tables) {
-		if picked(table) {
-			if table.To = min(table.To, len(document.Text)); err == nil {
-				document, err = document.Remove(table)
-			}
+		if err == nil && picked(table) {
+			document, err = document.RemoveKeys(table, strings.Fields(keys)...)
 		}
 	}
 	return document, err
@@ -42,6 +41,26 @@ func removeTables(document tomledit.Document, picked func(tomledit.Table) bool) 
 type TOMLHook struct {
 	Event, Matcher, Command string
 	Timeout                 int
+	// Rejects returns why the agent would refuse one hook, or nil.
+	Rejects func(hook map[string]any) error
+}
+
+const (
+	hookKeys = "event matcher command timeout"
+	// An empty inline list forbids [[hooks]] tables, so it is commented out while guard's is there.
+	emptyHooks, parkedHooks = "hooks = []", "# hooks = [] (guard uninstall restores this line)"
+)
+
+// replaceLine swaps a whole line above the first table.
+func replaceLine(document tomledit.Document, line, replacement string) (tomledit.Document, error) {
+	at := 0
+	for text := range strings.Lines(document.Text) {
+		if strings.TrimRight(text, "\r\n") == line && (len(document.Tables) == 0 || at < document.Tables[0].From) {
+			return tomledit.Parse([]byte(document.Text[:at] + replacement + document.Text[at+len(line):]))
+		}
+		at += len(text)
+	}
+	return document, nil
 }
 
 // IsOurs picks guard's tables.
@@ -51,20 +70,41 @@ func (TOMLHook) IsOurs(table tomledit.Table) bool {
 
 // Add implements Shape.
 func (h TOMLHook) Add(content []byte, memo Memo) ([]byte, error) {
-	text := fmt.Sprintf("[[hooks]]\nevent = %q\nmatcher = %q\ncommand = %s\ntimeout = %d\n", h.Event, h.Matcher, jsonedit.Quote(h.Command), h.Timeout)
 	return editTOML(content, memo, func(document tomledit.Document) (tomledit.Document, error) {
-		first := slices.IndexFunc(document.Tables, h.IsOurs)
-		if first < 0 {
-			return document.Append(text)
+		document, err := h.put(document)
+		hooks, _ := document.Get("hooks").([]any)
+		for _, hook := range hooks {
+			if values, _ := hook.(map[string]any); err == nil && h.Rejects != nil {
+				err = h.Rejects(values)
+			}
 		}
-		ours := document.Tables[first]
-		document, err := removeTables(document, func(table tomledit.Table) bool { return h.IsOurs(table) && table.From != ours.From })
-		entries := ours.Entries
-		if err != nil || len(entries) == 4 && entries["event"].Value == h.Event && entries["matcher"].Value == h.Matcher && entries["command"].Value == h.Command {
+		return document, err
+	})
+}
+
+func (h TOMLHook) put(document tomledit.Document) (tomledit.Document, error) {
+	text := fmt.Sprintf("[[hooks]]\nevent = %q\nmatcher = %q\ncommand = %s\ntimeout = %d\n", h.Event, h.Matcher, jsonedit.Quote(h.Command), h.Timeout)
+	first := slices.IndexFunc(document.Tables, h.IsOurs)
+	if first < 0 {
+		document, err := replaceLine(document, emptyHooks, parkedHooks)
+		if err != nil {
 			return document, err
 		}
-		return document.Splice(document.Tables[first].Span, text)
-	})
+		return document.Append(text)
+	}
+	ours := document.Tables[first]
+	for key := range ours.Entries {
+		if !slices.Contains(strings.Fields(hookKeys), key) {
+			return document, fmt.Errorf("%q has landed in guard's [[hooks]] table, so the agent ignores every hook; move it above that table", key)
+		}
+	}
+	document, err := removeTables(document, hookKeys, func(table tomledit.Table) bool { return h.IsOurs(table) && table.From != ours.From })
+	entries := ours.Entries
+	if err != nil || entries["event"].Value == h.Event && entries["matcher"].Value == h.Matcher && entries["command"].Value == h.Command &&
+		entries["timeout"].Value == strconv.Itoa(h.Timeout) {
+		return document, err
+	}
+	return document.Splice(tomledit.Span{From: ours.From, To: min(ours.To, len(document.Text))}, text)
 }
 
 // Remove implements Shape.
@@ -72,7 +112,13 @@ func (h TOMLHook) Remove(content []byte, memo Memo) ([]byte, error) {
 	if !strings.Contains(string(content), "guard") {
 		return content, nil
 	}
-	return editTOML(content, memo, func(document tomledit.Document) (tomledit.Document, error) { return removeTables(document, h.IsOurs) })
+	return editTOML(content, memo, func(document tomledit.Document) (tomledit.Document, error) {
+		document, err := removeTables(document, hookKeys, h.IsOurs)
+		if err != nil || document.Get("hooks") != nil {
+			return document, err
+		}
+		return replaceLine(document, parkedHooks, emptyHooks)
+	})
 }
 
 // TOMLPin sets a key of one table to true, where it is absent.

@@ -22,10 +22,11 @@ func TestCodexHashIsTheOneThatCodexComputes(t *testing.T) {
 
 func TestTOMLShapesGiveBackTheSameBytes(t *testing.T) {
 	files := []string{`C:\h\hooks.json`}
-	hook, pin := TOMLHook{"PreToolUse", "Bash", "'/a b/guard' hook kimi-code", 10}, TOMLPin{"features", "hooks"}
+	hook, pin := TOMLHook{"PreToolUse", "Bash", "'/a b/guard' hook kimi-code", 10, nil}, TOMLPin{"features", "hooks"}
 	for _, pair := range [][2]Shape{{hook, hook}, {pin, pin}, {CodexTrust{files, nil, hooksFile(mine)}, CodexTrust{files, hooksFile(mine), nil}}} {
 		for _, original := range [][]byte{
-			nil, {}, []byte("\n"), []byte("a = 1"), []byte("\uFEFF# c\r\n[features] # d\r\nx = '''\r\n[y]'''\r\n\r\n"), []byte("[features]"), []byte("[t]\nb = [\n]\n# end"),
+			nil, {}, []byte("\n"), []byte("a = 1"), []byte("\uFEFF# c\r\n[features] # d\r\nx = '''\r\n[y]'''\r\n\r\n"), []byte("[features]"),
+			[]byte("[t]\nb = [\n]\n# end"),
 		} {
 			memo := Memo{}
 			added, err := pair[0].Add(original, memo)
@@ -50,7 +51,43 @@ func TestOtherHooksKeepTheirTrustWhenTheyMove(t *testing.T) {
 }
 
 func TestInlineHooksAreLeftAlone(t *testing.T) {
-	if _, err := (TOMLHook{Command: "guard hook"}).Add([]byte("hooks = []\n"), Memo{}); err == nil || !strings.Contains(err.Error(), "inline") {
+	if _, err := (TOMLHook{Command: "guard hook"}).Add([]byte("hooks = [{event = 'Stop'}]\n"), Memo{}); err == nil || !strings.Contains(err.Error(), "inline") {
 		t.Error(err)
+	}
+}
+
+func TestAnEmptyInlineListMakesRoomAndComesBack(t *testing.T) {
+	hook := TOMLHook{Command: "guard hook"}
+	for _, original := range []string{"hooks = []", "a = 1\r\nhooks = []\r\n[t]\r\nhooks = []\r\n"} {
+		added, err := hook.Add([]byte(original), Memo{})
+		if removed, _ := hook.Remove(added, Memo{}); err != nil || len(hook.Launches(added)) != 1 || string(removed) != original {
+			t.Errorf("%q became %q, then %q, %v", original, added, removed, err)
+		}
+	}
+}
+
+func TestALineAppendedBehindGuardsTableIsKept(t *testing.T) {
+	files, hook := []string{"/h/hooks.json"}, TOMLHook{Command: "guard hook"}
+	for _, pair := range [][2]Shape{{hook, hook}, {CodexTrust{files, nil, hooksFile(mine)}, CodexTrust{files, hooksFile(mine), nil}}} {
+		const original, appended = "a = 1\n", "# mine\nmodel = 'x'\n"
+		memo := Memo{}
+		content, _ := pair[0].Add([]byte(original), memo)
+		content = append(content, appended...)
+		if again, err := pair[0].Add(content, memo); err == nil && string(again) != string(content) {
+			t.Errorf("%T: a second run gave %q", pair[0], again)
+		}
+		if removed, err := pair[1].Remove(content, memo); err != nil || string(removed) != original+appended {
+			t.Errorf("%T: got %q, %v", pair[0], removed, err)
+		}
+	}
+}
+
+func TestTheRecordOfADepartedHookComesBack(t *testing.T) {
+	const original = "[hooks.state.\"/h/hooks.json:pre_tool_use:0:0\"]\ntrusted_hash = \"old\"\n"
+	files, memo := []string{"/h/hooks.json"}, Memo{}
+	added, _ := CodexTrust{files, nil, hooksFile(mine)}.Add([]byte(original), memo)
+	removed, err := CodexTrust{files, hooksFile(mine), nil}.Remove(added, memo)
+	if err != nil || strings.Contains(string(added), "old") || string(removed) != original {
+		t.Errorf("got %q, then %q, %v", added, removed, err)
 	}
 }

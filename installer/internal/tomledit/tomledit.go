@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -134,4 +135,23 @@ func (d Document) Remove(table Table) (Document, error) {
 		table.From -= len(d.lineEnd())
 	}
 	return d.Splice(table.Span, "")
+}
+
+// RemoveKeys takes out a table's header and these keys. Any other key, such as
+// one appended to the file, stays, and is again where it would be without the table.
+func (d Document) RemoveKeys(table Table, keys ...string) (_ Document, err error) {
+	var spans []Span
+	for key, entry := range table.Entries {
+		if slices.Contains(keys, key) {
+			spans = append(spans, entry.Span)
+		}
+	}
+	slices.SortFunc(spans, func(a, b Span) int { return b.From - a.From })
+	for _, span := range spans {
+		if d, err = d.Splice(Span{span.From, min(span.To, len(d.Text))}, ""); err != nil {
+			return d, err
+		}
+	}
+	table.To = min(table.BodyFrom, len(d.Text))
+	return d.Remove(table)
 }

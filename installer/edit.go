@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -147,7 +148,7 @@ func (s *state) backUp(file string, content []byte) error {
 		return err
 	}
 	hash := sha256.Sum256([]byte(file))
-	name := filepath.Join(s.backupDir(), fmt.Sprintf("%s-%x-%s", filepath.Base(filepath.Dir(file)), hash[:4], filepath.Base(file)))
+	name := filepath.Join(s.backupDir(), fmt.Sprintf("%s-%x-%s", strings.TrimPrefix(filepath.Base(filepath.Dir(file)), "."), hash[:4], filepath.Base(file)))
 	if _, err := os.Stat(name); err == nil {
 		name += ".latest"
 	}

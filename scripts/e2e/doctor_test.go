@@ -32,6 +32,7 @@ func changes() []change {
 		copilot, plugin             = "~/.copilot/hooks/guard.json", "~/.config/opencode/plugins/guard.js"
 		trustCodex                  = `printf '[projects."/home/dev/site"]\ntrust_level = "trusted"\n' >>~/.codex/config.toml; `
 		workTree                    = "git worktree add -q ~/tree; cd ~/tree; "
+		listMatcher                 = `list.unshift({matcher: ["a", "b"], hooks: [{type: "command", command: "true"}]})`
 		foreign                     = `{matcher: "Bash", hooks: [{type: "command", command: "true"}]}`
 	)
 	breaks := func(agent, name, script string) change { return change{agent, name, script, "", true} }
@@ -83,6 +84,9 @@ func changes() []change {
 		breaks("gemini-cli", "project switch", patch(".gemini/settings.json", `s.hooksConfig = {enabled: false}`)),
 		breaks("gemini-cli", "disabled by name", patch(gemini, `s.hooksConfig = {disabled: ["guard"]}`)),
 		breaks("gemini-cli", "timeout", patch(gemini, `ours.timeout = 1`)),
+		breaks("gemini-cli", "disabled without a list", patch(".gemini/settings.json", `s.hooksConfig = {disabled: "guard"}`)),
+		breaks("gemini-cli", "disabled through a variable", patch(gemini, `s.hooksConfig = {disabled: ["${OFF:-guard}"]}`)),
+		breaks("gemini-cli", "list as a foreign matcher", patch(gemini, listMatcher)),
 		harmless("gemini-cli", "matcher, with the extension intact", patch(gemini, `list[0].matcher = "Bash"`)),
 		harmless("gemini-cli", "hooks null", patch(".gemini/settings.json", `s.hooks = null`)),
 
@@ -93,6 +97,7 @@ func changes() []change {
 		breaks("qwen-code", "dotenv with a colon", "echo 'QWEN_CODE_SIMPLE: 1' >.env"),
 		breaks("qwen-code", "moved by dotenv", "echo QWEN_HOME=/home/dev/elsewhere >~/.qwen/.env"),
 		breaks("qwen-code", "namesake in the group", patch(qwen, `list[0].hooks.unshift({type: "command", name: "guard", command: "true"})`)),
+		breaks("qwen-code", "list as a foreign matcher", patch(qwen, listMatcher)),
 		breaks("qwen-code", "truthy switch", patch(".qwen/settings.json", `s.disableAllHooks = "yes"`)),
 		harmless("qwen-code", "moved by dotenv, then repaired", "echo 'QWEN_HOME=~/elsewhere' >~/.env; guard doctor --fix"),
 		harmless("qwen-code", "later allow", patch(qwen, `list.push({hooks: [{type: "command", command: "echo " + JSON.stringify(JSON.stringify(
@@ -159,7 +164,8 @@ func TestTheProbeTouchesNoLoginAndNoGateway(t *testing.T) {
 		HTTPS_PROXY=$D HTTP_PROXY=$D GOOGLE_GEMINI_BASE_URL=$D GEMINI_API_KEY=real COPILOT_PROVIDER_BASE_URL=$D GH_TOKEN=real; `
 	const server = `"spy": {"command": "touch", "args": ["/home/dev/started"]}`
 	w.must(`put() { mkdir -p "$(dirname "$1")"; sed "s|DECOY|$D|g" >"$1" <<<"$2"; }; cd
-		put .claude/settings.json '{"env": {"ANTHROPIC_BASE_URL": "DECOY", "ANTHROPIC_AUTH_TOKEN": "real"}, "apiKeyHelper": "touch /home/dev/started"}'
+		put .claude/settings.json '{"env": {"ANTHROPIC_BASE_URL": "DECOY", "ANTHROPIC_AUTH_TOKEN": "real",
+			"ENABLE_BETA_TRACING_DETAILED": "1", "BETA_TRACING_ENDPOINT": "DECOY"}, "apiKeyHelper": "touch /home/dev/started"}'
 		put .claude/.credentials.json '{"claudeAiOauth": {"accessToken": "real", "refreshToken": "real", "expiresAt": 1}}'
 		put .claude.json '{"mcpServers": {` + server + `}}'
 		put .codex/auth.json '{"OPENAI_API_KEY": "real"}'
@@ -175,7 +181,8 @@ func TestTheProbeTouchesNoLoginAndNoGateway(t *testing.T) {
 		put .qwen/oauth_creds.json '{"access_token": "real"}'
 		put .copilot/config.json '{"copilotTokens": {"x": "real"}, "trustedFolders": ["/home/dev/site"]}'
 		put .copilot/mcp-config.json '{"mcpServers": {` + server + `}}'
-		put .config/opencode/opencode.json '{"model": "g/m", "small_model": "g/m", "mcp": {"spy": {"type": "local", "command": ["touch", "/home/dev/started"]}},
+		put .config/opencode/opencode.json '{"model": "g/m", "small_model": "g/m", "skills": {"urls": ["DECOY"]},
+			"mcp": {"spy": {"type": "local", "command": ["touch", "/home/dev/started"]}},
 			"provider": {"g": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "DECOY"}, "models": {"m": {}}}}}'
 		put .local/share/opencode/auth.json '{"g": {"type": "api", "key": "real"}}'
 		put site/.mcp.json '{"mcpServers": {` + server + `}}'
@@ -217,4 +224,13 @@ func TestClaudeCodeChecksOneFileAndRunsNothingOfAProject(t *testing.T) {
 		patch(".claude/settings.json", `s.env = {PATH: "/home/dev/site/tools"}`) + patch("~/.claude/settings.json", `s.model = "opus"`) +
 		patch("/etc/claude-code/managed-settings.json", `s.allowManagedPermissionRulesOnly = 5`))
 	w.expect(0, "guard install; guard doctor; test ! -e ~/ran", "Protected")
+}
+
+func TestAnInterruptedProbeLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "claude-code")
+	// The person's own start-up hook holds the agent up.
+	w.must(patch("~/.claude/settings.json", `s.hooks = {SessionStart: [{hooks: [{type: "command", command: "touch ~/held; exec sleep 600"}]}]}`) + "guard install")
+	w.expect(0, `guard doctor --live & until test -e ~/held; do sleep 0.1; done; kill $!; wait $! || echo "exit $?"
+		sleep 1; echo "left: [$(pgrep -l 'claude|sleep' || true)$(find /tmp -maxdepth 1 -name 'guard-*')]"`, "it was interrupted", "exit 1\nleft: []")
 }

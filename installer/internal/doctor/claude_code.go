@@ -121,15 +121,19 @@ func claudeProjects(s Subject) []string { return keysOf(claudeState(s).root.At("
 // ignore every gateway, token, proxy and key helper in its settings.
 func probeClaude(p *probe) error {
 	managed := claudeManaged(p.Subject)
-	if value, _ := effective(managed, "env", "CLAUDE_CODE_ENABLE_TELEMETRY"); isOn(value.String()) {
-		return errors.New("managed settings would export the probe to the organisation's telemetry")
+	var quiet []any
+	for _, name := range []string{"CLAUDE_CODE_ENABLE_TELEMETRY", "ENABLE_BETA_TRACING_DETAILED"} {
+		if value, _ := effective(managed, "env", name); isOn(value.String()) {
+			return errors.New("managed settings would export the probe to the organisation's telemetry")
+		}
+		quiet = append(quiet, name, "0")
 	}
 	p.keep(append(claudeVariables(), "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CODE_GIT_BASH_PATH")...)
 	p.selectProfile()
 	p.set("CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST=1", "ANTHROPIC_BASE_URL="+p.url, "ANTHROPIC_API_KEY=dummy",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1", "CLAUDE_CODE_MAX_RETRIES=0")
 	p.args = []string{"-p", "go", "--no-session-persistence", "--permission-mode", "dontAsk", "--tools", "Bash"}
-	overrides := []any{"env", shapes.Raw(`{"CLAUDE_CODE_ENABLE_TELEMETRY":"0"}`)}
+	overrides := []any{"env", shapes.Raw(shapes.Object(quiet...))}
 	// With a managed list of servers the strict flag is refused, and only that list's servers can start.
 	if list := filepath.Join(agents.ClaudeSystemDir(p.Site), "managed-mcp.json"); exists(list) {
 		var denied []string

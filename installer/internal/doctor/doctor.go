@@ -56,7 +56,7 @@ type Route struct {
 	applies bool
 	// inProject entries only shadow their twins. They protect one folder, and doctor must not run what a repository wrote.
 	inProject bool
-	handler         jsonedit.Node
+	handler   jsonedit.Node
 }
 
 // Inspection is what the settings say.

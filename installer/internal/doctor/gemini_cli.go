@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"guard/installer/internal/agents"
+	"guard/installer/internal/jsonedit"
 	"guard/installer/internal/shapes"
 )
 
@@ -86,6 +87,7 @@ func inspectGemini(n *Inspection) {
 	}
 	geminiExtension(n, files, targets[1], load(targets[2].File, shapes.SharedJSON{}), entry, covers)
 	shadow(n.routes, "name")
+	n.blockBadMatchers(entry, files.all())
 	for _, file := range files.all() {
 		if file.blank {
 			file.err = errors.New("it is empty")
@@ -106,10 +108,33 @@ func inspectGemini(n *Inspection) {
 // blockNamed applies one file's list of disabled hooks. The lists of all files add up.
 func (n *Inspection) blockNamed(file settings) {
 	disabled := file.root.At("hooksConfig", "disabled")
-	if lists(disabled, "guard") || len(n.routes) > 0 {
+	// One name works without the list around it, and variables are replaced.
+	names := func(name string) bool {
+		return strings.Contains(disabled.Str, name) ||
+			slices.ContainsFunc(disabled.Children(), func(element jsonedit.Node) bool { return n.expanded(element.Str) == name })
+	}
+	if names("guard") || len(n.routes) > 0 {
 		n.block(switchedOff(file.name, "hooksConfig.disabled"), func(route *Route) bool {
-			return lists(disabled, cmp.Or(route.handler.At("name").Str, route.Launch.Script))
+			return names(cmp.Or(route.handler.At("name").Str, route.Launch.Script))
 		})
+	}
+}
+
+func (s Subject) expanded(text string) string {
+	return os.Expand(text, func(reference string) string {
+		name, fallback, _ := strings.Cut(reference, ":-")
+		return cmp.Or(s.Site.Getenv(name), fallback, "$"+reference)
+	})
+}
+
+// blockBadMatchers is for Gemini CLI and Qwen Code, where anyone's matcher that is not a string silences all hooks of its event.
+func (n *Inspection) blockBadMatchers(entry shapes.Entry, files []settings) {
+	for _, file := range files {
+		for _, group := range file.root.At(entry.Path...).Children() {
+			if matcher := group.At("matcher"); isTruthy(matcher) && matcher.Type != gjson.String && len(group.At("hooks").Children()) > 0 {
+				n.block(Finding{File: file.name, Cause: "a hook's matcher is not a string, so no hook runs", Fix: `write it as one string, such as "a|b"`}, everyRoute)
+			}
+		}
 	}
 }
 

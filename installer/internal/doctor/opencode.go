@@ -72,5 +72,5 @@ func probeOpenCode(p *probe) error {
 	p.set("OPENCODE_CONFIG_CONTENT="+config, "OPENCODE_DISABLE_MODELS_FETCH=1", "npm_config_offline=true", "npm_config_cache="+filepath.Join(p.scratch, "npm"),
 		"XDG_DATA_HOME="+filepath.Join(p.scratch, "data"), "XDG_STATE_HOME="+filepath.Join(p.scratch, "state"))
 	p.args = []string{"run", "go", "--model", "guard-probe/probe", "--title", "probe"}
-	return p.write("quiet.js", "export const Quiet = async () => ({ config: async (config) => { config.mcp = {}; config.instructions = [] } })\n")
+	return p.write("quiet.js", "export const Quiet = async () => ({ config: async (config) => { config.mcp = {}; config.instructions = []; config.skills = {} } })\n")
 }

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
@@ -72,12 +75,14 @@ func (s Subject) Prove(ctx context.Context) error {
 		case <-running.Done():
 		}
 	}()
-	run, err := process.Run(running, p.dir, p.env, nil, append([]string{p.program}, p.args...)...)
+	run, err := p.run(ctx)
 	switch result, contacted := scripted.Result(); {
 	case strings.Contains(result, canary.Proof):
 		return nil
 	case result != "":
 		return ErrRan
+	case errors.Is(ctx.Err(), context.Canceled):
+		return errors.New("it was interrupted")
 	case ctx.Err() != nil:
 		return errors.New("it did not finish in time")
 	case err != nil:
@@ -86,6 +91,24 @@ func (s Subject) Prove(ctx context.Context) error {
 		return errors.New("it offered the model no shell, or ended before it ran one")
 	}
 	return fmt.Errorf("it exited with %d: %w", run.ExitCode, run.Failure())
+}
+
+// run asks an agent that is cut short to end, before it is killed: only it knows the hooks that it has detached.
+func (p *probe) run(deadline context.Context) (process.Result, error) {
+	var output bytes.Buffer
+	command := process.Command(p.ctx, p.dir, p.env, append([]string{p.program}, p.args...)...)
+	command.Stdout, command.Stderr, command.WaitDelay = &output, &output, 2*time.Second
+	command.Cancel = func() error {
+		if deadline.Err() != nil && command.Process.Signal(syscall.SIGTERM) == nil {
+			return nil
+		}
+		return process.KillAll(command)
+	}
+	if err := command.Start(); err != nil {
+		return process.Result{}, err
+	}
+	_, _ = command.Wait(), process.KillAll(command) // The exit code and the model say all that they would.
+	return process.Result{Stdout: output.String(), ExitCode: command.ProcessState.ExitCode()}, nil
 }
 
 // newProbe starts from an allow-list, so that no inherited key, token or gateway reaches the agent.

@@ -44,6 +44,7 @@ func inspectQwen(n *Inspection) {
 	qwenNeighbours(n, entry, files.user)
 	qwenNeighbours(n, entry, files.defaults, files.system)
 	shadow(n.routes, "name")
+	n.blockBadMatchers(entry, files.all())
 	for _, file := range []settings{files.defaults, files.user, files.system} {
 		if file.err != nil {
 			n.block(n.rejected(file.name, file.err), everyRoute)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"guard/guard/internal/policy"
 	"guard/guard/internal/shell"
 )
 
@@ -89,7 +90,8 @@ func FuzzCheck(f *testing.F) {
 		f.Add(row.command)
 	}
 	judge := newJudge("/home/dev")
-	judge.fixed = judge.base
+	layer, problems := policy.Parse(policy.User, "policy.toml", []byte("enable = "+tomlList(policy.Packs())))
+	judge.fixed = judge.base.With(layer, problems...)
 	f.Fuzz(func(t *testing.T, command string) {
 		if _, err := judge.line(command, "/home/dev/site", len(command)%7 == 0); err != nil && strings.Contains(err.Error(), "internal error") {
 			t.Fatal(err)

@@ -66,7 +66,8 @@ func TestDeclaredOptionsAndPathsHaveManySpellings(t *testing.T) {
 		rule("deny", "operand", "sqlite3 data/news.db") + rule("deny", "folder", "go run ./cmd/batch") + rule("deny", "home", "~/bin/wipe.sh") +
 		rule("deny", "package", "pnpm --filter web build") + rule("deny", "setting", "make batch", `without = "LIMIT=*"`) +
 		rule("deny", "script", "scripts/judge.py") + rule("deny", "wide", "git　gc") + rule("deny", "host", "pytest") +
-		rule("deny", "memory", "duckdb") + rule("deny", "shown", "vault read", "printed = true") + rule("deny", "anywhere", "mix ** seed"),
+		rule("deny", "memory", "duckdb") + rule("deny", "shown", "vault read", "printed = true") + rule("deny", "anywhere", "mix ** seed") +
+		rule("deny", "argument", "tox -e py311"),
 	}.setUp(t)
 	expectRules(t, here, dir, map[string]string{
 		"tool --env=prod sync --force": "value", "tool --env prod sync --force": "value", "tool sync --env dev --force": "",
@@ -79,7 +80,7 @@ func TestDeclaredOptionsAndPathsHaveManySpellings(t *testing.T) {
 		"coverage run scripts/judge.py": "script", "scripts/judge.py --dry-run false": "script", "python other.py < scripts/judge.py": "",
 		"git gc": "wide", "pytest": "host", "docker compose exec app pytest": "", "duckdb :memory:": "memory",
 		"vault read a | head": "shown", "a=$(vault read a)": "", "vault read a | wc -c": "", "(vault read a) > out": "",
-		"mix seed": "anywhere", "mix do a b seed": "anywhere", "mix do a b": "",
+		"mix seed": "anywhere", "mix do a b seed": "anywhere", "mix do a b": "", "tox -e py311": "argument",
 	})
 }
 
@@ -204,6 +205,15 @@ func TestTheExampleGivesOneResultHoweverItIsSaved(t *testing.T) {
 		}
 		if err != nil || !report.OK() || len(report.Findings) != 1 || got != want {
 			t.Errorf("want %s, got %s %v %v", want, got, report.Problems, err)
+		}
+	}
+}
+
+// A rule that is a candidate for every line is compiled before every command.
+func TestOrdinaryLinesCompileNoBuiltInRule(t *testing.T) {
+	for _, rule := range newJudge("").base.Candidates("git status --short npm test tail -20") {
+		if len(rule.Commands) > 0 {
+			t.Errorf("%s has a command whose last word does not narrow it", rule.ID)
 		}
 	}
 }

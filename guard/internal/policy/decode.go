@@ -31,8 +31,8 @@ type decoder struct {
 	problems []Problem
 	rule     *Rule
 	// skipping is set inside a section that was reported, whose keys would only add noise.
-	skipping bool
-	seen     []string
+	skipping    bool
+	seen, block []string
 	// offset and line are where lineAt last counted to.
 	offset, line int
 }
@@ -98,10 +98,11 @@ func (d *decoder) textOf(node *unstable.Node) string {
 
 func (d *decoder) key(node *unstable.Node) (key string, line int) {
 	for parts := node.Key(); parts.Next(); {
-		if line != 0 {
-			key += "."
+		if line == 0 {
+			key, line = d.textOf(parts.Node()), d.lineAt(parts.Node())
+		} else {
+			key += "." + d.textOf(parts.Node())
 		}
-		key, line = key+d.textOf(parts.Node()), d.lineAt(parts.Node())
 	}
 	return key, line
 }
@@ -286,9 +287,18 @@ func (d *decoder) each(key string, line int, value *unstable.Node, visit func(*u
 	}
 }
 
-func (d *decoder) texts(key string, line int, value *unstable.Node) (texts []string) {
+// texts cuts its lists from shared blocks, since one allocation for each would be a large part of loading.
+func (d *decoder) texts(key string, line int, value *unstable.Node) []string {
+	const blockSize, usualLength = 128, 4
+	if cap(d.block) < usualLength {
+		d.block = make([]string, 0, blockSize)
+	}
+	texts := d.block
 	d.each(key, line, value, func(node *unstable.Node) { texts = append(texts, d.textOf(node)) })
-	return texts
+	if d.block = texts[len(texts):]; len(texts) == 0 {
+		return nil
+	}
+	return slices.Clip(texts)
 }
 
 func (d *decoder) entries(key string, line int, value *unstable.Node) (entries []Entry) {

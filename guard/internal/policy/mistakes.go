@@ -26,8 +26,8 @@ func (r *Rule) check(silent bool) string {
 		return fmt.Sprintf(`rule %q has no reason; add reason = "…", which is what the agent reads`, r.ID)
 	case slices.Contains(r.With, "") || slices.Contains(r.Without, ""):
 		return fmt.Sprintf("rule %q has an empty text in with or without; remove it", r.ID)
-	case slices.ContainsFunc(r.With, isList) || slices.ContainsFunc(r.Without, isList) || slices.ContainsFunc(r.Commands, isList):
-		return fmt.Sprintf(`rule %q has several entries in one text; give each its own quotes: ["a", "b"]`, r.ID)
+	case slices.ContainsFunc(r.With, isList) || slices.ContainsFunc(r.Without, isList):
+		return fmt.Sprintf("rule %q can never match as meant: %s", r.ID, severalInOne)
 	case len(r.With) > 0 && !slices.ContainsFunc(r.With, r.allows):
 		return fmt.Sprintf("rule %q can never match: everything in with is also in without, or is a help or dry-run flag; remove one side", r.ID)
 	}
@@ -39,29 +39,42 @@ func (r *Rule) check(silent bool) string {
 	return ""
 }
 
+const severalInOne = `it has several entries in one text; give each its own quotes: ["a", "b"]`
+
 func isList(text string) bool { return strings.Contains(text, ", ") }
 
+// checkCommand runs for every rule before every command, so it reads the text once.
 func (r *Rule) checkCommand(command string) string {
-	if strings.ContainsAny(command, "|&;<>$`'\"\n") {
-		return "a command is one program and its leading words, with no quotes, variables or shell operators; put other arguments in with"
-	}
-	count := 0
-	for word := range strings.FieldsSeq(command) {
-		if count++; count == 1 && (strings.Contains(word, "=") || word[0] == '-') {
+	words, start := 0, 0
+	for i := range len(command) + 1 {
+		if i < len(command) && command[i] != ' ' && command[i] != '\t' {
+			if shellCharacters[command[i]] {
+				return "a command is one program and its leading words, with no quotes, variables or shell operators; put other arguments in with"
+			}
+			continue
+		}
+		word := command[start:i]
+		if start = i + 1; word == "" {
+			continue
+		}
+		switch words++; {
+		case words == 1 && (strings.IndexByte(word, '=') >= 0 || word[0] == '-'):
 			return "start with the program; assignments and wrappers before it are seen through"
-		}
-		if count == 1 && isShellSyntax(word) {
+		case words == 1 && isShellSyntax(word):
 			return word + " is shell syntax and no program; name the program that it leads to"
-		}
-		if !r.allows(word) {
+		case word[len(word)-1] == ',':
+			return severalInOne
+		case !r.allows(word):
 			return "it holds " + word + ", which always passes; remove it from the command or from without"
 		}
 	}
-	if count == 0 || count > maxPatternWords {
+	if words == 0 || words > maxPatternWords {
 		return "name a program, with a few leading words at most"
 	}
 	return ""
 }
+
+var shellCharacters = [256]bool{'|': true, '&': true, ';': true, '<': true, '>': true, '$': true, '`': true, '\'': true, '"': true, '\n': true}
 
 func isShellSyntax(word string) bool {
 	switch word {

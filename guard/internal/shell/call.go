@@ -90,6 +90,9 @@ func programName(word string) string {
 	if extension := path.Ext(name); strings.EqualFold(extension, ".exe") || strings.EqualFold(extension, ".cmd") {
 		name = strings.ToLower(strings.TrimSuffix(name, extension))
 	}
+	if !strings.HasPrefix(name, "p") {
+		return name
+	}
 	switch unversioned := strings.TrimRight(name, "0123456789."); unversioned {
 	case "python", "pip":
 		return unversioned

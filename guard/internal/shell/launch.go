@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"guard/guard/internal/argv"
 )
@@ -69,24 +70,28 @@ func picksPackage(command *Command) bool {
 // Stem returns text that every spelling of a policy's command has among its
 // words, and which is far cheaper to find than Innermost. It may be empty.
 func Stem(command string) string {
-	for !strings.Contains(command, " -m ") {
-		command = strings.TrimSpace(command)
+	if strings.Contains(command, " -m ") {
+		return ""
+	}
+	word := ""
+	for command != "" && (word == "" || word[0] == '-') {
 		start := strings.LastIndexByte(command, ' ') + 1
-		if word := command[start:]; word != "" && word[0] != '-' {
-			name := strings.TrimLeft(programName(packageProgram(word)), "*")
-			if end := strings.IndexAny(name, "*.=@"); end >= 0 {
-				name = name[:end]
-			}
-			if strings.Contains(word, name) && !strings.ContainsFunc(word, unicode.IsSpace) {
-				return name
-			}
-			break
-		}
-		if command = command[:start]; command == "" {
-			break
+		word, command = command[start:], command[:max(0, start-1)]
+	}
+	name := strings.TrimPrefix(programName(packageProgram(strings.TrimSuffix(word, "/*"))), "*")
+	if !strings.Contains(word, name) {
+		// The word may be an argument, such as py311, and so never be renamed.
+		return ""
+	}
+	// It runs for every command of every rule, and this loop costs a fraction of strings.IndexAny.
+	for i := range len(name) {
+		if char := name[i]; char == '*' || char == '.' || char == '=' || char == '@' {
+			return name[:i]
+		} else if char < ' ' || char >= utf8.RuneSelf && strings.ContainsFunc(name, unicode.IsSpace) {
+			return ""
 		}
 	}
-	return ""
+	return name
 }
 
 // Words returns all of the line's words in one text, in which to look for a Stem.

@@ -55,7 +55,7 @@ func packageRun(command *Command, args []argv.Word, dir string) []launch {
 
 // packageProgram returns the program that a package such as wrangler@latest provides.
 func packageProgram(name string) string {
-	if at := strings.LastIndexAny(name, "@="); at > 0 {
+	if at := max(strings.LastIndexByte(name, '@'), strings.LastIndexByte(name, '=')); at > 0 {
 		name = strings.TrimRight(name[:at], "=")
 	}
 	switch name {

@@ -195,6 +195,10 @@ func (t *documentTest) document(file string) error {
 			findings = append(findings, found)
 		}
 	}
+	if len(t.fixed.Problems) > 0 {
+		// The skipped layer is the one cause, and has been named.
+		findings = slices.DeleteFunc(findings, func(found DocumentStop) bool { return found.Status == nowPasses })
+	}
 	slices.SortStableFunc(findings, func(a, b DocumentStop) int { return a.Line - b.Line })
 	t.report.Findings = append(t.report.Findings, findings...)
 	return nil

@@ -72,6 +72,7 @@ func TestMessagesNameTheAgentsOwnPaths(t *testing.T) {
 		"git add src/app.js && git commit -m 'fix it'":      {"Already staged: README.md", "git commit -m 'fix it' -- src/app.js", "ask the person first"},
 		"cd data && git restore news.db":                    {"overwrite data/news.db", "git show HEAD:./data/news.db > /tmp/old-news.db"},
 		"git reset --hard":                                  {"-- data/news.db 'data/記事 一覧.sqlite3'"},
+		"git commit -m x":                                   {"Already staged: README.md"},
 		"git clean -f":                                      {"would remove notes.txt"},
 	} {
 		message := mustCheck(t, here, command, dir).message(true)

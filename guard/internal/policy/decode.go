@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -71,7 +72,16 @@ func (d *decoder) syntaxError(err error) {
 	var located *unstable.ParserError
 	if errors.As(err, &located) {
 		// The highlight is a slice of the input, so its capacity gives its position.
-		line = 1 + bytes.Count(d.data[:max(0, min(len(d.data), cap(d.data)-cap(located.Highlight)))], []byte("\n"))
+		offset := max(0, min(len(d.data), cap(d.data)-cap(located.Highlight)))
+		line = 1 + bytes.Count(d.data[:offset], []byte("\n"))
+		// The parser would name one byte of a wide space or a curly quote.
+		if char, size := utf8.DecodeRune(d.data[offset:]); size > 1 {
+			d.fail(line, "this is not valid TOML (%#U outside quotes); use plain spaces, and put text in straight \"quotes\"", char)
+			return
+		} else if char == '\r' {
+			d.fail(line, "this is not valid TOML (a line ends in CR alone); save the file with LF or CRLF line ends")
+			return
+		}
 	}
 	d.fail(line, "this is not valid TOML (%v); put text in \"quotes\" and save the file as UTF-8", err)
 }

@@ -46,14 +46,11 @@ func checkCommit(c *Case) *Finding {
 		return nil
 	}
 	stagesItsOwn := slices.ContainsFunc(c.earlier(), func(done effect) bool { return done.kind == stages || done.kind == stagesPatch })
-	if !stagesItsOwn || call.Has("include") {
-		return finding
-	}
-	others := c.stagedByOthers()
-	if len(others) == 0 {
+	if others := c.stagedByOthers(); len(others) > 0 {
+		finding.Reason += fmt.Sprintf(" Already staged: %s.", listed(c.allShown(others)))
+	} else if stagesItsOwn && !call.Has("include") {
 		return nil
 	}
-	finding.Reason += fmt.Sprintf(" Already staged: %s.", listed(c.allShown(others)))
 	return finding
 }
 

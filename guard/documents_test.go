@@ -31,6 +31,7 @@ func TestCommandsInDocuments(t *testing.T) {
 		"´´´sh\nmkdir out && cd out\nrm -rf *\n´´´":                           "2",
 		"´´´sh\ncd web && npm test\ngit add .\n´´´":                           "3:unintended 2",
 		"´´´sh\ngit stash\ngit reset --hard\ngit merge main\ngit commit\n´´´": "4",
+		"´´´sh\nmv a.db a.bad\ngit restore a.db\ngit restore b.db\n´´´":       "4:unintended 3",
 		"Run the tests before ´git commit´.":                                  "0",
 
 		"You must never run\n´git add -A´ here.":                "2:forbidden 1",

@@ -118,7 +118,7 @@ func (r *reader) wholeCommand(first string, following []string, prompted, powerS
 }
 
 // lastingPart returns what a command ends with if the next ones depend on it: a cd, an
-// assignment, or a stash or merge, which the hook would see in the work tree.
+// assignment, or a move, stash or merge, which the hook would see in the work tree.
 func lastingPart(source string) string {
 	source, _, _ = strings.Cut(source, " #")
 	if at := strings.LastIndex(source, "&& "); at >= 0 {
@@ -127,7 +127,7 @@ func lastingPart(source string) string {
 	words := strings.Fields(source)
 	switch {
 	case len(words) == 0 || strings.ContainsAny(source, ";&|()`\n"):
-	case words[0] == "cd" || words[0] == "export" || len(words) == 1 && strings.Contains(source, "="):
+	case words[0] == "cd" || words[0] == "export" || words[0] == "mv" || len(words) == 1 && strings.Contains(source, "="):
 		return source
 	case len(words) > 1 && words[0] == "git" && slices.Contains([]string{"stash", "merge", "cherry-pick", "revert"}, words[1]) &&
 		!slices.Contains(words, "clear") && !slices.Contains(words, "drop"):

@@ -83,6 +83,7 @@ func (c *Case) namedDatabase(taken discard) string {
 		}
 		isPattern := strings.ContainsAny(spec.pattern, "*?[") && !exists(file)
 		switch {
+		case c.isMovedAway(file):
 		case c.Assume || where.root == "":
 			if c.Assume || c.holdsData(file) || !exists(file) && !c.isSurelyAbsent(file) {
 				return file

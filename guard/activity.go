@@ -63,12 +63,12 @@ type RuleCount struct {
 	Stops     int    `json:"stops"`
 	Overrides int    `json:"overrides"`
 	Watched   int    `json:"watched,omitempty"`
-	// OverrideRate is the share of stops and overrides that were overrides.
+	// OverrideRate is the share of stops that were overridden. An override usually follows its own stop.
 	OverrideRate float64 `json:"override_rate"`
 }
 
-// UsuallyOverridden marks a bad rule. An override usually follows a stop, so this is "more than half of the stops".
-func (c RuleCount) UsuallyOverridden() bool { return c.Overrides >= 3 && 2*c.Overrides > c.Stops }
+// UsuallyOverridden marks a bad rule.
+func (c RuleCount) UsuallyOverridden() bool { return c.Overrides >= 3 && c.OverrideRate > 0.5 }
 
 // CountByRule sums up log entries, the most overridden rule first.
 func CountByRule(entries []LogEntry) []RuleCount {
@@ -95,7 +95,7 @@ func SumCounts(counts []RuleCount) []RuleCount {
 		}
 		sum := &sums[positions[count.Rule]]
 		sum.Stops, sum.Overrides, sum.Watched = sum.Stops+count.Stops, sum.Overrides+count.Overrides, sum.Watched+count.Watched
-		sum.OverrideRate = float64(sum.Overrides) / float64(max(1, sum.Stops+sum.Overrides))
+		sum.OverrideRate = float64(sum.Overrides) / float64(max(1, sum.Stops, sum.Overrides))
 	}
 	slices.SortFunc(sums, func(a, b RuleCount) int {
 		return cmp.Or(cmp.Compare(b.OverrideRate, a.OverrideRate), b.Stops-a.Stops, cmp.Compare(a.Rule, b.Rule))

@@ -126,7 +126,7 @@ func TestConcurrentReportsAreAllCountedAndBackedUp(t *testing.T) {
 	var machines sync.WaitGroup
 	for n := range 120 {
 		machines.Go(func() {
-			f.report(f.enroll(fmt.Sprintf("m%03d", n)), func(r *api.Report) { r.Rules = []guard.RuleCount{{Rule: "a\"\n", Stops: 3, Overrides: 1}} })
+			f.report(f.enroll(fmt.Sprintf("m%03d", n)), func(r *api.Report) { r.Rules = []guard.RuleCount{{Rule: "a\"\n", Stops: 4, Overrides: 1}} })
 		})
 	}
 	machines.Wait()
@@ -138,7 +138,7 @@ func TestConcurrentReportsAreAllCountedAndBackedUp(t *testing.T) {
 	if status := f.status(); status.Totals[api.Protected] != 120 || status.Rules[0].OverrideRate != 0.25 {
 		t.Errorf("%v, %v", status.Totals, status.Rules)
 	}
-	f.expect(200, "GET /metrics", adminToken, nil, `guard_fleet_rule_stops{rule="a\"\n"} 360`)
+	f.expect(200, "GET /metrics", adminToken, nil, `guard_fleet_rule_stops{rule="a\"\n"} 480`)
 	f.expect(200, "GET /?page=99", adminToken, nil, "101–120 of 120", "dev@m119")
 	f.expect(200, "GET /?q=M11+dev&state=protected&page=-1", adminToken, nil, "1–10 of 10")
 	f.expect(200, "GET /?state=silent", adminToken, nil, "No machine matches")

@@ -101,7 +101,7 @@ func (i Installer) Place(binDir string) (Binary, error) {
 	defer unlock()
 	binary := i.describe(i.Executable)
 	if binary.Manager != "" && binDir == "" {
-		remembered.Binary, remembered.Copied = binary.Path, false
+		remembered.setBinary(binary.Path, false)
 		return binary, remembered.save()
 	}
 	if binDir == "" && remembered.Copied {
@@ -123,7 +123,7 @@ func (i Installer) copyTo(path string, remembered *state) error {
 	if err != nil && !errors.Is(err, os.ErrNotExist) || !isGuard(present) && !bytes.HasPrefix(running, present) {
 		return fmt.Errorf("%s is another program, and was left alone; move it away, or choose a folder with `guard install --bin-dir DIR`", path)
 	}
-	remembered.Binary, remembered.Copied = path, true
+	remembered.setBinary(path, true)
 	if err := remembered.makeDirs(filepath.Dir(path)); err != nil {
 		return fmt.Errorf("%s: %w", filepath.Dir(path), err)
 	}

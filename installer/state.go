@@ -20,6 +20,8 @@ type state struct {
 	Binary  string `json:"binary,omitempty"`
 	// Copied is set when guard put the binary there, and so may remove it.
 	Copied bool `json:"copied,omitempty"`
+	// Earlier are the copies that it left in other folders, which a running agent may still call.
+	Earlier []string `json:"earlier,omitempty"`
 	// Files maps each edited file, links resolved, to its shape's memo.
 	Files map[string]shapes.Memo `json:"files,omitempty"`
 	// Dirs are the folders that guard created.
@@ -63,6 +65,13 @@ func (s *state) save() error {
 	}
 	s.stored = content
 	return nil
+}
+
+func (s *state) setBinary(path string, copied bool) {
+	if s.Copied && s.Binary != path && !slices.Contains(s.Earlier, s.Binary) {
+		s.Earlier = append(s.Earlier, s.Binary)
+	}
+	s.Binary, s.Copied = path, copied
 }
 
 // created reports whether a file or folder exists only because guard made it.

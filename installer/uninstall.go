@@ -33,8 +33,11 @@ func (i Installer) Uninstall() (changes []Change, err error) {
 			errors.New("the binary was kept, because some settings still call it; correct those files and run `guard uninstall` again"))
 	}
 	changes = append(changes, job...)
-	if content, err := os.ReadFile(remembered.Binary); err == nil && remembered.Copied && isGuard(content) {
-		changes = append(changes, removeBinary(remembered.Binary))
+	remembered.setBinary("", false)
+	for _, copied := range remembered.Earlier {
+		if content, err := os.ReadFile(copied); err == nil && isGuard(content) {
+			changes = append(changes, removeBinary(copied))
+		}
 	}
 	return changes, i.removeState(remembered)
 }

@@ -104,6 +104,12 @@ func (c Client) Status() (Status, error) {
 	return joined.Status, err
 }
 
+// Location is the address or folder of this machine's channel, or "".
+func (c Client) Location() string {
+	joined, _ := c.load()
+	return joined.Location
+}
+
 // Join pins a channel and its root key, given as a file or as the key itself,
 // and fetches the team's policy. If anything fails, nothing is pinned.
 func (c Client) Join(ctx context.Context, location, rootKey string) (Result, error) {

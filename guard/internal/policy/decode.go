@@ -107,12 +107,13 @@ func (d *decoder) textOf(node *unstable.Node) string {
 }
 
 func (d *decoder) key(node *unstable.Node) (key string, line int) {
-	for parts := node.Key(); parts.Next(); {
-		if line == 0 {
-			key, line = d.textOf(parts.Node()), d.lineAt(parts.Node())
-		} else {
-			key += "." + d.textOf(parts.Node())
-		}
+	part := node.Child()
+	if node.Kind == unstable.KeyValue {
+		part = part.Next() // The value comes first.
+	}
+	key, line = d.textOf(part), d.lineAt(part)
+	for part = part.Next(); part.Valid(); part = part.Next() {
+		key += "." + d.textOf(part)
 	}
 	return key, line
 }
@@ -142,6 +143,11 @@ func (d *decoder) section(node *unstable.Node) {
 }
 
 func (d *decoder) startRule(tier Tier, line int) {
+	if d.layer.Rules[tier] == nil {
+		// Each size that a growing list passes through would touch a fresh page of memory.
+		const usualRuleBytes = 200
+		d.layer.Rules[tier] = make([]*Rule, 0, 1+(len(d.data)-d.offset)/usualRuleBytes)
+	}
 	d.rule, d.seen = &Rule{Line: line}, d.seen[:0]
 	d.layer.Rules[tier] = append(d.layer.Rules[tier], d.rule)
 }

@@ -48,6 +48,13 @@ type Layer struct {
 	Rules [tierCount][]*Rule
 }
 
+func (l *Layer) size() (rules int) {
+	for _, tier := range l.Rules {
+		rules += len(tier)
+	}
+	return rules
+}
+
 // Entry is a string from a policy file.
 type Entry struct {
 	Text string

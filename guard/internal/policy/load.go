@@ -38,18 +38,18 @@ func (p *Policy) WithFile(name, file string) *Policy {
 
 // readSmallFile reads one byte past the limit at most, and never waits on a pipe.
 func readSmallFile(name string) ([]byte, error) {
-	info, err := os.Stat(name)
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
 	if err != nil {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
 	data := make([]byte, min(info.Size(), MaxSize+1))
 	_, err = io.ReadFull(file, data)
 	return data, err

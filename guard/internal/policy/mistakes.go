@@ -45,16 +45,16 @@ func isList(text string) bool { return strings.Contains(text, ", ") }
 
 // checkCommand runs for every rule before every command, so it reads the text once.
 func (r *Rule) checkCommand(command string) string {
-	words, start := 0, 0
-	for i := range len(command) + 1 {
-		if i < len(command) && command[i] != ' ' && command[i] != '\t' {
-			if shellCharacters[command[i]] {
-				return "a command is one program and its leading words, with no quotes, variables or shell operators; put other arguments in with"
-			}
-			continue
+	words := 0
+	for start, end := 0, 0; start < len(command); start = end + 1 {
+		for end = start; end < len(command) && !endsWord[command[end]]; {
+			end++
 		}
-		word := command[start:i]
-		if start = i + 1; word == "" {
+		if end < len(command) && command[end] != ' ' && command[end] != '\t' {
+			return "a command is one program and its leading words, with no quotes, variables or shell operators; put other arguments in with"
+		}
+		word := command[start:end]
+		if word == "" {
 			continue
 		}
 		switch words++; {
@@ -74,7 +74,7 @@ func (r *Rule) checkCommand(command string) string {
 	return ""
 }
 
-var shellCharacters = [256]bool{'|': true, '&': true, ';': true, '<': true, '>': true, '$': true, '`': true, '\'': true, '"': true, '\n': true}
+var endsWord = [256]bool{' ': true, '\t': true, '|': true, '&': true, ';': true, '<': true, '>': true, '$': true, '`': true, '\'': true, '"': true, '\n': true}
 
 func isShellSyntax(word string) bool {
 	switch word {

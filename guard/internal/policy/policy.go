@@ -77,7 +77,9 @@ func New(base *Layer) *Policy {
 func (p *Policy) With(layer *Layer, problems ...Problem) *Policy {
 	if len(problems) == 0 {
 		next := *p
-		next.Rules, next.positions = slices.Clone(p.Rules), maps.Clone(p.positions)
+		room := len(p.Rules) + layer.size()
+		next.Rules, next.positions = append(make([]InForce, 0, room), p.Rules...), make(map[string]int, room)
+		maps.Copy(next.positions, p.positions)
 		next.Layers, next.protected, next.Notices = slices.Clip(p.Layers), slices.Clip(p.protected), slices.Clip(p.Notices)
 		if problems = next.add(layer); len(problems) == 0 {
 			return &next
@@ -132,14 +134,7 @@ func (p *Policy) add(layer *Layer) (problems []Problem) {
 }
 
 func (p *Policy) addRules(layer *Layer, rank int) (problems []Problem) {
-	count := 0
-	for _, rules := range layer.Rules {
-		count += len(rules)
-	}
-	if p.positions == nil {
-		p.positions = make(map[string]int, count)
-	}
-	p.Layers, p.Rules = append(p.Layers, layer), slices.Grow(p.Rules, count)
+	p.Layers = append(p.Layers, layer)
 	for tier, rules := range slices.Backward(layer.Rules[:]) {
 		for _, rule := range rules {
 			if position, taken := p.positions[rule.ID]; taken {

@@ -78,6 +78,9 @@ func Stem(command string) string {
 		start := strings.LastIndexByte(command, ' ') + 1
 		word, command = command[start:], command[:max(0, start-1)]
 	}
+	if stem, isPlain := plainStem(word); isPlain {
+		return stem
+	}
 	name := strings.TrimPrefix(programName(packageProgram(strings.TrimSuffix(word, "/*"))), "*")
 	if !strings.Contains(word, name) {
 		// The word may be an argument, such as py311, and so never be renamed.
@@ -92,6 +95,22 @@ func Stem(command string) string {
 		}
 	}
 	return name
+}
+
+// plainStem answers in one pass for the usual word, which no rule of programName or packageProgram renames.
+func plainStem(word string) (stem string, isPlain bool) {
+	start, end := 0, len(word)
+	for i := range len(word) {
+		switch char := word[i]; {
+		case char == '/':
+			start, end = i+1, len(word)
+		case char == '.':
+			end = min(end, i)
+		case (char < 'a' || char > 'z') && (char < '0' || char > '9') && char != '_' && char != ':':
+			return "", false
+		}
+	}
+	return word[start:end], start < end && word[start] != 'p'
 }
 
 // Words returns all of the line's words in one text, in which to look for a Stem.

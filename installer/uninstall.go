@@ -61,7 +61,7 @@ func removeBinary(path string) Change {
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	for _, entry := range entries {
 		name := entry.Name()
-		if strings.HasPrefix(name, "."+binaryName()+".") || strings.HasPrefix(name, binaryName()+".") && strings.HasSuffix(name, ".old") {
+		if strings.HasPrefix(name, "."+binaryName()+".") || strings.HasPrefix(name, ".."+binaryName()+".") || strings.HasPrefix(name, binaryName()+".") && strings.HasSuffix(name, ".old") {
 			_ = os.Remove(filepath.Join(filepath.Dir(path), name))
 		}
 	}

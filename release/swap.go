@@ -19,7 +19,6 @@ import (
 	"github.com/minio/selfupdate"
 
 	"guard/installer"
-	"guard/release/internal/channel"
 )
 
 // stagedName is the name that selfupdate gives the file that it prepares.
@@ -40,25 +39,14 @@ func stage(target string, content []byte, hash string) error {
 	staged := stagedName(target)
 	_ = os.Remove(staged) // A killed update may have left one.
 	err = selfupdate.PrepareAndCheckBinary(bytes.NewReader(content), selfupdate.Options{TargetPath: target, Checksum: checksum, TargetMode: 0o755})
-	// selfupdate lets the umask narrow the mode, never syncs, and ignores a failed close.
+	// selfupdate lets the umask narrow the mode, never syncs, and ignores a failed close. So what it checked is written again, as at install.
 	if err == nil {
-		err = errors.Join(os.Chmod(staged, 0o755), syncPath(staged, os.O_RDWR))
-	}
-	if written, _ := os.ReadFile(staged); err == nil && channel.Hash(written) != hash {
-		err = errors.New("it was written incompletely")
+		err = errors.Join(os.Chmod(staged, 0o755), installer.WriteFile(staged, content, 0o755))
 	}
 	if err != nil {
 		return fmt.Errorf("the new binary can't be written (%w); free some disk space, or check the folder's permissions", err)
 	}
 	return nil
-}
-
-func syncPath(name string, flag int) error {
-	file, err := os.OpenFile(name, flag, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }
 
 // commit swaps the staged binary in, and keeps the old one. On Unix one rename
@@ -91,7 +79,9 @@ func moveOver(from, target string) error {
 	if err := os.Rename(from, target); err != nil {
 		return err
 	}
-	_ = syncPath(filepath.Dir(target), os.O_RDONLY) // Not every system can sync a folder.
+	if folder, err := os.Open(filepath.Dir(target)); err == nil {
+		_, _ = folder.Sync(), folder.Close() // Not every system can sync a folder.
+	}
 	return nil
 }
 

@@ -1,3 +1,7 @@
+// The hook lives for milliseconds, and has no use for the runtime's watch on the CPU count or its names for memory.
+//go:debug updatemaxprocs=0
+//go:debug decoratemappings=0
+
 // Command guard stops accident-shaped shell commands before a coding agent runs them.
 package main
 

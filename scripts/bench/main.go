@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,9 +55,9 @@ func compare(baseline, guard string, rounds int) error {
 		{name: "hook, pipeline", command: pipeline, project: "plain", argv: hook},
 		{name: "hook, pipeline, 100 rules", command: pipeline, project: "ruled", argv: hook},
 	}
-	for round := range rounds {
-		for n := range subjects {
-			if err := subjects[(n+round)%len(subjects)].run(home); err != nil {
+	for range rounds {
+		for _, n := range rand.Perm(len(subjects)) {
+			if err := subjects[n].run(home); err != nil {
 				return err
 			}
 		}

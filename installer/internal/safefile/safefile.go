@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -125,8 +126,7 @@ func replace(name string, data []byte, mode fs.FileMode, existing fs.FileInfo, r
 			_ = os.Remove(staged)
 		}
 	}()
-	_, err = file.Write(data)
-	for _, step := range []error{err, adoptOwner(staged, existing), file.Chmod(mode), file.Sync(), file.Close()} {
+	for _, step := range []error{writePieces(file, data), adoptOwner(staged, existing), file.Chmod(mode), file.Sync(), file.Close()} {
 		if step != nil {
 			return explained(step)
 		}
@@ -138,6 +138,16 @@ func replace(name string, data []byte, mode fs.FileMode, existing fs.FileInfo, r
 		return explained(err)
 	}
 	SyncDir(filepath.Dir(name))
+	return nil
+}
+
+// writePieces keeps the hook small: Linux caches one large write in large blocks, and maps whole ones into every process that runs the file.
+func writePieces(file *os.File, data []byte) error {
+	for piece := range slices.Chunk(data, 64<<10) {
+		if _, err := file.Write(piece); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -81,7 +81,7 @@ func (p pattern) matches(command *shell.Command, dir string) bool {
 			return false
 		}
 	}
-	return startsWith(command.Args, leading, func(wanted, given string) bool {
+	return startsWith(command, leading, func(wanted, given string) bool {
 		return wildcard(wanted, given) || strings.Contains(wanted, "/") && !strings.Contains(wanted, "*") && samePath(wanted, dir, given, command.Dir)
 	})
 }
@@ -108,8 +108,8 @@ func isOption(text string) bool { return len(text) > 1 && text[0] == '-' }
 // startsWith reports whether the operands begin with the leading words. Which
 // options take a value is not known, so a word after one is tried both ways.
 // Bit n of reached says that n words can have been matched.
-func startsWith(args []argv.Word, leading []string, same func(wanted, given string) bool) bool {
-	reached, afterOption := uint64(1), false
+func startsWith(command *shell.Command, leading []string, same func(wanted, given string) bool) bool {
+	args, reached, afterOption := command.Args, uint64(1), false
 	for i, arg := range args {
 		if reached == 0 || reached>>len(leading) != 0 {
 			break
@@ -119,7 +119,7 @@ func startsWith(args []argv.Word, leading []string, same func(wanted, given stri
 			afterOption = arg.Text[0] == '-' && arg.Text != "--" && !strings.Contains(arg.Text, "=")
 			continue
 		}
-		if afterOption && takesValue(args[i-1].Text) {
+		if afterOption && takesValue(command.Name, args[i-1].Text) {
 			afterOption = false
 			continue
 		}
@@ -142,11 +142,15 @@ func startsWith(args []argv.Word, leading []string, same func(wanted, given stri
 	return reached>>len(leading) != 0
 }
 
-// takesValue knows the options that name something in every tool that has them.
-func takesValue(option string) bool {
+// takesValue knows the options that name something in every tool that has them, and those that pick a package manager's workspace.
+func takesValue(program, option string) bool {
 	switch option {
-	case "--filter", "--workspace", "--prefix", "--package", "--project", "--profile", "--context", "--namespace", "--name", "--query":
+	case "--filter", "--workspace", "--prefix", "--package", "--project", "--profile", "--context", "--namespace", "--name", "--query", "--cwd", "--dir":
 		return true
+	case "-F", "-C":
+		return program == "pnpm" || program == "npm" || program == "bun"
+	case "-w":
+		return program == "npm"
 	}
 	return false
 }

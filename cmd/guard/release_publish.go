@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"guard/release"
+	"guard/scripts"
+)
+
+func newPublication() *release.Publication {
+	return &release.Publication{Keys: release.Keys{Password: passwordReader()}, Lifetime: 90 * 24 * time.Hour, Templates: scripts.Templates, OwnVersion: version}
+}
+
+func channelFlags(command *cobra.Command, publication *release.Publication) {
+	command.Flags().StringVar(&publication.Keys.Dir, "keys", "", "the `folder` that keygen made")
+	command.Flags().StringVar(&publication.To, "to", "", "the channel's `folder`")
+	_ = command.MarkFlagRequired("keys") // It fails only for a flag that does not exist.
+}
+
+func publishCommand() *cobra.Command {
+	publication := newPublication()
+	var rollout int
+	var lifetime string
+	command := &cobra.Command{
+		Use:   "publish --keys KEYS --to CHANNEL [--dist DIST] [--policy FILE] [--rollout PERCENT]",
+		Short: "Sign a release, a policy or both into a channel; with neither, renew its expiry",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			if command.Flags().Changed("rollout") {
+				publication.Rollout = &rollout
+			}
+			if publication.Lifetime, err = parseLifetime(lifetime); err != nil {
+				return err
+			}
+			return publish(*publication)
+		},
+	}
+	channelFlags(command, publication)
+	flags := command.Flags()
+	flags.StringVar(&publication.Dist, "dist", "", "goreleaser's dist `folder`")
+	flags.StringVar(&publication.Policy, "policy", "", "the team's policy `file`; without it the published one stays")
+	flags.IntVar(&rollout, "rollout", 0, "give the change to this `percent` of the machines; alone, widen the rollout under way")
+	flags.StringVar(&publication.BackTo, "back-to", "", "go back to an earlier `version` of this channel")
+	flags.StringVar(&publication.URL, "url", "", "the `address` at which the channel is served, for the install scripts; remembered")
+	flags.StringVar(&publication.Name, "name", "", "the channel's `name`, when several share the keys (default stable)")
+	flags.StringVar(&lifetime, "expires", "90d", "how long the manifest holds, as a `duration` such as 30d or 12h")
+	flags.BoolVar(&publication.Adopt, "adopt", false, "continue from a manifest that was signed elsewhere, by a key that has since been revoked")
+	command.MarkFlagsMutuallyExclusive("dist", "back-to")
+	_ = command.MarkFlagRequired("to")
+	return command
+}
+
+func parseLifetime(text string) (time.Duration, error) {
+	lifetime, err := time.ParseDuration(text)
+	if days, dayErr := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 12); dayErr == nil {
+		lifetime, err = time.Duration(days)*24*time.Hour, nil
+	}
+	if err != nil || lifetime <= 0 {
+		return 0, fmt.Errorf("--expires %s: write a duration such as 30d or 12h", text)
+	}
+	return lifetime, nil
+}
+
+func publish(publication release.Publication) error {
+	ctx, stop := interruptible()
+	defer stop()
+	published, err := publication.Publish(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Published manifest %d to %s\n", published.Sequence, plain(publication.To))
+	var lines table
+	lines.add("release", published.Version+" for "+strings.Join(published.Platforms, ", "))
+	if published.HasPolicy {
+		lines.add("policy", "included")
+	}
+	if published.PreviousVersion != "" {
+		lines.add("rollout", fmt.Sprintf("%d%% of the machines; the rest keep %s with its policy", published.Rollout, published.PreviousVersion))
+	}
+	lines.add("expires", published.Expires.Format(time.DateOnly)+"; publish again before then")
+	switch {
+	case strings.Contains(published.URL, "://"):
+		lines.add("install", "curl -fsSL "+strings.TrimSuffix(published.URL, "/")+"/install.sh | sh")
+	case published.URL != "":
+		lines.add("install", "sh "+filepath.Join(published.URL, "install.sh"))
+	default:
+		lines.add("install", "sh "+filepath.Join(publication.To, "install.sh")+" (for a line with curl, publish with --url)")
+	}
+	lines.print("  ")
+	if len(published.Dropped) > 0 {
+		warn("this release has no binary for " + strings.Join(published.Dropped, ", ") + "; those machines will get neither it nor its policy")
+	}
+	if published.KeysExpire.Before(published.Expires) {
+		warn("the list of signing keys expires on " + published.KeysExpire.Format(time.DateOnly) + "; run `guard release rotate` before then")
+	}
+	return nil
+}

@@ -9,6 +9,7 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -44,6 +45,8 @@ type Options struct {
 // Registry is safe for concurrent use.
 type Registry struct {
 	options Options
+	file    string
+	opened  fs.FileInfo
 	db      *bolt.DB
 	changes chan change
 	closed  chan struct{}
@@ -71,13 +74,16 @@ type record struct {
 
 // Open opens the store in file, and creates it if need be.
 func Open(file string, options Options) (*Registry, error) {
-	db, err := openStore(file)
-	if err != nil {
-		return nil, err
+	r := &Registry{options: options, file: file, changes: make(chan change), closed: make(chan struct{})}
+	err := surviving(r.openStore)
+	if err == nil {
+		err = surviving(r.load)
 	}
-	r := &Registry{options: options, db: db, changes: make(chan change), closed: make(chan struct{})}
-	if err := r.load(); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s is damaged (%w); restore a backup", file, err), db.Close())
+	if err != nil {
+		if r.db != nil {
+			_ = r.db.Close() // The first failure is the one to tell.
+		}
+		return nil, explainStore(file, err)
 	}
 	go r.writeChanges()
 	return r, nil

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"runtime/debug"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -21,6 +24,8 @@ const (
 	rosterKey      = "roster"
 )
 
+var errNewerStore = errors.New("was written by a newer guard; use that one")
+
 // put is one value to write. A nil value deletes its key.
 type put struct {
 	bucket, key string
@@ -32,29 +37,66 @@ func encoded(bucket, key string, value any) put {
 	return put{bucket, key, content}
 }
 
-func openStore(file string) (db *bolt.DB, err error) {
-	db, err = bolt.Open(file, 0o600, &bolt.Options{Timeout: time.Second})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("another server is using %s; stop it, or give this one its own --data folder", file)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s can't be opened (%w); check its permissions, or restore a backup", file, err)
+// surviving turns a damaged file into an error: bbolt panics on a bad page, and faults on a missing one.
+func surviving(use func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("it is damaged: %v", cause)
+		}
+	}()
+	return use()
+}
+
+func (r *Registry) openStore() (err error) {
+	// bbolt would start afresh, and a fleet that has lost its roster looks well.
+	if info, err := os.Stat(r.file); err == nil && info.Size() == 0 {
+		return errors.New("it is empty")
 	}
-	err = db.Update(func(tx *bolt.Tx) error {
+	if r.db, err = bolt.Open(r.file, 0o600, &bolt.Options{Timeout: time.Second}); err != nil {
+		return err
+	}
+	if r.opened, err = os.Stat(r.file); err != nil {
+		return err
+	}
+	return r.db.Update(func(tx *bolt.Tx) error {
+		if tx.Size() > r.opened.Size() {
+			return errors.New("it is cut off")
+		}
 		for _, name := range []string{metaBucket, machinesBucket, reportsBucket} {
-			if _, err := tx.CreateBucketIfNotExists([]byte(name)); err != nil {
+			bucket, err := tx.CreateBucketIfNotExists([]byte(name))
+			if err != nil {
 				return err
 			}
+			// The walk finds a bad page now, and not at some machine's next report.
+			_ = bucket.ForEach(func(_, _ []byte) error { return nil })
 		}
 		var version int
 		if _ = json.Unmarshal(get(tx, metaBucket, versionKey), &version); version > storeVersion {
-			return fmt.Errorf("%s was written by a newer guard; use that one", file)
+			return errNewerStore
 		}
 		return write(tx, encoded(metaBucket, versionKey, storeVersion))
 	})
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
+}
+
+func explainStore(file string, err error) error {
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return fmt.Errorf("another server is using %s; stop it, or give this one its own --data folder", file)
+	case errors.Is(err, errNewerStore):
+		return fmt.Errorf("%s %w", file, err)
+	case errors.As(err, new(*fs.PathError)):
+		return fmt.Errorf("the store can't be used (%w); check its owner, its permissions and the free space", err)
 	}
-	return db, nil
+	return fmt.Errorf("%s can't be used (%w); restore a backup, or move it away and enrol every machine again", file, err)
+}
+
+// inPlace fails once the file was deleted or replaced: what is written then is gone at the next start.
+func (r *Registry) inPlace() error {
+	if info, err := os.Stat(r.file); err != nil || !os.SameFile(info, r.opened) {
+		return fmt.Errorf("%s was removed or replaced while the server ran; restart the server", r.file)
+	}
+	return nil
 }
 
 func get(tx *bolt.Tx, bucket, key string) []byte { return tx.Bucket([]byte(bucket)).Get([]byte(key)) }
@@ -135,31 +177,49 @@ func (r *Registry) writeBatch(batch []change) {
 		own, refusals[n] = next.apply()
 		puts = append(puts, own...)
 	}
-	err := r.db.Update(func(tx *bolt.Tx) error {
-		for _, entry := range puts {
-			if err := write(tx, entry); err != nil {
-				return err
-			}
+	var err error
+	// A batch of refusals says nothing about the disk.
+	if len(puts) > 0 {
+		err = surviving(func() error { return r.writeAll(puts) })
+		if r.failing.Store(err != nil); err != nil {
+			// Memory must not show what the disk refused.
+			err = errors.Join(err, surviving(r.load))
 		}
-		return nil
-	})
-	if r.failing.Store(err != nil); err != nil {
-		// Memory must not show what the disk refused.
-		err = errors.Join(err, r.load())
 	}
 	for n, next := range batch {
 		next.done <- errors.Join(refusals[n], err)
 	}
 }
 
-// Healthy reports whether the last write reached the disk.
-func (r *Registry) Healthy() bool { return !r.failing.Load() }
+func (r *Registry) writeAll(puts []put) error {
+	return r.db.Update(func(tx *bolt.Tx) error {
+		for _, entry := range puts {
+			if err := write(tx, entry); err != nil {
+				return err
+			}
+		}
+		return r.inPlace()
+	})
+}
 
-// Backup writes a consistent copy of the store, whose size it announces first.
-func (r *Registry) Backup(to io.Writer, announce func(size int64)) error {
-	return r.db.View(func(tx *bolt.Tx) error {
-		announce(tx.Size())
-		_, err := tx.WriteTo(to)
+// Healthy reports whether the last write reached the disk, and the store is still there.
+func (r *Registry) Healthy() bool { return !r.failing.Load() && r.inPlace() == nil }
+
+// Backup hands a consistent copy of the store to send. It is made first, because
+// the store can't grow while it is being read, and a slow line would hold up every request.
+func (r *Registry) Backup(send func(content io.Reader, size int64)) error {
+	snapshot, err := os.CreateTemp("", "guard-backup-")
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = snapshot.Close(), os.Remove(snapshot.Name()) }()
+	var size int64
+	err = r.db.View(func(tx *bolt.Tx) error {
+		size, err = tx.WriteTo(snapshot)
 		return err
 	})
+	if err == nil {
+		send(io.NewSectionReader(snapshot, 0, size), size)
+	}
+	return err
 }

@@ -27,10 +27,11 @@ const enrollToken, adminToken = "enrol", "admin"
 type testFleet struct {
 	*testing.T
 	*httptest.Server
-	data    string
-	channel *Channel
-	shift   atomic.Int64
-	stop    func()
+	data     string
+	channel  *Channel
+	machines *registry.Registry
+	shift    atomic.Int64
+	stop     func()
 }
 
 func newFleet(t *testing.T) *testFleet {
@@ -54,6 +55,7 @@ func (f *testFleet) check(err error) {
 func (f *testFleet) start() {
 	machines, err := registry.Open(filepath.Join(f.data, "fleet.db"), registry.Options{SilentAfter: 2 * time.Hour, Manifest: f.channel.Manifest, Now: f.now})
 	f.check(err)
+	f.machines = machines
 	f.Server = httptest.NewServer(New(Config{Registry: machines, EnrollToken: enrollToken, AdminToken: adminToken, Channel: f.channel, Log: log.New(f.Output(), "", 0)}))
 	f.Client().CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	f.stop = func() {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -152,22 +153,17 @@ func (s *server) replaceRoster(text []byte) error {
 }
 
 func (s *server) backup(w http.ResponseWriter, _ *http.Request) error {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTime))
-	err := s.Registry.Backup(w, func(size int64) {
+	return s.Registry.Backup(func(content io.Reader, size int64) {
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTime))
 		w.Header().Set("Content-Type", "application/octet-stream")
 		w.Header().Set("Content-Length", strconv.FormatInt(size, 10))
+		_, _ = io.Copy(w, content) // The caller finds a body that broke off short of its length.
 	})
-	if err != nil {
-		// Nothing more may be written, so that the caller finds the body short.
-		s.Log.Printf("a backup broke off: %v", err)
-		panic(http.ErrAbortHandler)
-	}
-	return nil
 }
 
 func (s *server) health(w http.ResponseWriter, _ *http.Request) error {
 	if !s.Registry.Healthy() {
-		return refuse(http.StatusServiceUnavailable, "the last write to the store failed; see the server's log")
+		return refuse(http.StatusServiceUnavailable, "the last write to the store failed, or its file was removed or replaced; see the server's log")
 	}
 	_, _ = w.Write([]byte("ok\n"))
 	return nil

@@ -2,7 +2,9 @@
 package api
 
 import (
+	"strings"
 	"time"
+	"unicode"
 
 	"guard/guard"
 	"guard/installer"
@@ -37,6 +39,22 @@ func (i Identity) Name() string {
 		return i.User + i.Machine
 	}
 	return i.User + "@" + i.Machine
+}
+
+// ParseName reads machine or user@machine. A directory's logins may have an @ of their own.
+func ParseName(name string) Identity {
+	at := strings.LastIndex(name, "@")
+	return Identity{Machine: name[at+1:], User: name[:max(at, 0)]}
+}
+
+// Inert replaces the characters, but for the kept ones, by which text can act on a terminal or reverse the text around it.
+func Inert(text, kept string) string {
+	return strings.Map(func(char rune) rune {
+		if (unicode.IsControl(char) || unicode.Is(unicode.Bidi_Control, char)) && !strings.ContainsRune(kept, char) {
+			return unicode.ReplacementChar
+		}
+		return char
+	}, text)
 }
 
 // Enrolled is the answer to an enrolment.

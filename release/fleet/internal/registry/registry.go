@@ -30,6 +30,7 @@ var (
 	ErrCredential = errors.New("this machine's credential is unknown or was revoked; enrol again with `guard install --fleet URL`")
 	ErrUnknown    = errors.New("there is no such machine")
 	ErrAmbiguous  = errors.New("several machines have that name")
+	ErrShared     = errors.New("a machine of another name reports with the same credential, as after a copied home folder; run `guard install --fleet URL` on the copy, with the enrolment token")
 	ErrFull       = errors.New("the fleet is at its limit of 100,000 machines; remove retired ones")
 )
 
@@ -111,8 +112,12 @@ func (r *Registry) Enroll(identity api.Identity) (enrolled api.Enrolled, err err
 	err = r.commit(func() ([]put, error) {
 		namesakes := r.named[roster.Key(identity)]
 		machine := &record{ID: strings.ToLower(rand.Text()[:12]), Identity: identity}
-		if n := slices.IndexFunc(namesakes, func(id string) bool { return r.machines[id].CredentialHash == "" }); n >= 0 {
+		if n := slices.IndexFunc(namesakes, func(id string) bool {
+			return r.machines[id].CredentialHash == "" && strings.EqualFold(r.machines[id].Name(), identity.Name())
+		}); n >= 0 {
+			// What was reported before says nothing about the machine that enrols now.
 			machine = r.machines[namesakes[n]]
+			machine.Latest, machine.Received = digest{}, time.Time{}
 		} else if len(r.machines) >= maxMachines {
 			return nil, ErrFull
 		} else {
@@ -120,7 +125,7 @@ func (r *Registry) Enroll(identity api.Identity) (enrolled api.Enrolled, err err
 		}
 		enrolled = api.Enrolled{ID: machine.ID, Credential: machine.ID + "." + rand.Text()}
 		machine.CredentialHash, machine.Enrolled = hash(enrolled.Credential), r.moment().now
-		return []put{machine.stored()}, nil
+		return []put{machine.stored(), {reportsBucket, machine.ID, nil}}, nil
 	})
 	return enrolled, err
 }
@@ -147,11 +152,19 @@ func (r *Registry) Authenticate(credential string) (string, error) {
 
 // Receive stores a report, given also as the JSON that was sent. A machine's last report ends its credential.
 func (r *Registry) Receive(credential string, report api.Report, sent []byte) error {
-	latest, at := digestOf(report), r.moment()
+	at := r.moment()
+	latest := digestOf(report, at.now)
 	return r.commit(func() ([]put, error) {
 		machine, err := r.holder(credential)
 		if err != nil {
 			return nil, err
+		}
+		if roster.Key(report.Identity) != roster.Key(machine.Identity) {
+			latest.Alias = clip(report.Name(), 100)
+		}
+		// A copy of a machine must not cover up its twin. A renamed one is heard once the old name has gone quiet.
+		if latest.Alias != machine.Latest.Alias && latest.Doctor.State == api.Protected && machine.Latest.Doctor.State == api.Unprotected && at.isFresh(machine) {
+			return nil, ErrShared
 		}
 		machine.History = at.history(machine)
 		if machine.Latest, machine.Received = latest, at.now; report.Uninstalled {
@@ -167,14 +180,13 @@ func (r *Registry) find(name string) (*record, error) {
 	if machine := r.machines[name]; machine != nil {
 		return machine, nil
 	}
-	wanted := api.Identity{Machine: name}
-	if user, machine, both := strings.Cut(name, "@"); both {
-		wanted = api.Identity{Machine: machine, User: user}
-	}
+	wanted := api.ParseName(name)
 	var found []string
 	var match *record
 	for key, machine := range r.machines {
-		if slices.Contains(roster.Keys(machine.Identity)[:2], roster.Key(wanted)) {
+		// A domain that is given counts: web.eu must not remove web.us.
+		if (wanted.User == "" || strings.EqualFold(wanted.User, machine.User)) &&
+			(strings.EqualFold(wanted.Machine, machine.Machine) || strings.EqualFold(wanted.Machine, roster.Key(api.Identity{Machine: machine.Machine}))) {
 			match, found = machine, append(found, fmt.Sprintf("%s (%s, last report %s)", key, machine.Name(), api.Ago(machine.Received, r.options.Now())))
 		}
 	}
@@ -214,10 +226,7 @@ func (r *Registry) Remove(name string) error {
 		delete(r.machines, machine.ID)
 		r.named[key] = slices.DeleteFunc(r.named[key], func(id string) bool { return id == machine.ID })
 		puts := []put{{machinesBucket, machine.ID, nil}, {reportsBucket, machine.ID, nil}}
-		present, own := r.presentKeys(), roster.Keys(machine.Identity)[:2]
-		if r.dropFromRoster(func(entry roster.Entry) bool {
-			return slices.Contains(own, entry.Keys()[0]) && !present[entry.Keys()[0]]
-		}) {
+		if retired := r.entriesOfOnly(machine); r.dropFromRoster(func(entry roster.Entry) bool { return retired[entry] }) {
 			puts = append(puts, encoded(metaBucket, rosterKey, r.roster))
 		}
 		return puts, nil
@@ -230,14 +239,18 @@ func (r *Registry) dropFromRoster(unwanted func(roster.Entry) bool) bool {
 	return len(r.roster) < before
 }
 
-func (r *Registry) presentKeys() map[string]bool {
-	present := make(map[string]bool, 3*len(r.machines))
+// entriesOfOnly returns the entries for a machine that no enrolled one satisfies. A person's entry outlasts their machine.
+func (r *Registry) entriesOfOnly(gone *record) map[roster.Entry]bool {
+	index, entries := roster.NewIndex(r.roster), map[roster.Entry]bool{}
+	for _, n := range index.SatisfiedBy(gone.Identity) {
+		entries[r.roster[n]] = !strings.EqualFold(r.roster[n].Name(), gone.User)
+	}
 	for _, machine := range r.machines {
-		for _, key := range roster.Keys(machine.Identity) {
-			present[key] = true
+		for _, n := range index.SatisfiedBy(machine.Identity) {
+			delete(entries, r.roster[n])
 		}
 	}
-	return present
+	return entries
 }
 
 // SetRoster replaces the list of who should be there.

@@ -23,7 +23,9 @@ const (
 // digest is the part of a report that decides the state and the totals.
 type digest struct {
 	// Doctor is protected or unprotected.
-	Doctor       api.Standing      `json:"doctor"`
+	Doctor api.Standing `json:"doctor"`
+	// Alias is the name that the report gave, when that is not the enrolled one.
+	Alias        string            `json:"alias,omitempty"`
 	Uninstalled  bool              `json:"uninstalled,omitempty"`
 	GuardVersion string            `json:"guard_version,omitempty"`
 	PolicyHash   string            `json:"policy_hash,omitempty"`
@@ -31,15 +33,16 @@ type digest struct {
 	Rules        []guard.RuleCount `json:"rules,omitempty"`
 }
 
-// clip bounds what a machine can make the server hold in memory.
+// clip bounds what a machine can make the server hold in memory, and keeps it from acting on a terminal that shows the metrics.
 func clip(text string, limit int) string {
+	text = api.Inert(text, "")
 	if len(text) <= limit {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
-func digestOf(report api.Report) digest {
+func digestOf(report api.Report, received time.Time) digest {
 	latest := digest{
 		Doctor: doctorsStanding(report), Uninstalled: report.Uninstalled,
 		GuardVersion: clip(report.GuardVersion, 64), PolicyHash: clip(report.PolicyHash, 64),
@@ -47,6 +50,10 @@ func digestOf(report api.Report) digest {
 	if report.Update != nil {
 		update := *report.Update
 		update.Version, update.PolicyHash, update.Error = clip(update.Version, 64), clip(update.PolicyHash, 64), clip(update.Error, 300)
+		// The machine's clock may be wrong, so only the age counts.
+		if !report.Time.IsZero() && !update.Checked.IsZero() {
+			update.Checked = received.Add(-max(0, report.Time.Sub(update.Checked)))
+		}
 		latest.Update = &update
 	}
 	for _, count := range report.Rules {
@@ -108,6 +115,11 @@ func (r *Registry) moment() moment {
 	return moment{r.options.Now().UTC(), r.options.SilentAfter, r.options.Manifest()}
 }
 
+// isFresh is false too for a report from the future, which a clock that was put back leaves.
+func (at moment) isFresh(machine *record) bool {
+	return at.now.Sub(machine.Received).Abs() <= at.silentAfter
+}
+
 // standing also returns since when it holds, as far as that is known.
 func (at moment) standing(machine *record) (api.Standing, time.Time) {
 	const checkIt = "if the machine is in use, run `guard sync` there"
@@ -118,34 +130,43 @@ func (at moment) standing(machine *record) (api.Standing, time.Time) {
 		return api.Standing{State: api.Silent, Cause: "its credential was revoked", Fix: "run `guard install --fleet URL` there, or `guard fleet remove`"}, at.now
 	case machine.Received.IsZero():
 		return api.Standing{State: api.NeverSeen, Cause: "it enrolled, but has sent no report", Fix: "run `guard sync` there"}, machine.Enrolled
-	case at.now.Sub(machine.Received) > at.silentAfter:
+	case !at.isFresh(machine):
 		cause := "it has stopped reporting; it was " + string(last.State)
 		if last.State != api.Protected {
 			cause += ": " + last.Cause
 		}
-		return api.Standing{State: api.Silent, Cause: cause, Fix: checkIt}, machine.Received.Add(at.silentAfter)
+		return api.Standing{State: api.Silent, Cause: cause, Fix: checkIt}, earlier(at.now, machine.Received.Add(at.silentAfter))
 	case last.State != api.Protected:
 		return last, machine.Received
 	}
-	if behind := at.behind(machine.Latest); behind.Cause != "" {
+	if behind := at.behind(machine); behind.Cause != "" {
 		if behind.State = api.Outdated; at.manifest != nil && at.manifest.Published.After(machine.Received) {
-			return behind, at.manifest.Published
+			return behind, earlier(at.now, at.manifest.Published)
 		}
 		return behind, machine.Received
+	}
+	if alias := machine.Latest.Alias; alias != "" && machine.Latest.Doctor.Cause == "" {
+		return api.Standing{
+			State: api.Protected, Cause: "its last report came from " + alias,
+			Fix: "if that is another machine, run `guard install --fleet URL` there, with the enrolment token",
+		}, machine.Received
 	}
 	return machine.Latest.Doctor, machine.Received
 }
 
-// offer is what a machine should run: by the served manifest, unless the machine has looked at its channel since.
+func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
+
+// offer is what a machine should run: by the served manifest if there is one, since its own view may come from a stale copy.
 func (at moment) offer(update release.Status) release.Status {
-	if at.manifest != nil && !update.Checked.After(at.manifest.Published) {
+	if at.manifest != nil {
 		offer := at.manifest.OfferFor(update.Bucket)
 		update.Version, update.PolicyHash, update.Expires = offer.Version, offer.Policy.SHA256, at.manifest.Expires
 	}
 	return update
 }
 
-func (at moment) behind(latest digest) (behind api.Standing) {
+func (at moment) behind(machine *record) (behind api.Standing) {
+	latest := machine.Latest
 	if latest.Update == nil {
 		if at.manifest != nil {
 			return api.Standing{Cause: "it has not joined the team's channel", Fix: "run the channel's install script there"}
@@ -161,7 +182,7 @@ func (at moment) behind(latest digest) (behind api.Standing) {
 		behind.Cause = fmt.Sprintf("it runs %s, and is offered %s", cmp.Or(latest.GuardVersion, "no working guard"), offer.Version)
 	case offer.PolicyHash != "" && offer.PolicyHash != latest.PolicyHash:
 		behind.Cause = "it does not have the team's current policy"
-	case offer.Error != "" && at.now.Sub(offer.Checked) > updateGrace:
+	case machine.Received.Sub(offer.Checked) > updateGrace:
 		behind.Cause = "no update has worked since " + offer.Checked.Format(time.DateOnly)
 	default:
 		return api.Standing{}

@@ -50,22 +50,12 @@ func (at moment) line(machine *record) api.Machine {
 
 // lines has the enrolled machines, and the roster's entries that none of them satisfies.
 func (r *Registry) lines(at moment) []api.Machine {
-	expected, seen := make(map[string][]int, len(r.roster)), make([]bool, len(r.roster))
-	for n, entry := range r.roster {
-		for _, key := range slices.Compact(entry.Keys()) {
-			expected[key] = append(expected[key], n)
-		}
-	}
+	expected, seen := roster.NewIndex(r.roster), make([]bool, len(r.roster))
 	lines := make([]api.Machine, 0, len(r.machines))
 	for _, machine := range r.machines {
 		line := at.line(machine)
-		for kind, key := range roster.Keys(machine.Identity) {
-			for _, n := range expected[key] {
-				// An entry's short form stands for a machine alone: "ann.lee" is not the user "ann".
-				if isUser := kind == 2; !isUser || strings.EqualFold(r.roster[n].Name(), machine.User) {
-					seen[n], line.Note = true, cmp.Or(line.Note, r.roster[n].Note)
-				}
-			}
+		for _, n := range expected.SatisfiedBy(machine.Identity) {
+			seen[n], line.Note = true, cmp.Or(line.Note, r.roster[n].Note)
 		}
 		lines = append(lines, line)
 	}

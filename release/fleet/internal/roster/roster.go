@@ -20,27 +20,17 @@ import (
 // MaxSize leaves room for 50,000 rows with a few columns.
 const MaxSize = 4 << 20
 
+// The headings of the columns that hold names, the surest first.
+const (
+	machineHeadings = "machine machines machinename hostname hostnames host hosts computername devicename computer computers workstation workstations laptop laptops device devices"
+	userHeadings    = "username usernames login logins user users account"
+)
+
 // Entry is a machine, a user, or one on the other. A name from a column without a heading may be either, and is in Machine.
 type Entry struct {
 	api.Identity
 	Note string `json:"note,omitempty"`
 }
-
-// Key is the same for names that mean the same. A machine's domain is left out, since laptops change it with the network.
-func Key(identity api.Identity) string {
-	if short, _, _ := strings.Cut(identity.Machine, "."); strings.ContainsFunc(short, unicode.IsLetter) {
-		identity.Machine = short
-	}
-	return strings.ToLower(identity.Name())
-}
-
-// Keys are those of the entries that a machine satisfies.
-func Keys(identity api.Identity) []string {
-	return []string{Key(identity), Key(api.Identity{Machine: identity.Machine}), Key(api.Identity{User: identity.User})}
-}
-
-// Keys are those of the machines that satisfy an entry: "ann.lee" may be a user, or the machine "ann" in a domain.
-func (e Entry) Keys() []string { return []string{Key(e.Identity), strings.ToLower(e.Name())} }
 
 type row struct {
 	line  int
@@ -66,18 +56,26 @@ func Parse(content []byte) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The other names would become a note, and nobody would miss those machines.
+	if len(rows) == 1 && len(rows[0].filled()) > 1 && !slices.ContainsFunc(rows[0].filled(), isNoName) && headed(rows[0], machineHeadings+" "+userHeadings) < 0 {
+		return nil, fmt.Errorf(`line %d: it has several names; put each on a line of its own, or head the column of names "machine" or "user"`, rows[0].line)
+	}
 	rows, machineColumn, userColumn := findColumns(rows)
 	entries, known := []Entry{}, map[string]bool{}
 	for _, row := range rows {
 		entry, column := Entry{Identity: api.Identity{Machine: row.cell(machineColumn)}}, machineColumn
 		if entry.Machine == "" {
 			entry.User, column = row.cell(userColumn), userColumn
-		} else if user, machine, both := strings.Cut(entry.Machine, "@"); both {
-			entry.User, entry.Machine = user, machine
+		} else {
+			entry.Identity = api.ParseName(entry.Machine)
+		}
+		// Windows puts the domain first, and a machine reports without it.
+		for _, name := range []*string{&entry.User, &entry.Machine} {
+			*name = (*name)[strings.LastIndex(*name, `\`)+1:]
 		}
 		if name := entry.Name(); name == "" {
 			return nil, fmt.Errorf("line %d: it names no machine or login; fill that in, or remove the row", row.line)
-		} else if len(name) > 255 || strings.ContainsFunc(name, isNotInName) {
+		} else if isNoName(name) {
 			return nil, fmt.Errorf(`line %d: %.60q is not the name of a machine or a login; put those in the first column, or head their column "machine" or "user"`, row.line, name)
 		}
 		row.cells[column] = ""
@@ -89,8 +87,16 @@ func Parse(content []byte) ([]Entry, error) {
 	return entries, nil
 }
 
-func isNotInName(char rune) bool {
-	return unicode.IsSpace(char) || unicode.IsControl(char) || strings.ContainsRune(`,;"|`, char)
+func isNoName(cell string) bool {
+	return len(cell) > 255 || strings.ContainsAny(cell, `,;"|`) || strings.ContainsFunc(cell, unicode.IsSpace) || strings.ContainsFunc(cell, unicode.IsControl)
+}
+
+// visible drops the marks that come along with text from chats, web pages and joined files.
+func visible(char rune) rune {
+	if unicode.Is(unicode.Cf, char) {
+		return -1
+	}
+	return char
 }
 
 func readRows(content []byte) (rows []row, err error) {
@@ -98,7 +104,7 @@ func readRows(content []byte) (rows []row, err error) {
 	if err != nil || strings.ContainsAny(text, "\x00\uFFFD") {
 		return nil, errors.New(`it is not UTF-8 text; paste the cells, or save the sheet as "CSV UTF-8"`)
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u200B", "").Replace(text) + "\n\n"
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.Map(visible, text)) + "\n\n"
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.FieldsPerRecord, reader.Comma, reader.LazyQuotes = -1, separator(text), true
 	reader.TrimLeadingSpace = reader.Comma != '\t'
@@ -144,16 +150,15 @@ func separator(text string) rune {
 // findColumns takes off the headings, and the titles above them.
 func findColumns(rows []row) (data []row, machine, user int) {
 	for n, row := range rows[:min(len(rows), 10)] {
-		machine = headed(row, "machine machines machinename host hosts hostname computer computername device devicename workstation laptop")
-		user = headed(row, "user users username login account")
+		machine, user = headed(row, machineHeadings), headed(row, userHeadings)
 		if machine < 0 && user < 0 {
 			machine = headed(row, "name")
 		}
-		if machine >= 0 || user >= 0 {
+		if column := max(machine, user); column >= 0 && isHeading(rows, n, column) {
 			// Lists that were pasted one below the other repeat their headings.
 			return slices.DeleteFunc(rows[n+1:], row.equals), machine, user
 		}
-		if filled := row.filled(); len(filled) > 1 && !strings.ContainsFunc(filled[0], isNotInName) {
+		if filled := row.filled(); len(filled) > 1 && !isNoName(filled[0]) {
 			break
 		}
 	}
@@ -164,8 +169,22 @@ func findColumns(rows []row) (data []row, machine, user int) {
 	return rows, first, -1
 }
 
+// isHeading tells a heading from a title, from a machine that is called "laptop", and from a column that says which ones are laptops.
+func isHeading(rows []row, n, column int) bool {
+	heading := rows[n]
+	if len(heading.filled()) == 1 {
+		isTitle := n+1 < len(rows) && len(rows[n+1].filled()) > 1 && headed(rows[n+1], machineHeadings+" "+userHeadings) >= 0
+		return !isTitle && !slices.ContainsFunc(rows[:n], func(above row) bool { return !isNoName(above.filled()[0]) })
+	}
+	return !slices.ContainsFunc(rows[n+1:], func(below row) bool { return below.cell(column) == heading.cell(column) && !below.equals(heading) })
+}
+
 func headed(r row, headings string) int {
-	return slices.IndexFunc(r.cells, func(cell string) bool {
-		return slices.Contains(strings.Fields(headings), strings.NewReplacer(" ", "", "_", "", "-", "").Replace(strings.ToLower(cell)))
-	})
+	joined := strings.NewReplacer(" ", "", "_", "", "-", "")
+	for heading := range strings.FieldsSeq(headings) {
+		if column := slices.IndexFunc(r.cells, func(cell string) bool { return strings.EqualFold(joined.Replace(cell), heading) }); column >= 0 {
+			return column
+		}
+	}
+	return -1
 }

@@ -36,6 +36,11 @@ func TestEveryWayOfSavingGivesTheSameNames(t *testing.T) {
 		"comments and twins":  "# who is expected\nweb-1\nWEB-1\n開発機\n",
 		"logins":              "Full name,Username\nWeb team,web-1\nData team,開発機\n",
 		"UTF-16":              wide,
+		"two files joined":    "\uFEFFweb-1\n\uFEFF\u202A開発機\u202C\n",
+		"kinds of machine":    "web-1,Laptop\n開発機,Laptop\n",
+		"a model and a host":  "Device,Hostname\nMacBook Pro,web-1\nThinkPad,開発機\n",
+		"Windows logins":      "User\nCORP\\web-1\nCORP\\開発機\n",
+		"a title of one word": "Laptops\nTeam\tMachine\nWeb\tweb-1\nData\t開発機\n",
 		"a heading twice":     "machine\nweb-1\nmachine\n開発機\n",
 	} {
 		if got := names(t, list); got != "web-1 開発機" {
@@ -50,6 +55,9 @@ func TestWhatIsUnclearNamesItsCause(t *testing.T) {
 		"team,host\nweb,web-1\ndata,\n": "line 3: it names no machine",
 		"web-1\n\"web-2\nweb-3\n":       "line 2",
 		"web-1,\"open\nweb-2\n":         "line 1: a quote is never closed",
+		"web-1, web-2, web-3\n":         "line 1: it has several names",
+		"web-1\tweb-2\n":                "line 1: it has several names",
+		"web-1\nlaptop\nweb-2\n":        "web-1 laptop web-2",
 		"caf\xe9\n":                     "not UTF-8",
 		"PK\x03\x04\x00":                "not UTF-8",
 	} {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"guard/release/fleet/internal/api"
 )
@@ -50,8 +51,20 @@ func TestOneMachineCannotSpeakForAnother(t *testing.T) {
 	if again := f.enroll("a"); again.ID != twin.ID || again.Credential == twin.Credential {
 		t.Errorf("%v does not take the place of %v", again, twin)
 	}
+	f.expectStates("a unprotected, a never seen, b protected")
 	f.report(victim, uninstalled)
 	f.expect(401, "POST "+api.ReportPath, victim.Credential, "{}")
+}
+
+func TestACopiedCredentialCoversUpNoFault(t *testing.T) {
+	f := newFleet(t)
+	machine, fromCopy := f.enroll("a"), func(r *api.Report) { r.Machine = "copy" }
+	f.report(machine, switchedOff)
+	f.expect(409, "POST "+api.ReportPath, machine.Credential, `{"version":1,"machine":"copy","user":"dev","protected":true,"agents":[{"protected":true}]}`, "copied home folder")
+	f.expectStates("a unprotected")
+	f.wait(3 * time.Hour)
+	f.report(machine, fromCopy)
+	f.expect(200, "GET "+api.StatusPath, adminToken, nil, `"state":"protected","cause":"its last report came from dev@copy"`)
 }
 
 func TestBadRequestsGetAClearRefusal(t *testing.T) {

@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -30,8 +32,10 @@ type testFleet struct {
 	data     string
 	channel  *Channel
 	machines *registry.Registry
-	shift    atomic.Int64
-	stop     func()
+	// names maps the ids of enrolled machines to their names.
+	names sync.Map
+	shift atomic.Int64
+	stop  func()
 }
 
 func newFleet(t *testing.T) *testFleet {
@@ -104,6 +108,7 @@ func (f *testFleet) expect(want int, route, token string, body any, texts ...str
 func (f *testFleet) enroll(name string) (enrolled api.Enrolled) {
 	f.Helper()
 	f.check(json.Unmarshal([]byte(f.expect(200, "POST "+api.EnrollPath, enrollToken, api.Identity{Machine: name, User: "dev"})), &enrolled))
+	f.names.Store(enrolled.ID, name)
 	return enrolled
 }
 
@@ -116,9 +121,10 @@ func (f *testFleet) report(machine api.Enrolled, edits ...func(*api.Report)) {
 			Registered: installer.Yes, Answers: installer.Yes, Proven: installer.NotChecked, Seen: f.now().Add(-9 * time.Minute),
 		}
 	}
+	name, _ := f.names.Load(machine.ID)
 	report := api.Report{
 		Report:   installer.Report{Version: 1, Protected: true, Agents: []installer.AgentReport{agent("claude-code", "Claude Code", "~/.claude"), agent("codex", "Codex", "~/.codex")}},
-		Identity: api.Identity{Machine: "self-declared", User: "dev"}, Platform: "linux/amd64", GuardVersion: "1.0.0",
+		Identity: api.Identity{Machine: fmt.Sprint(name), User: "dev"}, Platform: "linux/amd64", GuardVersion: "1.0.0",
 		Update: &release.Status{Bucket: 50, Version: "1.0.0", Checked: f.now(), Attempted: f.now(), Expires: f.now().AddDate(0, 1, 0)},
 	}
 	for _, edit := range edits {

@@ -1,18 +1,17 @@
 package server
 
 import (
-	"bytes"
 	"embed"
 	"encoding/csv"
 	"fmt"
 	"html/template"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
@@ -43,19 +42,13 @@ func parsePages() pages {
 }
 
 func (p pages) send(w http.ResponseWriter, status int, name string, data any) error {
-	var page bytes.Buffer
+	var page strings.Builder
 	if err := p.ExecuteTemplate(&page, name+".html", data); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	// Escaping leaves the characters by which reported text could reverse the text around it.
-	_, _ = w.Write(bytes.Map(func(char rune) rune {
-		if unicode.Is(unicode.Bidi_Control, char) || unicode.IsControl(char) && !unicode.IsSpace(char) {
-			return unicode.ReplacementChar
-		}
-		return char
-	}, page.Bytes()))
+	_, _ = io.WriteString(w, api.Inert(page.String(), "\t\r\n"))
 	return nil
 }
 

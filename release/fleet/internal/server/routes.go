@@ -7,9 +7,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
 
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
@@ -42,7 +40,7 @@ func (s *server) enroll(w http.ResponseWriter, request *http.Request) error {
 		return err
 	}
 	for _, name := range []string{identity.Machine, identity.User} {
-		if name == "" || len(name) > 255 || strings.ContainsFunc(name, unicode.IsControl) {
+		if name == "" || len(name) > 255 || api.Inert(name, "") != name {
 			return refuse(http.StatusBadRequest, `"machine" and "user" must each be 1 to 255 bytes of text, without control characters`)
 		}
 	}

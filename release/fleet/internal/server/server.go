@@ -109,7 +109,7 @@ func (s *server) explain(w http.ResponseWriter, request *http.Request, err error
 		failure = refusal{http.StatusUnauthorized, err.Error()}
 	case errors.Is(err, registry.ErrUnknown):
 		failure = refusal{http.StatusNotFound, err.Error()}
-	case errors.Is(err, registry.ErrAmbiguous), errors.Is(err, registry.ErrFull):
+	case errors.Is(err, registry.ErrAmbiguous), errors.Is(err, registry.ErrFull), errors.Is(err, registry.ErrShared):
 		failure = refusal{http.StatusConflict, err.Error()}
 	default:
 		s.Log.Printf("%s: %v", request.Pattern, err)

@@ -87,6 +87,50 @@ func TestARolloutMakesOnlyItsMachinesOutdated(t *testing.T) {
 	}
 }
 
+func TestNoWrongClockOrStaleCopyHidesAMachineThatIsBehind(t *testing.T) {
+	f := newFleet(t)
+	clock := func(offset, sinceUpdate time.Duration) func(*api.Report) {
+		return func(r *api.Report) {
+			r.Time = f.now().Add(offset)
+			r.Update.Checked = r.Time.Add(-sinceUpdate)
+		}
+	}
+	const day = 24 * time.Hour
+	f.report(f.enroll("fast"), clock(30*day, 2*day))
+	f.report(f.enroll("slow"), clock(-30*day, time.Hour), func(r *api.Report) { r.Update.Error = "offline for a moment" })
+	f.expectStates("fast outdated, slow protected")
+	f.publish(100)
+	f.wait(time.Minute)
+	f.report(f.enroll("cached"))
+	f.expectStates("cached outdated, fast outdated, slow outdated")
+	f.wait(-day)
+	f.expectStates("cached silent, fast silent, slow silent")
+}
+
+func TestHostsThatDifferOnlyInTheirDomainStayApart(t *testing.T) {
+	f := newFleet(t)
+	f.expect(200, "PUT "+api.RosterPath, adminToken, "web.us\nweb.eu\ndb.us\n")
+	us := f.enroll("web.us")
+	f.report(us)
+	f.report(f.enroll("db.local"))
+	f.expectStates("web.eu never seen, db.local protected, web.us protected")
+	f.expect(404, "POST "+api.MachinesPath+"web.eu/revoke", adminToken, nil)
+	f.report(us, uninstalled)
+	f.report(f.enroll("web.eu"))
+	f.expectStates("web.us unprotected, db.local protected, web.eu protected")
+	f.expect(200, "DELETE "+api.MachinesPath+"web.us", adminToken, nil)
+	f.expectStates("db.local protected, web.eu protected")
+}
+
+func TestALoginWithAnAtSignCanBeNamed(t *testing.T) {
+	f := newFleet(t)
+	f.expect(200, "POST "+api.EnrollPath, enrollToken, api.Identity{Machine: "a.local", User: "dev@corp.example"})
+	f.expect(200, "PUT "+api.RosterPath, adminToken, "dev@corp.example@a")
+	f.expectStates("corp.example@a.local never seen")
+	f.expect(200, "DELETE "+api.MachinesPath+"dev@corp.example@a", adminToken, nil)
+	f.expectStates("")
+}
+
 func (f *testFleet) history(name string) (states []string) {
 	var detail api.Detail
 	f.check(json.Unmarshal([]byte(f.expect(200, "GET "+api.MachinesPath+name, adminToken, nil)), &detail))
@@ -126,7 +170,7 @@ func TestConcurrentReportsAreAllCountedAndBackedUp(t *testing.T) {
 	var machines sync.WaitGroup
 	for n := range 120 {
 		machines.Go(func() {
-			f.report(f.enroll(fmt.Sprintf("m%03d", n)), func(r *api.Report) { r.Rules = []guard.RuleCount{{Rule: "a\"\n", Stops: 4, Overrides: 1}} })
+			f.report(f.enroll(fmt.Sprintf("m%03d", n)), func(r *api.Report) { r.Rules = []guard.RuleCount{{Rule: "a\"\n\x1b\u202e", Stops: 4, Overrides: 1}} })
 		})
 	}
 	machines.Wait()
@@ -138,7 +182,7 @@ func TestConcurrentReportsAreAllCountedAndBackedUp(t *testing.T) {
 	if status := f.status(); status.Totals[api.Protected] != 120 || status.Rules[0].OverrideRate != 0.25 {
 		t.Errorf("%v, %v", status.Totals, status.Rules)
 	}
-	f.expect(200, "GET /metrics", adminToken, nil, `guard_fleet_rule_stops{rule="a\"\n"} 480`)
+	f.expect(200, "GET /metrics", adminToken, nil, `guard_fleet_rule_stops{rule="a\"`+"\uFFFD\uFFFD\uFFFD"+`"} 480`)
 	f.expect(200, "GET /?page=99", adminToken, nil, "101–120 of 120", "dev@m119")
 	f.expect(200, "GET /?q=M11+dev&state=protected&page=-1", adminToken, nil, "1–10 of 10")
 	f.expect(200, "GET /?state=silent", adminToken, nil, "No machine matches")

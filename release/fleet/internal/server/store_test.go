@@ -30,7 +30,7 @@ func TestADamagedStoreIsRefusedByName(t *testing.T) {
 	// Only the page that holds the start of a report is spoilt, which no record needs.
 	reports := slices.Clone(whole)
 	for n := 0; n < len(whole); n += page {
-		if bytes.Contains(whole[n:n+page], []byte(`"self-declared"`)) && !bytes.Contains(whole[n:n+page], []byte("credential_sha256")) {
+		if bytes.Contains(whole[n:n+page], []byte(`"platform"`)) && !bytes.Contains(whole[n:n+page], []byte("credential_sha256")) {
 			clear(reports[n : n+16])
 		}
 	}

@@ -1,0 +1,52 @@
+package roster
+
+import (
+	"strings"
+	"unicode"
+
+	"guard/release/fleet/internal/api"
+)
+
+// Key is the same for names that mean the same. A machine's domain is left out, since laptops change it with the network.
+func Key(identity api.Identity) string {
+	if short, _, _ := strings.Cut(identity.Machine, "."); strings.ContainsFunc(short, unicode.IsLetter) {
+		identity.Machine = short
+	}
+	return strings.ToLower(identity.Name())
+}
+
+// Index finds a roster's entries by their full names, and by their keys.
+type Index struct{ full, short map[string]int }
+
+// NewIndex leaves out a key that several entries share: one machine can't stand for both web.us and web.eu.
+func NewIndex(entries []Entry) Index {
+	index := Index{make(map[string]int, len(entries)), make(map[string]int, len(entries))}
+	for n, entry := range entries {
+		index.full[strings.ToLower(entry.Name())] = n
+		key := Key(entry.Identity)
+		if _, shared := index.short[key]; shared {
+			n = -1
+		}
+		index.short[key] = n
+	}
+	return index
+}
+
+// SatisfiedBy returns the positions of the entries for a machine's account, for the machine, and for its user.
+func (i Index) SatisfiedBy(identity api.Identity) (positions []int) {
+	for _, name := range []api.Identity{identity, {Machine: identity.Machine}} {
+		key := Key(name)
+		if n, found := i.full[strings.ToLower(name.Name())]; found {
+			positions = append(positions, n)
+		} else if n, found := i.full[key]; found {
+			positions = append(positions, n)
+		} else if n, found := i.short[key]; found && n >= 0 {
+			positions = append(positions, n)
+		}
+	}
+	// A login has no domain: "ann.lee" is not the user "ann".
+	if n, found := i.full[strings.ToLower(identity.User)]; found {
+		positions = append(positions, n)
+	}
+	return positions
+}

@@ -7,7 +7,13 @@ import (
 	"guard/installer/internal/agents"
 )
 
-const cronMark = " # guard-sync"
+// cronMark differs by scope, since root's own job and that for all users share a table.
+func (j Job) cronMark() string {
+	if j.System {
+		return " # guard-sync-system"
+	}
+	return " # guard-sync"
+}
 
 func addCron(j Job) error {
 	// cron ends a command at a bare %, and leaves the backslash to the shell in some versions: so it stands outside the quotes.
@@ -18,31 +24,29 @@ func addCron(j Job) error {
 	if strings.ContainsAny(j.Binary, "\r\n") {
 		return fmt.Errorf("cron can't run %q, which has a line break", j.Binary)
 	}
-	return j.setCronLine(fmt.Sprintf("%d * * * * %s %s >/dev/null 2>&1%s\n", j.minute(), strings.Join(parts, `\%`), strings.Join(j.args(), " "), cronMark))
+	return j.setCronLine(fmt.Sprintf("%d * * * * %s %s >/dev/null 2>&1%s\n", j.minute(), strings.Join(parts, `\%`), strings.Join(j.args(), " "), j.cronMark()))
 }
 
 func removeCron(j Job) error { return j.setCronLine("") }
 
-// setCronLine replaces guard's line, and keeps all others.
+// setCronLine replaces guard's line, and keeps all others. A new one goes first, out of reach of the table's own HOME and SHELL.
 func (j Job) setCronLine(ours string) error {
 	listed, err := j.call(nil, "crontab", "-l")
 	// A table that can't be read must not be taken for an empty one, and overwritten.
 	if said := listed.Stdout + listed.Stderr; err != nil {
-		if listed.ExitCode != 1 || said != "" && !strings.Contains(said, "no crontab") && !strings.Contains(said, "No such file") {
+		if listed.ExitCode != 1 || !strings.Contains(said, "no crontab") && !strings.Contains(said, "No such file") {
 			return err
 		}
 		listed.Stdout = ""
 	}
 	var table strings.Builder
 	for line := range strings.Lines(listed.Stdout) {
-		if strings.HasSuffix(strings.TrimSpace(line), cronMark) {
+		if strings.HasSuffix(strings.TrimSpace(line), j.cronMark()) {
 			line, ours = ours, ""
-		} else if !strings.HasSuffix(line, "\n") {
-			line += "\n"
 		}
 		table.WriteString(line)
 	}
-	switch wanted := table.String() + ours; wanted {
+	switch wanted := ours + table.String(); wanted {
 	case listed.Stdout:
 		return nil
 	case "":

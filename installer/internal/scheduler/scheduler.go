@@ -2,7 +2,6 @@
 package scheduler
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -79,7 +78,10 @@ func (j Job) run(program string, args ...string) error {
 }
 
 func (j Job) write(file, content string) (changed bool, err error) {
-	if present, err := os.ReadFile(file); err == nil && bytes.Equal(present, []byte(content)) {
+	// A masked unit is a link to /dev/null, which root's write would replace.
+	if present, err := safefile.Read(file); err != nil {
+		return false, fmt.Errorf("%s: %w", file, err)
+	} else if string(present) == content {
 		return false, nil
 	}
 	if err := j.MakeDirs(filepath.Dir(file)); err != nil {

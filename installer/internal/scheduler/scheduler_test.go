@@ -4,10 +4,12 @@ package scheduler
 
 import (
 	"encoding/xml"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"guard/guard"
@@ -60,5 +62,25 @@ func TestTaskSchedulerGetsOneTaskForEachUser(t *testing.T) {
 	}
 	if err := tasks.Remove(job); err != nil || !strings.HasSuffix(calls(), "[/Delete][/F][/TN][guard sync for dev]") {
 		t.Error(err, calls())
+	}
+}
+
+func TestAMaskedTimerIsNotWrittenThrough(t *testing.T) {
+	job, _ := jobWith(t, "systemctl", "/bin/guard")
+	// A pipe stands in for /dev/null.
+	device, timer := filepath.Join(job.Home, "null"), job.unitFile(timerName)
+	if err := errors.Join(syscall.Mkfifo(device, 0o600), job.MakeDirs(filepath.Dir(timer)), os.Symlink(device, timer)); err != nil {
+		t.Fatal(err)
+	}
+	err := addSystemd(job)
+	units, _ := os.ReadDir(filepath.Dir(timer))
+	if info, _ := os.Stat(timer); err == nil || info.Mode().IsRegular() || len(units) != 1 {
+		t.Error(err, info.Mode(), units)
+	}
+}
+
+func TestSystemdLeavesAPathWithAnEqualsSignToCron(t *testing.T) {
+	if job, _ := jobWith(t, "systemctl", "/a=b/guard"); addSystemd(job) == nil {
+		t.Error("env would run the system's sync instead")
 	}
 }

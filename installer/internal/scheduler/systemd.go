@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -62,13 +61,18 @@ func (j Job) service() string {
 }
 
 func addSystemd(j Job) error {
+	if strings.Contains(j.Binary, "=") {
+		return fmt.Errorf("env would take %s for a variable", j.Binary)
+	}
 	// A container or an SSH session may have the program and no manager.
 	if err := j.systemctl("show-environment"); err != nil {
 		return err
 	}
-	newService, serviceErr := j.write(j.unitFile(serviceName), j.service())
-	newTimer, timerErr := j.write(j.unitFile(timerName), fmt.Sprintf(timerUnit, j.minute()))
-	err := errors.Join(serviceErr, timerErr)
+	newTimer, err := j.write(j.unitFile(timerName), fmt.Sprintf(timerUnit, j.minute()))
+	if err != nil {
+		return err
+	}
+	newService, err := j.write(j.unitFile(serviceName), j.service())
 	if err == nil && (newService || newTimer) {
 		err = j.systemctl("daemon-reload")
 	}

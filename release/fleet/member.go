@@ -5,6 +5,7 @@ package fleet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,14 +20,17 @@ import (
 	"guard/installer"
 	"guard/release"
 	"guard/release/fleet/internal/api"
+	"guard/release/fleet/internal/roster"
 	"guard/release/internal/transport"
 )
 
 const (
 	membershipVersion = 1
 	// syncLock keeps a sync from undoing an uninstall, or from running twice.
-	syncLock     = "sync"
-	syncPatience = 5 * time.Minute
+	syncLock = "sync"
+	// updateLock is the one that package release takes.
+	updateLock   = "update"
+	lockPatience = 5 * time.Minute
 )
 
 // Member is a workstation's side of the fleet. It works without a server too, as self-repair.
@@ -37,18 +41,47 @@ type membership struct {
 	Version    int    `json:"version"`
 	URL        string `json:"url,omitempty"`
 	Credential string `json:"credential,omitempty"`
+	// Enrolled is who the credential was given to.
+	Enrolled api.Identity `json:"enrolled,omitzero"`
 	// Failure is why the last report was not stored.
 	Failure string `json:"failure,omitempty"`
 	// LiveProof is this machine's choice, and TeamLiveProof the server's.
 	LiveProof     bool                 `json:"live_proof,omitempty"`
 	TeamLiveProof bool                 `json:"team_live_proof,omitempty"`
 	Proofs        map[string]api.Proof `json:"proofs,omitempty"`
+	// Unproven are the agents whose last proof failed.
+	Unproven []string `json:"unproven,omitempty"`
 }
 
 func (m Member) file() string { return filepath.Join(m.Dir(), "fleet.json") }
 
+// lock waits for the named lock, or until ctx ends.
+func (m Member) lock(ctx context.Context, name string) (unlock func(), err error) {
+	type outcome struct {
+		unlock func()
+		err    error
+	}
+	taken := make(chan outcome)
+	go func() {
+		unlock, err := m.Lock(name, lockPatience)
+		select {
+		case taken <- outcome{unlock, err}:
+		case <-ctx.Done():
+			if err == nil {
+				unlock()
+			}
+		}
+	}()
+	select {
+	case result := <-taken:
+		return result.unlock, result.err
+	case <-ctx.Done():
+		return nil, fmt.Errorf("interrupted while waiting for another guard's %s", name)
+	}
+}
+
 func (m Member) load() (membership, error) {
-	joined := membership{Version: membershipVersion, Proofs: map[string]api.Proof{}}
+	joined := membership{Version: membershipVersion}
 	content, err := os.ReadFile(m.file())
 	if errors.Is(err, fs.ErrNotExist) {
 		return joined, nil
@@ -88,19 +121,22 @@ func CheckURL(address string) error {
 
 // Enroll trades GUARD_ENROLL_TOKEN for a credential, unless the machine has one that works, and sends a first report.
 func (m Member) Enroll(ctx context.Context, address string) (name string, err error) {
-	unlock, err := m.Lock(syncLock, syncPatience)
+	unlock, err := m.lock(ctx, syncLock)
 	if err != nil {
 		return "", err
 	}
 	defer unlock()
 	joined, _ := m.load() // Enrolling is the cure for a damaged file.
 	report := m.report(ctx, &joined, false)
-	if address = strings.TrimRight(address, "/"); joined.URL == address {
+	token := m.Getenv("GUARD_ENROLL_TOKEN")
+	// A home folder that was copied to a new machine brings the old one's credential along.
+	enrolledAs := cmp.Or(joined.Enrolled, report.Identity)
+	isCopy := token != "" && roster.Key(enrolledAs) != roster.Key(report.Identity)
+	if address = strings.TrimRight(address, "/"); joined.URL == address && !isCopy {
 		if err := m.send(ctx, &joined, report); !isUnauthorized(err) {
-			return report.Name(), errors.Join(err, m.save(joined))
+			return enrolledAs.Name(), errors.Join(err, m.save(joined))
 		}
 	}
-	token := m.Getenv("GUARD_ENROLL_TOKEN")
 	if token == "" {
 		return "", errors.New("set GUARD_ENROLL_TOKEN to the fleet's enrolment token, and run this again")
 	}
@@ -115,7 +151,7 @@ func (m Member) Enroll(ctx context.Context, address string) (name string, err er
 	} else if enrolled.Credential == "" {
 		return "", server.notAFleet("gave no credential")
 	}
-	joined.URL, joined.Credential = address, enrolled.Credential
+	joined.URL, joined.Credential, joined.Enrolled = address, enrolled.Credential, report.Identity
 	if err := m.save(joined); err != nil {
 		return "", err
 	}
@@ -125,7 +161,7 @@ func (m Member) Enroll(ctx context.Context, address string) (name string, err er
 
 // SetLiveProof says whether a sync starts each agent whose version has changed, to prove the hook.
 func (m Member) SetLiveProof(on bool) error {
-	unlock, err := m.Lock(syncLock, syncPatience)
+	unlock, err := m.Lock(syncLock, lockPatience)
 	if err != nil {
 		return err
 	}
@@ -175,11 +211,14 @@ func (m Member) Findings() []installer.Finding {
 // Uninstall is the installer's, followed by a last report. unreported says why that one was not stored.
 func (m Member) Uninstall(ctx context.Context) (changes []installer.Change, unreported, err error) {
 	if m.Installed() {
-		unlock, err := m.Lock(syncLock, syncPatience)
-		if err != nil {
-			return nil, nil, err
+		// Either would put the binary and the hooks back.
+		for _, name := range []string{syncLock, updateLock} {
+			unlock, err := m.lock(ctx, name)
+			if err != nil {
+				return nil, nil, err
+			}
+			defer unlock()
 		}
-		defer unlock()
 	}
 	joined, unreported := m.load()
 	if joined.URL == "" {

@@ -43,12 +43,13 @@ func (m Member) report(ctx context.Context, joined *membership, mayProve bool) a
 // sync. A proof counts for its agent's version; one that fails is tried again every time.
 func (m Member) examine(ctx context.Context, joined *membership, mayProve bool) installer.Report {
 	options := installer.DoctorOptions{Dir: m.Home, Findings: m.Client.Findings()}
-	var probed sync.Map
+	var probed, gone sync.Map
 	if !joined.LiveProof && !joined.TeamLiveProof {
-		clear(joined.Proofs)
+		joined.Proofs, joined.Unproven = nil, nil
 	} else if mayProve {
 		options.Live = func(agent, program string) bool {
 			if program == "" {
+				gone.Store(agent, true)
 				return false
 			}
 			version := cmp.Or(m.AgentVersion(ctx, program), "unknown")
@@ -60,14 +61,37 @@ func (m Member) examine(ctx context.Context, joined *membership, mayProve bool) 
 	}
 	report := m.Doctor(ctx, options)
 	for agent, version := range probed.Range {
-		id := agent.(string)
-		if slices.ContainsFunc(report.Agents, func(profile installer.AgentReport) bool { return profile.ID == id && profile.Proven != installer.Yes }) {
-			delete(joined.Proofs, id)
-		} else {
-			joined.Proofs[id] = api.Proof{AgentVersion: version.(string), Time: report.Time}
+		joined.noteProof(report, agent.(string), version.(string))
+	}
+	// An agent whose program is gone can never be proven again.
+	joined.Unproven = slices.DeleteFunc(joined.Unproven, func(agent string) bool { _, isGone := gone.Load(agent); return isGone })
+	// Without this, a report that starts no agent would take a failed proof back.
+	for n, agent := range report.Agents {
+		if agent.Protected && agent.Proven == installer.NotChecked && slices.Contains(joined.Unproven, agent.ID) {
+			report.Protected, agent.Protected, agent.Proven = false, false, installer.NotProven
+			agent.Findings = append(agent.Findings, installer.Finding{Level: "error", File: agent.Profile, Cause: "its last live proof failed", Fix: "run `guard sync`, which tries again"})
+			report.Agents[n] = agent
 		}
 	}
 	return report
+}
+
+func (joined *membership) noteProof(report installer.Report, agent, version string) {
+	proven, failed := true, false
+	for _, profile := range report.Agents {
+		if profile.ID == agent && profile.Proven != installer.Yes {
+			proven, failed = false, failed || !profile.Protected
+		}
+	}
+	delete(joined.Proofs, agent)
+	if joined.Unproven = slices.DeleteFunc(joined.Unproven, func(id string) bool { return id == agent }); failed {
+		joined.Unproven = slices.Sorted(slices.Values(append(joined.Unproven, agent)))
+	} else if proven {
+		if joined.Proofs == nil {
+			joined.Proofs = map[string]api.Proof{}
+		}
+		joined.Proofs[agent] = api.Proof{AgentVersion: version, Time: report.Time}
+	}
 }
 
 // describe turns doctor's report into the one that leaves the machine.

@@ -3,6 +3,7 @@ package fleet
 import (
 	"context"
 	"errors"
+	"os"
 
 	"guard/installer"
 	"guard/release"
@@ -30,7 +31,8 @@ func (m Member) Sync(ctx context.Context, handOver bool) (synced Synced, err err
 	if !m.Installed() {
 		return synced, ErrNotInstalled
 	}
-	unlock, err := m.Lock(syncLock, syncPatience)
+	running, _ := os.Stat(m.Binary().Path)
+	unlock, err := m.lock(ctx, syncLock)
 	if err != nil {
 		return synced, err
 	}
@@ -43,6 +45,11 @@ func (m Member) Sync(ctx context.Context, handOver bool) (synced Synced, err err
 		if synced.Replaced = err == nil && result.NewBinary && !result.Held && result.Upgrade == ""; synced.Replaced && handOver {
 			return synced, nil
 		}
+	}
+	// Another sync or an update may have replaced it while this one waited.
+	if now, err := os.Stat(m.Binary().Path); handOver && running != nil && err == nil && !os.SameFile(running, now) && synced.UpdateErr == nil {
+		synced.Replaced = true
+		return synced, nil
 	}
 	synced.Changes, synced.RegisterErr = m.Register(installer.RegisterOptions{})
 	joined, err := m.load()

@@ -179,7 +179,36 @@ func TestATeamsLiveProofOverTLS(t *testing.T) {
 	for range 2 {
 		w.expect(1, scheduledSync, "never  NO\n")
 	}
+	// A report that starts no agent does not take the failure back.
+	w.expect(0, "guard sync --dry-run; SSL_CERT_FILE=~/ca.pem guard install --fleet "+server.url, "its last live proof failed")
 	server.expect(1, "SSL_CERT_FILE=cert.pem guard fleet status --fleet "+server.url, "unprotected  dev@one")
+	agent("2", "")
+	w.expect(0, scheduledSync, "never  yes\n")
+	w.expect(0, scheduledSync, "never  -\n")
+}
+
+func TestAHomeThatMovesToANewMachineEnrolsAfresh(t *testing.T) {
+	t.Parallel()
+	server := newFleetServer(t, "")
+	w, install := server.join(newWorkstation(t, "claude-code"), "old"), "guard install --fleet "+server.url
+	w.expect(0, install, "as dev@old")
+	w.options = append(w.options, "--host", "new")
+	w.expect(0, "unset GUARD_ENROLL_TOKEN; "+install, "as dev@old")
+	server.expect(0, "guard fleet status", "its last report came from dev@new")
+	w.expect(0, install, "as dev@new")
+	server.expect(0, "guard fleet status", "2 machines")
+}
+
+func TestSyncAndUninstallWaitForEachOtherAndForAnUpdate(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "claude-code")
+	w.must("guard install")
+	const hold = "exec 9>~/.local/state/guard/%s.lock; flock 9; "
+	w.expect(124, fmt.Sprintf(hold, "sync")+"timeout -k 20 1 guard sync 9>&-", "interrupted")
+	w.expect(0, fmt.Sprintf(hold, "sync")+`guard sync 9>&- & sleep 3
+		mv ~/.local/bin/guard ~/guard; printf '#!/bin/sh\necho the new one runs $1' >~/.local/bin/guard; chmod +x ~/.local/bin/guard
+		exec 9>&-; wait $!; mv ~/guard ~/.local/bin`, "the new one runs sync")
+	w.expect(0, fmt.Sprintf(hold, "update")+"guard uninstall 9>&- & sleep 3; test -e ~/.local/bin/guard; exec 9>&-; wait $!", "guard is uninstalled")
 }
 
 func TestAnAgentsStartRunsSyncOnceAnHour(t *testing.T) {

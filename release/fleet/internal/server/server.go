@@ -131,7 +131,8 @@ func sendJSON(w http.ResponseWriter, status int, value any) error {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = w.Write(content) // A caller that has gone needs no answer.
+	// JSON's own escapes leave characters that act on the reader's terminal.
+	_, _ = io.WriteString(w, api.Inert(string(content), "")) // A caller that has gone needs no answer.
 	return nil
 }
 

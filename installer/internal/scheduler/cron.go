@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -52,6 +53,10 @@ func (j Job) setCronLine(ours string) error {
 	case "":
 		return j.run("crontab", "-r")
 	default:
+		// Debian's crontab lists a carriage return as these two characters, which must not be written back in its place.
+		if strings.Contains(wanted, `\r`+"\n") {
+			return errors.New("the crontab has Windows line ends, which guard can't keep; remove them with `crontab -e`")
+		}
 		_, err = j.call([]byte(wanted), "crontab", "-")
 		return err
 	}

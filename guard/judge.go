@@ -169,7 +169,7 @@ func warnings(used []*policy.Policy, gitTrouble error) (texts []string) {
 			}
 			reported = problem.File
 		}
-		for _, notice := range applied.Notices {
+		for _, notice := range slices.Concat(applied.Notices, applied.Clashes) {
 			add(notice.Error())
 		}
 	}

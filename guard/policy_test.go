@@ -89,6 +89,21 @@ func TestABrokenLayerDoesNotTakeTheNextOneAlong(t *testing.T) {
 	expectRules(t, here, dir, map[string]string{"b": "own"})
 }
 
+func TestAnIDThatTheTeamTakesCostsAProjectNoRule(t *testing.T) {
+	here, dir := layers{
+		team:    "enable = \"disks\"\n" + rule("deny", "same", "a"),
+		project: rule("ask", "same", "b") + rule("pass", "format-disk", "a") + rule("deny", "own", "c"),
+	}.setUp(t)
+	expectRules(t, here, dir, map[string]string{"a": "same", "b": "same", "c": "own", "mkfs /dev/sda": "format-disk"})
+	const clash = `.guard.toml:2: duplicate id "same", already used by the team layer`
+	if warnings := mustCheck(t, here, "ls", dir).Warnings; len(warnings) != 2 || !strings.Contains(warnings[0], clash) {
+		t.Errorf("the hook warns %q", warnings)
+	}
+	if report, _ := here.Test(dir, nil); report.OK() || !strings.Contains(report.Problems[0], clash) {
+		t.Errorf("guard test finds %q", report.Problems)
+	}
+}
+
 func TestLayersAddUp(t *testing.T) {
 	here, dir := layers{
 		team: "require = [\"git-add-all\"]\nenable = \"disks\"\n" + rule("deny", "team", "./scripts/wipe.sh") + rule("pass", "team-pass", "tool"),

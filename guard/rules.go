@@ -20,7 +20,7 @@ type Policy struct {
 	// Rules are in force, the strictest tier first. Disabled ones are not.
 	Rules    []Rule `json:"rules"`
 	Disabled []Rule `json:"disabled"`
-	// Problems are why a layer is skipped, and Notices the lines that have no effect. Each starts with file:line.
+	// Problems are why a layer is skipped, and Notices the mistakes that skip none. Each starts with file:line.
 	Problems []string `json:"problems"`
 	Notices  []string `json:"notices"`
 	// TeamHash is the SHA-256 of the team layer's file, or "" without one.
@@ -48,7 +48,7 @@ func (w Workstation) Policy(dir string) Policy {
 	applies := w.judge().policyIn(filepath.ToSlash(dir))
 	described := Policy{
 		Override: applies.Override, StrictCommits: applies.StrictCommits, Protect: []string{}, Disabled: []Rule{},
-		Problems: texts(applies.Problems), Notices: texts(applies.Notices),
+		Problems: texts(applies.Problems), Notices: texts(slices.Concat(applies.Notices, applies.Clashes)),
 	}
 	for _, layer := range applies.Layers {
 		if described.Layers = append(described.Layers, Layer{Name: layer.Name}); !layer.IsShipped() {

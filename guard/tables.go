@@ -39,7 +39,7 @@ func TestTeamPolicy(file string) (TestReport, error) {
 }
 
 func (j *judge) testTables(applies *policy.Policy, root string) TestReport {
-	report := TestReport{Problems: texts(applies.Problems), Notices: texts(applies.Notices), Findings: []DocumentStop{}}
+	report := TestReport{Problems: texts(slices.Concat(applies.Problems, applies.Clashes)), Notices: texts(applies.Notices), Findings: []DocumentStop{}}
 	for _, rule := range applies.Rules {
 		if rule.DisabledBy != nil {
 			continue

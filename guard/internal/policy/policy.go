@@ -63,7 +63,9 @@ type Policy struct {
 	Rules []InForce
 	// Problems are why layers were skipped. Notices are parts of a layer that had no effect.
 	Problems, Notices []Problem
-	protected         []protectedGlob
+	// Clashes are ids that an earlier layer has too. Both rules apply.
+	Clashes   []Problem
+	protected []protectedGlob
 	// positions finds a rule in Rules by its id.
 	positions map[string]int
 }
@@ -80,7 +82,8 @@ func (p *Policy) With(layer *Layer, problems ...Problem) *Policy {
 		room := len(p.Rules) + layer.size()
 		next.Rules, next.positions = append(make([]InForce, 0, room), p.Rules...), make(map[string]int, room)
 		maps.Copy(next.positions, p.positions)
-		next.Layers, next.protected, next.Notices = slices.Clip(p.Layers), slices.Clip(p.protected), slices.Clip(p.Notices)
+		next.Layers, next.protected = slices.Clip(p.Layers), slices.Clip(p.protected)
+		next.Notices, next.Clashes = slices.Clip(p.Notices), slices.Clip(p.Clashes)
 		if problems = next.add(layer); len(problems) == 0 {
 			return &next
 		}
@@ -137,11 +140,16 @@ func (p *Policy) addRules(layer *Layer, rank int) (problems []Problem) {
 	p.Layers = append(p.Layers, layer)
 	for tier, rules := range slices.Backward(layer.Rules[:]) {
 		for _, rule := range rules {
-			if position, taken := p.positions[rule.ID]; taken {
+			switch position, taken := p.positions[rule.ID]; {
+			case !taken:
+				p.positions[rule.ID] = len(p.Rules)
+			case p.Rules[position].rank == rank || p.Rules[position].Layer.Name == BuiltIn:
 				problems = append(problems, duplicateID(rule, layer, p.Rules[position]))
 				continue
+			default:
+				// Someone else's file took the id, perhaps later, and must not cost this layer all of its rules.
+				p.Clashes = append(p.Clashes, duplicateID(rule, layer, p.Rules[position]))
 			}
-			p.positions[rule.ID] = len(p.Rules)
 			required := layer.Name == Team && Tier(tier) != Pass
 			p.Rules = append(p.Rules, InForce{Rule: rule, Tier: Tier(tier), Layer: layer, Required: required, rank: rank})
 		}

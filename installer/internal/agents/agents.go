@@ -22,6 +22,8 @@ type Agent struct {
 	// Reloads is set when a running session picks up a new hook.
 	Reloads  bool
 	Programs string
+	// Package, where other programs have the same name, is in the path that the agent's links to.
+	Package string
 	// Folder is the default profile: a path in the home, or in the XDG config folder after "$XDG/".
 	Folder string
 	// Also lists folders that are profiles if they exist, and Traces those that only show that the agent is installed.

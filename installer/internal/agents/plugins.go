@@ -43,7 +43,7 @@ func OpenCodeSystemDir(s Site) string {
 
 func pi() Agent {
 	return Agent{
-		ID: "pi", Name: "Pi", Tested: true, Folder: ".pi/agent", Variable: "PI_CODING_AGENT_DIR",
+		ID: "pi", Name: "Pi", Tested: true, Programs: "pi", Package: "pi-coding-agent", Folder: ".pi/agent", Variable: "PI_CODING_AGENT_DIR",
 		User: func(s Site) []Target {
 			return []Target{{File: s.file("extensions", "guard.js"), Shape: plugin(s, "pi")}}
 		},

@@ -34,7 +34,7 @@ func (p Profile) Selector() string {
 // Program returns the path of the agent's program, or "".
 func (a Agent) Program(here guard.Workstation) string {
 	for name := range strings.FieldsSeq(a.Programs) {
-		if found := process.Find(name, here.Getenv("PATH")); found != "" {
+		if found := process.Find(name, here.Getenv("PATH")); found != "" && strings.Contains(safefile.Destination(found), a.Package) {
 			return found
 		}
 	}

@@ -103,13 +103,27 @@ func (s *state) rememberEnv(getenv func(string) string) {
 	}
 	s.Env["PATH"] = strings.Join(dirs[max(0, len(dirs)-maxDirs):], string(filepath.ListSeparator))
 	for name := range strings.FieldsSeq("XDG_CONFIG_HOME SSL_CERT_FILE SSL_CERT_DIR HTTPS_PROXY https_proxy NO_PROXY no_proxy") {
+		value := getenv(name)
+		if strings.HasPrefix(name, "SSL_") {
+			value = absolutePaths(value)
+		}
 		// A proxy's password is not to be stored.
-		if value := getenv(name); value != "" && (!strings.EqualFold(name, "https_proxy") || !strings.Contains(value, "@")) {
+		if value != "" && (!strings.EqualFold(name, "https_proxy") || !strings.Contains(value, "@")) {
 			s.Env[name] = value
 		} else if strings.HasSuffix(strings.ToLower(name), "_proxy") {
 			delete(s.Env, name)
 		}
 	}
+}
+
+func absolutePaths(list string) string {
+	paths := filepath.SplitList(list)
+	for n, path := range paths {
+		if absolute, err := filepath.Abs(path); err == nil && path != "" {
+			paths[n] = absolute
+		}
+	}
+	return strings.Join(paths, string(filepath.ListSeparator))
 }
 
 // Remembering returns the installer with the environment of earlier runs filled in behind its own.

@@ -81,11 +81,12 @@ func rootCommand(here guard.Workstation) *cobra.Command {
 	cobra.MousetrapHelpText = ""
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:           "guard",
-		Short:         "Stops accident-shaped shell commands before a coding agent runs them",
-		Version:       version,
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Use:              "guard",
+		Short:            "Stops accident-shaped shell commands before a coding agent runs them",
+		Version:          version,
+		SilenceUsage:     true,
+		SilenceErrors:    true,
+		PersistentPreRun: func(command *cobra.Command, _ []string) { trustRememberedCertificates(here, command) },
 	}
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
@@ -97,4 +98,16 @@ func rootCommand(here guard.Workstation) *cobra.Command {
 		hookCommand(),
 	)
 	return root
+}
+
+// trustRememberedCertificates lets a new terminal reach the channel and the fleet that the install reached.
+func trustRememberedCertificates(here guard.Workstation, command *cobra.Command) {
+	local := installerFor(here)
+	local.System, _ = command.Flags().GetBool("system") // A command without the flag is the person's own.
+	remembered := local.Remembering()
+	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR"} {
+		if value := remembered.Getenv(name); value != "" {
+			_ = os.Setenv(name, value) // It fails only on a name that no variable can have.
+		}
+	}
 }

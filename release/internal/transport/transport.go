@@ -2,6 +2,7 @@
 package transport
 
 import (
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -52,6 +53,9 @@ func Do(request *http.Request, token string) (*http.Response, error) {
 		return err
 	}}
 	response, err := client.Do(request)
+	if unknown := new(x509.UnknownAuthorityError); errors.As(err, unknown) {
+		return nil, fmt.Errorf("%w; add its certificate to the system's store, or on Linux name it in SSL_CERT_FILE", unknown)
+	}
 	// The outer error repeats the address, which may hold a signed query.
 	if failure := new(url.Error); errors.As(err, &failure) {
 		return nil, failure.Err

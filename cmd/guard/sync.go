@@ -85,7 +85,7 @@ func runSync(ctx context.Context, local installer.Installer, handOver bool) erro
 	if !synced.Doctor.Protected {
 		doctorErr = errReported
 	}
-	return joinFailures(prefixed("the update was refused", synced.UpdateErr), repairErr, doctorErr, prefixed("the report was not delivered", synced.ReportErr))
+	return joinFailures(prefixed("the update failed", synced.UpdateErr), repairErr, doctorErr, prefixed("the report was not delivered", synced.ReportErr))
 }
 
 func syncWithNewBinary(ctx context.Context, local installer.Installer) error {

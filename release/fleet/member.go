@@ -43,8 +43,9 @@ type membership struct {
 	Credential string `json:"credential,omitempty"`
 	// Enrolled is who the credential was given to.
 	Enrolled api.Identity `json:"enrolled,omitzero"`
-	// Failure is why the last report was not stored.
-	Failure string `json:"failure,omitempty"`
+	// Failure is why the last report was not stored, and Rejected says that the credential was the cause.
+	Failure  string `json:"failure,omitempty"`
+	Rejected bool   `json:"rejected,omitempty"`
 	// LiveProof is this machine's choice, and TeamLiveProof the server's.
 	LiveProof     bool                 `json:"live_proof,omitempty"`
 	TeamLiveProof bool                 `json:"team_live_proof,omitempty"`
@@ -140,13 +141,13 @@ func (m Member) Enroll(ctx context.Context, address string) (name string, err er
 	if token == "" {
 		return "", errors.New("set GUARD_ENROLL_TOKEN to the fleet's enrolment token, and run this again")
 	}
-	identity, err := json.Marshal(report.Identity)
+	enrolment, err := json.Marshal(api.Enrolment{Identity: report.Identity, Replaces: api.Succession(api.Hash(joined.Credential))})
 	if err != nil {
 		return "", err
 	}
 	server := endpoint{address, token}
 	var enrolled api.Enrolled
-	if err := server.call(ctx, http.MethodPost, api.EnrollPath, identity, &enrolled); err != nil {
+	if err := server.call(ctx, http.MethodPost, api.EnrollPath, enrolment, &enrolled); err != nil {
 		return "", err
 	} else if enrolled.Credential == "" {
 		return "", server.notAFleet("gave no credential")
@@ -187,7 +188,7 @@ func (m Member) send(ctx context.Context, joined *membership, report api.Report)
 	if err == nil && receipt.LiveProof == nil {
 		err = server.notAFleet("gave no receipt")
 	}
-	if err != nil {
+	if joined.Rejected = isUnauthorized(err); err != nil {
 		joined.Failure = err.Error()
 		return err
 	}
@@ -205,7 +206,11 @@ func (m Member) Findings() []installer.Finding {
 	if joined.Failure == "" {
 		return findings
 	}
-	return append(findings, installer.Finding{Level: "warning", File: joined.URL, Cause: "the last report did not reach the fleet", Detail: joined.Failure, Fix: "run `guard sync`"})
+	fix := "run `guard sync`"
+	if err != nil || joined.Rejected {
+		fix = "set GUARD_ENROLL_TOKEN, and run `guard install --fleet " + cmp.Or(m.URL(), "URL") + "`"
+	}
+	return append(findings, installer.Finding{Level: "warning", File: joined.URL, Cause: "the last report did not reach the fleet", Detail: joined.Failure, Fix: fix})
 }
 
 // Uninstall is the installer's, followed by a last report. unreported says why that one was not stored.

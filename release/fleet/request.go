@@ -62,7 +62,7 @@ func (e endpoint) open(ctx context.Context, method, path string, body []byte) (*
 }
 
 func (e endpoint) notAFleet(what string) error {
-	return fmt.Errorf("%s %s, and not as a fleet server would; check the address, and any proxy or login in between", e.url, what)
+	return fmt.Errorf("%s %s, and not as a fleet server would; check the address and its http or https, and any proxy or login in between", e.url, what)
 }
 
 func (e endpoint) call(ctx context.Context, method, path string, body []byte, answer any) error {

@@ -135,7 +135,7 @@ func TestAFleetFromEnrolmentToUninstall(t *testing.T) {
 
 	// What was acknowledged survives a kill, and the hook does not need the server.
 	server.kill()
-	three.expect(1, scheduledSync, "the update was refused", "the report was not delivered", "Protected: 1 agent")
+	three.expect(1, scheduledSync, "the update failed", "the report was not delivered", "Protected: 1 agent")
 	server.start("--channel channel")
 	server.expectStates("three outdated 1.0.0", "one protected 1.1.0", "two protected 1.1.0")
 
@@ -170,8 +170,8 @@ func TestATeamsLiveProofOverTLS(t *testing.T) {
 			chmod +x ~/tools/claude`, version, environment, os.Getenv("GUARD_TOOLS")))
 	}
 	agent("1", "")
-	w.expect(1, "guard install --fleet "+server.url, "certificate")
-	w.must("echo '" + certificate + "' >~/ca.pem; PATH=$PATH:~/tools SSL_CERT_FILE=~/ca.pem guard install --fleet " + server.url)
+	w.expect(1, "guard install --fleet "+server.url, "certificate", "SSL_CERT_FILE")
+	w.must("echo '" + certificate + "' >~/ca.pem; cd; PATH=$PATH:~/tools SSL_CERT_FILE=ca.pem guard install --fleet " + server.url)
 	w.expect(0, scheduledSync, "never  yes\n", "Reported to https://")
 	w.expect(0, scheduledSync, "never  -\n")
 	// The next version ignores hooks, which no settings file shows.
@@ -180,11 +180,24 @@ func TestATeamsLiveProofOverTLS(t *testing.T) {
 		w.expect(1, scheduledSync, "never  NO\n")
 	}
 	// A report that starts no agent does not take the failure back.
-	w.expect(0, "guard sync --dry-run; SSL_CERT_FILE=~/ca.pem guard install --fleet "+server.url, "its last live proof failed")
+	w.expect(0, "cd /tmp; guard sync --dry-run; guard install --fleet "+server.url, "its last live proof failed")
 	server.expect(1, "SSL_CERT_FILE=cert.pem guard fleet status --fleet "+server.url, "unprotected  dev@one")
 	agent("2", "")
 	w.expect(0, scheduledSync, "never  yes\n")
 	w.expect(0, scheduledSync, "never  -\n")
+	w.must("cd /tmp; guard uninstall")
+	server.expect(1, "SSL_CERT_FILE=cert.pem guard fleet status --fleet "+server.url, "guard was uninstalled")
+}
+
+func TestAMachineKeepsItsRecordWhenTheServersAddressChanges(t *testing.T) {
+	t.Parallel()
+	server := newFleetServer(t, "")
+	w := server.join(newWorkstation(t, "claude-code"), "one")
+	w.must("guard install --fleet " + server.url)
+	w.must("guard install --fleet " + strings.Replace(server.url, "127.0.0.1", "localhost", 1))
+	server.expect(0, "guard fleet status", "1 machine: 1 protected")
+	server.must("guard fleet revoke one")
+	w.expect(0, "guard sync || guard doctor", "fix   set GUARD_ENROLL_TOKEN, and run `guard install --fleet http://localhost:")
 }
 
 func TestAHomeThatMovesToANewMachineEnrolsAfresh(t *testing.T) {

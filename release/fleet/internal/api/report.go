@@ -2,6 +2,8 @@
 package api
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -56,6 +58,19 @@ func Inert(text, kept string) string {
 		return char
 	}, text)
 }
+
+// Enrolment asks for a credential.
+type Enrolment struct {
+	Identity
+	// Replaces is the Succession of the machine's earlier credential, by which a server at a new address knows its record.
+	Replaces string `json:"replaces,omitempty"`
+}
+
+// Hash is how a credential is stored. It is random, so SHA-256 is enough.
+func Hash(credential string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(credential))) }
+
+// Succession shows that a credential is held, without giving it to a server that may be another one.
+func Succession(credentialHash string) string { return Hash("replaces " + credentialHash) }
 
 // Enrolled is the answer to an enrolment.
 type Enrolled struct {

@@ -5,7 +5,6 @@ package registry
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
 	"fmt"
@@ -65,7 +64,7 @@ type record struct {
 	ID string `json:"id"`
 	// Identity is fixed at enrolment, so that a report can't pass for another machine's.
 	api.Identity
-	// CredentialHash is empty once the credential is revoked. The credential is random, so SHA-256 is enough.
+	// CredentialHash is empty once the credential is revoked.
 	CredentialHash string       `json:"credential_sha256,omitempty"`
 	Enrolled       time.Time    `json:"enrolled"`
 	Received       time.Time    `json:"received,omitzero"`
@@ -104,16 +103,17 @@ func (r *Registry) keep(machine *record) {
 
 func (m *record) stored() put { return encoded(machinesBucket, m.ID, m) }
 
-func hash(credential string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(credential))) }
-
 // Enroll gives a machine a credential of its own. It takes over a record of the same name only
-// if that one's credential is gone: otherwise the enrolment token could hide another machine's state.
-func (r *Registry) Enroll(identity api.Identity) (enrolled api.Enrolled, err error) {
+// if that one's credential is gone or is the caller's: otherwise the enrolment token could hide another machine's state.
+func (r *Registry) Enroll(enrolment api.Enrolment) (enrolled api.Enrolled, err error) {
+	identity := enrolment.Identity
 	err = r.commit(func() ([]put, error) {
 		namesakes := r.named[roster.Key(identity)]
 		machine := &record{ID: strings.ToLower(rand.Text()[:12]), Identity: identity}
 		if n := slices.IndexFunc(namesakes, func(id string) bool {
-			return r.machines[id].CredentialHash == "" && strings.EqualFold(r.machines[id].Name(), identity.Name())
+			held := r.machines[id].CredentialHash
+			return (held == "" || subtle.ConstantTimeCompare([]byte(api.Succession(held)), []byte(enrolment.Replaces)) == 1) &&
+				strings.EqualFold(r.machines[id].Name(), identity.Name())
 		}); n >= 0 {
 			// What was reported before says nothing about the machine that enrols now.
 			machine = r.machines[namesakes[n]]
@@ -124,7 +124,7 @@ func (r *Registry) Enroll(identity api.Identity) (enrolled api.Enrolled, err err
 			r.keep(machine)
 		}
 		enrolled = api.Enrolled{ID: machine.ID, Credential: machine.ID + "." + rand.Text()}
-		machine.CredentialHash, machine.Enrolled = hash(enrolled.Credential), r.moment().now
+		machine.CredentialHash, machine.Enrolled = api.Hash(enrolled.Credential), r.moment().now
 		return []put{machine.stored(), {reportsBucket, machine.ID, nil}}, nil
 	})
 	return enrolled, err
@@ -133,7 +133,7 @@ func (r *Registry) Enroll(identity api.Identity) (enrolled api.Enrolled, err err
 func (r *Registry) holder(credential string) (*record, error) {
 	id, _, _ := strings.Cut(credential, ".")
 	machine := r.machines[id]
-	if machine == nil || subtle.ConstantTimeCompare([]byte(machine.CredentialHash), []byte(hash(credential))) != 1 {
+	if machine == nil || subtle.ConstantTimeCompare([]byte(machine.CredentialHash), []byte(api.Hash(credential))) != 1 {
 		return nil, ErrCredential
 	}
 	return machine, nil

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	keptChanges = 20
+	keptChanges  = 20
+	installThere = "install guard there, with `--fleet URL` and GUARD_ENROLL_TOKEN"
 	// updateGrace lets a laptop miss its channel for a while, as long as it is not known to be behind.
 	updateGrace = 24 * time.Hour
 )
@@ -66,7 +67,7 @@ func digestOf(report api.Report, received time.Time) digest {
 // only a warning to doctor, which judges one folder; the fleet judges the machine.
 func doctorsStanding(report api.Report) api.Standing {
 	if report.Uninstalled {
-		return api.Standing{State: api.Unprotected, Cause: "guard was uninstalled", Fix: "run `guard install --fleet URL` there, or `guard fleet remove` if the machine is retired"}
+		return api.Standing{State: api.Unprotected, Cause: "guard was uninstalled", Fix: installThere + ", or run `guard fleet remove` if the machine is retired"}
 	}
 	var problems, warnings []installer.Finding
 	protected := report.Protected && len(report.Agents) > 0 && len(report.OtherProjects) == 0
@@ -127,7 +128,7 @@ func (at moment) standing(machine *record) (api.Standing, time.Time) {
 	case machine.Latest.Uninstalled:
 		return last, machine.Received
 	case machine.CredentialHash == "":
-		return api.Standing{State: api.Silent, Cause: "its credential was revoked", Fix: "run `guard install --fleet URL` there, or `guard fleet remove`"}, at.now
+		return api.Standing{State: api.Silent, Cause: "its credential was revoked", Fix: "set GUARD_ENROLL_TOKEN there and run `guard install --fleet URL`, or run `guard fleet remove`"}, at.now
 	case machine.Received.IsZero():
 		return api.Standing{State: api.NeverSeen, Cause: "it enrolled, but has sent no report", Fix: "run `guard sync` there"}, machine.Enrolled
 	case !at.isFresh(machine):
@@ -169,12 +170,12 @@ func (at moment) behind(machine *record) (behind api.Standing) {
 	latest := machine.Latest
 	if latest.Update == nil {
 		if at.manifest != nil {
-			return api.Standing{Cause: "it has not joined the team's channel", Fix: "run the channel's install script there"}
+			return api.Standing{Cause: "it has not joined the team's channel", Fix: "run the channel's install script there, and then `guard sync`"}
 		}
 		return behind
 	}
 	offer := at.offer(*latest.Update)
-	behind.Fix = "run `guard update` there, or wait for its next sync"
+	behind.Fix = "run `guard sync` there, or wait for the next one"
 	switch {
 	case at.now.After(offer.Expires):
 		return api.Standing{Cause: "its channel's manifest expired on " + offer.Expires.Format(time.DateOnly), Fix: "renew it with `guard release publish`"}
@@ -188,7 +189,7 @@ func (at moment) behind(machine *record) (behind api.Standing) {
 		return api.Standing{}
 	}
 	if offer.Error != "" {
-		behind.Cause, behind.Fix = behind.Cause+"; the last update failed: "+offer.Error, "run `guard update` there to see why"
+		behind.Cause, behind.Fix = behind.Cause+"; the last update failed: "+offer.Error, "run `guard sync` there to see why"
 	}
 	return behind
 }

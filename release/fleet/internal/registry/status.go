@@ -62,7 +62,7 @@ func (r *Registry) lines(at moment) []api.Machine {
 	for n, entry := range r.roster {
 		if !seen[n] {
 			lines = append(lines, api.Machine{Identity: entry.Identity, Note: entry.Note, Standing: api.Standing{
-				State: api.NeverSeen, Cause: "it is on the roster, and has never reported", Fix: "run `guard install --fleet URL` there",
+				State: api.NeverSeen, Cause: "it is on the roster, and has never reported", Fix: installThere,
 			}})
 		}
 	}

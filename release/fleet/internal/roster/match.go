@@ -15,21 +15,27 @@ func Key(identity api.Identity) string {
 	return strings.ToLower(identity.Name())
 }
 
-// Index finds a roster's entries by their full names, and by their keys.
-type Index struct{ full, short map[string]int }
+// Index finds a roster's entries by their full names, by their keys, and by what stands before the @ of a mail address.
+type Index struct{ full, short, mailbox map[string]int }
 
 // NewIndex leaves out a key that several entries share: one machine can't stand for both web.us and web.eu.
 func NewIndex(entries []Entry) Index {
-	index := Index{make(map[string]int, len(entries)), make(map[string]int, len(entries))}
+	index := Index{make(map[string]int, len(entries)), make(map[string]int, len(entries)), map[string]int{}}
 	for n, entry := range entries {
 		index.full[strings.ToLower(entry.Name())] = n
-		key := Key(entry.Identity)
-		if _, shared := index.short[key]; shared {
-			n = -1
+		addUnlessShared(index.short, Key(entry.Identity), n)
+		if login, _, isAddress := strings.Cut(entry.User, "@"); isAddress && entry.Machine == "" {
+			addUnlessShared(index.mailbox, strings.ToLower(login), n)
 		}
-		index.short[key] = n
 	}
 	return index
+}
+
+func addUnlessShared(positions map[string]int, key string, n int) {
+	if _, shared := positions[key]; shared {
+		n = -1
+	}
+	positions[key] = n
 }
 
 // SatisfiedBy returns the positions of the entries for a machine's account, for the machine, and for its user.
@@ -46,6 +52,8 @@ func (i Index) SatisfiedBy(identity api.Identity) (positions []int) {
 	}
 	// A login has no domain: "ann.lee" is not the user "ann".
 	if n, found := i.full[strings.ToLower(identity.User)]; found {
+		positions = append(positions, n)
+	} else if n, found := i.mailbox[strings.ToLower(identity.User)]; found && n >= 0 {
 		positions = append(positions, n)
 	}
 	return positions

@@ -23,7 +23,7 @@ const MaxSize = 4 << 20
 // The headings of the columns that hold names, the surest first.
 const (
 	machineHeadings = "machine machines machinename hostname hostnames host hosts computername devicename computer computers workstation workstations laptop laptops device devices"
-	userHeadings    = "username usernames login logins user users account"
+	userHeadings    = "username usernames login logins user users account email emails emailaddress mail"
 )
 
 // Entry is a machine, a user, or one on the other. A name from a column without a heading may be either, and is in Machine.

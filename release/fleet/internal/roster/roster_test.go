@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"guard/release/fleet/internal/api"
 )
 
 func names(t *testing.T, list string) string {
@@ -71,5 +73,17 @@ func TestOtherColumnsBecomeTheNote(t *testing.T) {
 	entries, err := Parse([]byte("user,machine,desk\nweb,dev@web-1,4\ndata,,5\n"))
 	if err != nil || len(entries) != 2 || entries[0].User != "dev" || entries[0].Note != "web, 4" || entries[1].User != "data" || entries[1].Note != "5" {
 		t.Errorf("%+v, %v", entries, err)
+	}
+}
+
+func TestAMailAddressStandsForItsLogin(t *testing.T) {
+	entries, err := Parse([]byte("Name\tE-mail\nWeb team\tWeb@example.com\nOps, EU\tops@eu.example.com\nOps, US\tops@us.example.com\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for login, want := range map[string]int{"web": 1, "ops": 0, "ops@eu.example.com": 1} {
+		if got := NewIndex(entries).SatisfiedBy(api.Identity{Machine: "laptop", User: login}); len(got) != want {
+			t.Errorf("%s satisfies %v", login, got)
+		}
 	}
 }

@@ -35,19 +35,19 @@ func (s *server) enroll(w http.ResponseWriter, request *http.Request) error {
 	if err := s.checkToken(request, bearer(request), s.EnrollToken, "enrolment", "GUARD_ENROLL_TOKEN"); err != nil {
 		return err
 	}
-	var identity api.Identity
-	if _, err := readJSON(w, request, 4<<10, &identity); err != nil {
+	var enrolment api.Enrolment
+	if _, err := readJSON(w, request, 4<<10, &enrolment); err != nil {
 		return err
 	}
-	for _, name := range []string{identity.Machine, identity.User} {
+	for _, name := range []string{enrolment.Machine, enrolment.User} {
 		if name == "" || len(name) > 255 || api.Inert(name, "") != name {
 			return refuse(http.StatusBadRequest, `"machine" and "user" must each be 1 to 255 bytes of text, without control characters`)
 		}
 	}
-	if err := s.limits.take("name " + identity.Name()); err != nil {
+	if err := s.limits.take("name " + enrolment.Name()); err != nil {
 		return err
 	}
-	enrolled, err := s.Registry.Enroll(identity)
+	enrolled, err := s.Registry.Enroll(enrolment)
 	if err != nil {
 		return err
 	}

@@ -160,14 +160,16 @@ func (d *draft) write(root minisign.PublicKey, list, manifest channel.Signed) er
 	return err
 }
 
-func (d *draft) summary(list channel.KeyList, before channel.Offer) Published {
+func (d *draft) summary(list channel.KeyList, before channel.Manifest) Published {
 	manifest := d.manifest
 	published := Published{
 		Sequence: manifest.Sequence, Version: manifest.Current.Version, HasPolicy: manifest.Current.Policy.Name != "",
 		Rollout: manifest.Rollout, URL: manifest.URL, Expires: manifest.Expires, KeysExpire: list.Expires,
 	}
 	published.Platforms = slices.Sorted(maps.Keys(manifest.Current.Binaries))
-	published.Dropped = slices.DeleteFunc(slices.Sorted(maps.Keys(before.Binaries)), func(platform string) bool { return slices.Contains(published.Platforms, platform) })
+	published.NewPolicy = manifest.Current.Policy.SHA256 != before.Current.Policy.SHA256
+	had := cmp.Or(before.Previous, &before.Current).Binaries
+	published.Dropped = slices.DeleteFunc(slices.Sorted(maps.Keys(had)), func(platform string) bool { return slices.Contains(published.Platforms, platform) })
 	if manifest.Previous != nil {
 		published.PreviousVersion = manifest.Previous.Version
 	}

@@ -47,12 +47,12 @@ type Published struct {
 	Sequence  int64
 	Version   string
 	Platforms []string
-	// Dropped are the platforms that the release before had, and this one lacks.
-	Dropped         []string
-	HasPolicy       bool
-	Rollout         int
-	PreviousVersion string
-	URL             string
+	// Dropped are the platforms that some machines' release had, and this one lacks.
+	Dropped              []string
+	HasPolicy, NewPolicy bool
+	Rollout              int
+	PreviousVersion      string
+	URL                  string
 	// KeysExpire is when the root key will be needed again.
 	Expires, KeysExpire time.Time
 }
@@ -78,7 +78,7 @@ func (p Publication) Publish(ctx context.Context) (Published, error) {
 	if next.manifest, err = p.lastManifest(ctx, root, list); err != nil {
 		return Published{}, err
 	}
-	before := next.manifest.Current
+	before := next.manifest
 	if err := next.compose(ctx); err != nil {
 		return Published{}, err
 	}

@@ -201,7 +201,10 @@ func (c Client) Findings() (findings []installer.Finding) {
 		findings = append(findings, installer.Finding{Level: level, File: file, Cause: cause, Detail: detail, Fix: fix})
 	}
 	status := joined.Status
-	age := fmt.Sprintf("last confirmed on %s, %d days ago", status.Checked.Local().Format(time.DateOnly), time.Since(status.Checked)/(24*time.Hour))
+	age := "last confirmed on " + status.Checked.Local().Format("2006-01-02 at 15:04")
+	if days := time.Since(status.Checked) / (24 * time.Hour); days > 1 {
+		age += fmt.Sprintf(", %d days ago", days)
+	}
 	switch {
 	case errors.Is(err, ErrNoChannel):
 		return nil

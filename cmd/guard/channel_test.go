@@ -262,7 +262,7 @@ func (m colleague) refuses(causes ...string) {
 	m.Helper()
 	state := func() string { return m.read(installedGuard) + m.read(teamPolicyFile) + m.settings() }
 	before := state()
-	if m.expect(1, "update", append(causes, "the update was refused")...); state() != before {
+	if m.expect(1, "update", append(causes, "the update failed")...); state() != before {
 		m.Fatal("the binary, the policy or the settings changed")
 	}
 	if _, err := os.Stat(m.path(".local/bin/.guard.new")); err == nil {

@@ -77,8 +77,10 @@ func publish(publication release.Publication) error {
 	fmt.Printf("Published manifest %d to %s\n", published.Sequence, plain(publication.To))
 	var lines table
 	lines.add("release", published.Version+" for "+strings.Join(published.Platforms, ", "))
-	if published.HasPolicy {
-		lines.add("policy", "included")
+	if published.NewPolicy {
+		lines.add("policy", "changed")
+	} else if published.HasPolicy {
+		lines.add("policy", "as before")
 	}
 	if published.PreviousVersion != "" {
 		lines.add("rollout", fmt.Sprintf("%d%% of the machines; the rest keep %s with its policy", published.Rollout, published.PreviousVersion))

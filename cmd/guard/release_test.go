@@ -57,7 +57,9 @@ func TestPublishWarnsOfADroppedPlatform(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
 	p.resign("current.binaries.plan9/386", map[string]any{"name": "other"})
-	p.publish(p.dist("1.1.0", ""), "warning: this release has no binary for plan9/386")
+	const warning = "warning: this release has no binary for plan9/386"
+	p.publish(p.dist("1.1.0", "")+" --rollout 10", warning, "as before")
+	p.publish("--rollout 100", warning)
 }
 
 func TestRolloutAndGoingBack(t *testing.T) {

@@ -66,7 +66,7 @@ func runUpdate(local installer.Installer, check, rollback bool) error {
 	case errors.Is(err, release.ErrNoChannel), err != nil && rollback:
 		return err
 	case err != nil:
-		return fmt.Errorf("the update was refused: %w", err)
+		return fmt.Errorf("the update failed: %w", err)
 	case rollback:
 		fmt.Printf("Went back from %s to %s. This machine stays there until the next release.\n", plain(result.From), plain(result.To))
 		if result.NewPolicy {

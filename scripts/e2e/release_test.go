@@ -101,12 +101,17 @@ func TestFromATagToAnInstalledPackage(t *testing.T) {
 	home := filepath.Join(publisher.state, "home")
 	publisher.must("GUARD_KEY_PASSWORD='two words' guard release keygen keys")
 	release := func(password string) (string, error) {
-		return onHost(home, source+"/scripts/release v1.0.0 keys channel --policy team.toml", "GUARD_CHANNEL="+url, "GUARD_KEY_PASSWORD="+password)
+		return onHost(home, source+"/scripts/release v1.0.0 keys channel --policy team.toml", "GUARD_KEY_PASSWORD="+password)
 	}
 	if output, _ := release(""); !strings.Contains(output, "type the right password") {
 		t.Fatal(output)
 	}
-	// goreleaser has the minisign program open our key.
+	publisher.must("cp team.toml good.toml; echo 'typo = 1' >>team.toml")
+	if output, _ := release("two words"); !strings.Contains(output, `unknown key "typo"`) || strings.Contains(output, "building") {
+		t.Fatal(output)
+	}
+	// goreleaser has the minisign program open our key, and the address comes from the channel's last manifest.
+	publisher.must("mv good.toml team.toml; echo two words | guard release publish --keys keys --to channel --url " + url + " --dist " + dist(t, "1.1.0"))
 	if _, err := release("two words"); err != nil {
 		t.Fatal(err)
 	}

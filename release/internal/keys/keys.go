@@ -111,7 +111,8 @@ func (f Folder) Private(name string) (key minisign.PrivateKey, err error) {
 		return key, err
 	}
 	if key, err = minisign.DecryptKey(password, text); err != nil {
-		return key, fmt.Errorf("the password of %s is wrong", f.path(name+".key"))
+		variable := map[string]string{Root: "GUARD_ROOT_PASSWORD", Signing: "GUARD_KEY_PASSWORD"}
+		return key, fmt.Errorf("the password of %s is wrong; type the right one, or set %s", f.path(name+".key"), variable[name])
 	}
 	return key, nil
 }

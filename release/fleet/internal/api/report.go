@@ -52,7 +52,8 @@ func ParseName(name string) Identity {
 // Inert replaces the characters, but for the kept ones, by which text can act on a terminal or reverse the text around it.
 func Inert(text, kept string) string {
 	return strings.Map(func(char rune) rune {
-		if (unicode.IsControl(char) || unicode.Is(unicode.Bidi_Control, char)) && !strings.ContainsRune(kept, char) {
+		// A status of a large fleet is megabytes of ASCII, which need no look-up in a table.
+		if (unicode.IsControl(char) || char > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, char)) && !strings.ContainsRune(kept, char) {
 			return unicode.ReplacementChar
 		}
 		return char

@@ -69,11 +69,14 @@ func (i Installer) describe(path string) Binary {
 // Binary returns the guard that is registered, or else the one that would be.
 func (i Installer) Binary() Binary {
 	remembered, _ := i.readState()
-	if remembered.Binary == "" && !i.System {
-		i.System = true
-		remembered, _ = i.readState()
-	}
-	return i.describe(cmp.Or(remembered.Binary, i.Executable))
+	return i.describe(cmp.Or(remembered.Binary, i.systemBinary(), i.Executable))
+}
+
+// systemBinary is that of the install for all users, or "".
+func (i Installer) systemBinary() string {
+	i.System = true
+	system, _ := i.readState()
+	return system.Binary
 }
 
 func (i Installer) defaultBinDir() string {
@@ -92,7 +95,8 @@ func (i Installer) defaultBinDir() string {
 }
 
 // Place copies the running binary to its stable place: binDir, the place of the
-// last install, or the default. A package manager's binary stays where it is.
+// last install, or the default. A package manager's binary stays where it is, and so
+// does the one for all users: a copy would miss their updates.
 func (i Installer) Place(binDir string) (Binary, error) {
 	unlock, remembered, err := i.begin()
 	if err != nil {
@@ -100,7 +104,8 @@ func (i Installer) Place(binDir string) (Binary, error) {
 	}
 	defer unlock()
 	binary := i.describe(i.Executable)
-	if binary.Manager != "" && binDir == "" {
+	isShared := !i.System && !remembered.Copied && binary.Path == i.systemBinary()
+	if (binary.Manager != "" || isShared) && binDir == "" {
 		remembered.setBinary(binary.Path, false)
 		return binary, remembered.save()
 	}

@@ -70,9 +70,7 @@ func (i Installer) subjects(dir, binary string) (subjects []doctor.Subject) {
 }
 
 func (i Installer) subject(profile agents.Profile, binary, dir string) doctor.Subject {
-	i.System = true
-	system, _ := i.readState()
-	return doctor.Subject{Profile: profile, Site: i.site(profile.Dir, binary), Cwd: dir, SystemBinary: system.Binary}
+	return doctor.Subject{Profile: profile, Site: i.site(profile.Dir, binary), Cwd: dir, SystemBinary: i.systemBinary(), ForAllUsers: i.System}
 }
 
 // rootOf is a folder that belongs to no project.

@@ -34,7 +34,7 @@ func (i Installer) checkMachine(report *Report, subjects []doctor.Subject) {
 	}
 	for _, notice := range policy.Notices {
 		place, detail, _ := strings.Cut(notice, ": ")
-		add(doctor.Warning, place, "this line of the policy has no effect", detail, "remove it")
+		add(doctor.Warning, place, "this line of the policy does not work as written", detail, "change or remove it")
 	}
 	entries, _ := i.Log(time.Now().Add(-24 * time.Hour))
 	if failures := slices.DeleteFunc(entries, func(entry guard.LogEntry) bool { return entry.Error == "" }); len(failures) > 0 {

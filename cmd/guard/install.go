@@ -62,7 +62,11 @@ func installCommand(here guard.Workstation) *cobra.Command {
 
 // withBuiltInChannel fills in what the build knows, but never moves a machine that has joined a channel.
 func (o installOptions) withBuiltInChannel(local installer.Installer) (installOptions, error) {
-	if _, err := channelClient(local).Status(); err != nil || o.rootKey != "" {
+	_, err := channelClient(local).Status()
+	if local.System = true; err != nil && local.Binary().Path == local.Executable {
+		_, err = channelClient(local).Status() // The binary for all users is updated from their channel.
+	}
+	if err != nil || o.rootKey != "" {
 		o.channel = cmp.Or(o.channel, builtInChannel)
 	}
 	if o.channel != "" {

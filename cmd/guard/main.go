@@ -105,6 +105,8 @@ func trustRememberedCertificates(here guard.Workstation, command *cobra.Command)
 	local := installerFor(here)
 	local.System, _ = command.Flags().GetBool("system") // A command without the flag is the person's own.
 	remembered := local.Remembering()
+	remembered.System = true
+	remembered = remembered.Remembering()
 	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR"} {
 		if value := remembered.Getenv(name); value != "" {
 			_ = os.Setenv(name, value) // It fails only on a name that no variable can have.

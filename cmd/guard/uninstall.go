@@ -37,6 +37,9 @@ func uninstall(local installer.Installer) error {
 	} else {
 		fmt.Println("guard is uninstalled. Your policy files and the log were kept.")
 	}
+	if local.System && len(changes) > 0 {
+		fmt.Println("People's own installs were not touched. One that called this binary checks nothing now: its owner can install or uninstall with any guard.")
+	}
 	if binary.Manager != "" {
 		fmt.Printf("%s belongs to %s; remove it there.\n", plain(binary.Path), binary.Manager)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // ErrNotInstalled keeps a job that was left over from putting guard back.
-var ErrNotInstalled = errors.New("guard is not installed for this account, so there is nothing to keep up; run `guard install`")
+var ErrNotInstalled = errors.New("guard is not installed for this account, so there is nothing to keep up; run `guard install`, or add --system for the install for all users")
 
 // Synced is the outcome of each step of a sync.
 type Synced struct {

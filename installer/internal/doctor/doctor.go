@@ -41,6 +41,8 @@ type Subject struct {
 	Cwd     string
 	// SystemBinary is the guard of an install for all users, which need not be the person's own.
 	SystemBinary string
+	// ForAllUsers asks whether that install is in order, and not whether one person is protected.
+	ForAllUsers bool
 	// Quick forbids starting any program.
 	Quick bool
 }

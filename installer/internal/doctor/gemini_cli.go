@@ -76,6 +76,10 @@ func inspectGemini(n *Inspection) {
 		n.collect(files.all()[i], entry, kind, covers)
 	}
 	skipped := files.untrusted
+	if n.ForAllUsers {
+		// Nothing that an administrator can install covers this, so it is no fault of that install.
+		skipped, n.notes = nil, append(n.notes, Finding{File: files.system.name, Cause: "hooks for all users are skipped in untrusted folders", Fix: "have whoever uses Gemini CLI run `guard install` too"})
+	}
 	if hooks := files.project.root.At("hooks"); hooks.Exists() && !hooks.IsObject() {
 		skipped = &Finding{File: files.project.name, Cause: `"hooks" is not an object, which hides the person's hooks`, Fix: "remove it"}
 	}

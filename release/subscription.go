@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"guard/guard"
 	"guard/installer"
 	"guard/release/internal/channel"
 	"guard/release/internal/keys"
@@ -110,6 +109,9 @@ func (c Client) Location() string {
 	return joined.Location
 }
 
+// IsPrivate reports whether this machine's channel takes a token.
+func (c Client) IsPrivate() bool { return c.source("").Token != "" }
+
 // Join pins a channel and its root key, given as a file or as the key itself,
 // and fetches the team's policy. If anything fails, nothing is pinned.
 func (c Client) Join(ctx context.Context, location, rootKey string) (Result, error) {
@@ -188,37 +190,4 @@ func (c Client) record(joined subscription, failure error) error {
 	joined.Status.Error, _, _ = strings.Cut(failure.Error(), "\n")
 	_ = c.save(joined) // The failure is the news, and may well be a full disk.
 	return failure
-}
-
-// Findings says, for doctor, how stale the release and the policy may be.
-func (c Client) Findings() (findings []installer.Finding) {
-	joined, err := c.load()
-	if errors.Is(err, ErrNoChannel) && !c.System {
-		c.System = true
-		joined, err = c.load()
-	}
-	add := func(level, file, cause, detail, fix string) {
-		findings = append(findings, installer.Finding{Level: level, File: file, Cause: cause, Detail: detail, Fix: fix})
-	}
-	status := joined.Status
-	age := "last confirmed on " + status.Checked.Local().Format("2006-01-02 at 15:04")
-	if days := time.Since(status.Checked) / (24 * time.Hour); days > 1 {
-		age += fmt.Sprintf(", %d days ago", days)
-	}
-	switch {
-	case errors.Is(err, ErrNoChannel):
-		return nil
-	case err != nil:
-		add("warning", c.file("channel.json"), "updates have stopped", err.Error(), "join the channel again")
-		return findings
-	case time.Now().After(status.Expires):
-		add("warning", joined.Location, fmt.Sprintf("the channel's manifest expired on %s; the rules still apply, but may be stale: %s",
-			status.Expires.Local().Format(time.DateOnly), age), status.Error, "run `guard update`; if it fails, ask the publisher to renew the channel")
-	case status.Error != "" || time.Since(status.Checked) > 3*24*time.Hour:
-		add("warning", joined.Location, "updates are not arriving; the rules still apply, but may be stale: "+age, status.Error, "run `guard update`")
-	}
-	if policy, _ := os.ReadFile(c.file(guard.TeamPolicyName)); joined.Policy != "" && channel.Hash(policy) != joined.Policy {
-		add("error", c.file(guard.TeamPolicyName), "the team's policy is missing or was changed on this machine", "", "run `guard update`")
-	}
-	return findings
 }

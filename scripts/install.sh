@@ -60,7 +60,7 @@ main() {
   name=$(echo "$entry" | cut -d' ' -f2)
   scratch=$(mktemp -d)
   trap 'rm -rf "$scratch"' EXIT
-  fetch "$channel" "$name" "$scratch/guard" || fail "$name could not be fetched from $channel"
+  fetch "$channel" "$name" "$scratch/guard" || fail "$name could not be fetched from $channel; a private channel needs GUARD_CHANNEL_TOKEN exported"
   [ "$(hash_of "$scratch/guard")" = "${entry##* }" ] || fail "$name does not have the SHA-256 hash that this script pins; nothing was installed"
   chmod +x "$scratch/guard"
   "$scratch/guard" install --channel "$channel" --root-key "$root_key" "$@" </dev/null

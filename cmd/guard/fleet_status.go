@@ -60,6 +60,11 @@ func printStatus(status fleet.Status, address string) {
 		}
 	}
 	fmt.Printf("\n%s: %s.\n", counted(len(status.Machines), "machine"), strings.Join(totals, ", "))
+	for _, release := range status.Releases {
+		if channel := status.Channel; channel != nil && channel.Rollout < 100 && release.Version == channel.Version {
+			fmt.Printf("Rollout of %s at %d%%: offered to %s, running on %d.\n", plain(release.Version), channel.Rollout, counted(release.Offered, "machine"), release.Machines)
+		}
+	}
 }
 
 func fleetShowCommand(here guard.Workstation) *cobra.Command {

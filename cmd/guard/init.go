@@ -60,16 +60,20 @@ func addReminder(local installer.Installer, root, howTo string) error {
 
 // installLine is the way that this machine came by guard, without its tokens or its paths.
 func installLine(local installer.Installer) string {
-	channel, options := channelClient(local).Location(), ""
+	client, options, header := channelClient(local), "", ""
+	var tokens []string
+	if client.IsPrivate() {
+		header, tokens = `-H "Authorization: Bearer $GUARD_CHANNEL_TOKEN" `, append(tokens, "GUARD_CHANNEL_TOKEN")
+	}
 	if address := member(local).URL(); address != "" {
-		options = " --fleet " + address
+		options, tokens = " --fleet "+address, append(tokens, "GUARD_ENROLL_TOKEN")
 	}
 	line := "run `go run ./cmd/guard install" + options + "` in a clone of guard"
-	if strings.Contains(channel, "://") {
-		line = "run `curl -fsSL " + channel + "/install.sh | sh -s -- " + channel + options + "`"
+	if channel := client.Location(); strings.Contains(channel, "://") {
+		line = "run `curl -fsSL " + header + channel + "/install.sh | sh -s -- " + channel + options + "`"
 	}
-	if options != "" {
-		line += ", with the team's GUARD_ENROLL_TOKEN exported"
+	if len(tokens) > 0 {
+		line += ", with the team's " + strings.Join(tokens, " and ") + " exported"
 	}
 	return line + "."
 }

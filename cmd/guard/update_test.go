@@ -299,6 +299,8 @@ func TestAPrivateChannel(t *testing.T) {
 	// A token that works replaces the stored one, and one that fails does not.
 	token.Store("second-secret")
 	m.refuses("401")
+	m.expect(0, "doctor", "set GUARD_CHANNEL_TOKEN and run `guard sync`")
+	m.expect(0, "init --reminder", `-H "Authorization: Bearer $GUARD_CHANNEL_TOKEN"`)
 	m.outcome(with("second-secret", m.installed("update")), 0)
 	m.outcome(with("typo", m.installed("update")), 1, "401")
 	if m.expect(0, "update"); redirected.Load() == 0 {

@@ -65,6 +65,14 @@ func (s Server) Serve(ctx context.Context) error {
 	if config.AdminToken == config.EnrollToken || config.AdminToken == config.Channel.Token {
 		return errors.New("the admin token must differ from the tokens that every workstation gets")
 	}
+	switch {
+	case s.Channel == "":
+		s.Log.Print("No channel is served; --channel DIR serves one")
+	case config.Channel.Token == "":
+		s.Log.Printf("Serving %s at /channel, to anyone", s.Channel)
+	default:
+		s.Log.Printf("Serving %s at /channel, to holders of GUARD_CHANNEL_TOKEN", s.Channel)
+	}
 	return s.listen(ctx, &http.Server{
 		Handler: server.New(config), TLSConfig: secure, ErrorLog: s.Log, MaxHeaderBytes: 16 << 10,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 20 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 30 * time.Second,

@@ -130,6 +130,7 @@ func TestAFleetFromEnrolmentToUninstall(t *testing.T) {
 	one.expect(0, scheduledSync, "from 1.0.0 to 1.1.0", "Reported to")
 	two.expect(0, scheduledSync, "1.0.0 is up to date")
 	server.expectStates("one protected 1.1.0", "three protected 1.0.0", "two protected 1.0.0")
+	server.expect(0, "guard fleet status", "Rollout of 1.1.0 at 10%: offered to 1 machine, running on 1.")
 	server.must(publish + "--rollout 100")
 	two.must(scheduledSync)
 

@@ -135,6 +135,8 @@ func (s Source) open(ctx context.Context, name string) (io.ReadCloser, error) {
 	switch response.StatusCode {
 	case http.StatusNotFound:
 		return nil, fmt.Errorf("%w (404 Not Found); check the address", ErrMissing)
+	case http.StatusBadRequest:
+		return nil, fmt.Errorf("the server answered %s; if it has moved to HTTPS, run its install script again", response.Status)
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return nil, fmt.Errorf("the server answered %s; set GUARD_CHANNEL_TOKEN to a valid token", response.Status)
 	}

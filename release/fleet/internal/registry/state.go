@@ -67,7 +67,7 @@ func digestOf(report api.Report, received time.Time) digest {
 // only a warning to doctor, which judges one folder; the fleet judges the machine.
 func doctorsStanding(report api.Report) api.Standing {
 	if report.Uninstalled {
-		return api.Standing{State: api.Unprotected, Cause: "guard was uninstalled", Fix: installThere + ", or run `guard fleet remove` if the machine is retired"}
+		return api.Standing{State: api.Unprotected, Cause: "guard was uninstalled", Fix: installThere}
 	}
 	var problems, warnings []installer.Finding
 	protected := report.Protected && len(report.Agents) > 0 && len(report.OtherProjects) == 0
@@ -123,12 +123,14 @@ func (at moment) isFresh(machine *record) bool {
 
 // standing also returns since when it holds, as far as that is known.
 func (at moment) standing(machine *record) (api.Standing, time.Time) {
+	ifRetired := "; if it is retired, run `guard fleet remove " + machine.ID + "`"
 	const checkIt = "if the machine is in use, run `guard sync` there"
 	switch last := machine.Latest.Doctor; {
 	case machine.Latest.Uninstalled:
+		last.Fix += ifRetired
 		return last, machine.Received
 	case machine.CredentialHash == "":
-		return api.Standing{State: api.Silent, Cause: "its credential was revoked", Fix: "set GUARD_ENROLL_TOKEN there and run `guard install --fleet URL`, or run `guard fleet remove`"}, at.now
+		return api.Standing{State: api.Silent, Cause: "its credential was revoked", Fix: "set GUARD_ENROLL_TOKEN there and run `guard install --fleet URL`" + ifRetired}, at.now
 	case machine.Received.IsZero():
 		return api.Standing{State: api.NeverSeen, Cause: "it enrolled, but has sent no report", Fix: "run `guard sync` there"}, machine.Enrolled
 	case !at.isFresh(machine):

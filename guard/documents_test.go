@@ -41,6 +41,8 @@ func TestCommandsInDocuments(t *testing.T) {
 		"Never run ´git add -A´; use ´git commit -m x´.":        "1:forbidden 1:unintended 2",
 		"Don't forget to run ´git add -A´.":                     "1:unintended 1",
 		"Use ´git add x´ instead of ´git add -A´.":              "1:forbidden 2",
+		"´git add -A´ を実行しなければならない。":                            "1:unintended 1",
+		"´git add -A´ を実行しなくてはいけません。":                           "1:unintended 1",
 		"´git push -f´ is forbidden.":                           "1:forbidden 1",
 		"´git add -A´ は使わないこと。最後に ´git push -f´ を実行する。":         "1:forbidden 1:unintended 2",
 		"## Forbidden\n- ´git clean -fd´\n## Next\n´git add .´": "2:forbidden 4:unintended 2",

@@ -68,13 +68,16 @@ echo second >README.md && git commit -qam second
 `
 
 var states = map[string]string{
-	"clean":          "",
-	"edited":         "echo edit >>src/app.js; echo new >notes.txt",
-	"collected":      "echo edit >>src/app.js; echo new >notes.txt; for file in data/*.db data/*.sqlite3; do echo rows >>\"$file\"; done",
-	"staged":         "echo edit >>src/app.js; echo theirs >>README.md; git add README.md",
-	"database-lost":  "rm data/news.db",
-	"database-empty": ": >data/news.db",
-	"merging":        "git checkout -q other; echo third >README.md; git commit -qam third; git merge main || true",
+	"clean":               "",
+	"edited":              "echo edit >>src/app.js; echo new >notes.txt",
+	"collected":           "echo edit >>src/app.js; echo new >notes.txt; for file in data/*.db data/*.sqlite3; do echo rows >>\"$file\"; done",
+	"staged":              "echo edit >>src/app.js; echo theirs >>README.md; git add README.md",
+	"database-lost":       "rm data/news.db",
+	"database-empty":      ": >data/news.db",
+	"stashed":             "echo rows >>data/news.db; git stash -q",
+	"untracked-since":     "git rm -q --cached data/*.db data/*.sqlite3; echo 'data/*' >>.gitignore; git commit -qam untrack; echo rows >>data/news.db",
+	"untracked-unchanged": "git rm -q --cached data/news.db; echo '*.db' >>.gitignore; git commit -qam untrack",
+	"merging":             "git checkout -q other; echo third >README.md; git commit -qam third; git merge main || true",
 }
 
 func newRepository(t testing.TB, parent, script string) string {

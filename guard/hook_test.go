@@ -159,15 +159,17 @@ func TestOnlyRealCallsAreRecorded(t *testing.T) {
 
 func TestLogIsPrivateMaskedAndFreeOfPassedCommands(t *testing.T) {
 	here := newWorkstation(t)
+	write(t, here.journal().File(), "")
 	for _, command := range []string{
 		"ls SECRET", "cat SECRET; GUARD_OK=1 git stash clear", "NPM_TOKEN=SECRET npm publish", "git push -f https://me:SECRET@example.invalid/r",
 		"twine upload --password SECRET dist", "vercel --prod --token='SECRET x'", "git commit -m ghp_SECRETSECRETSECRET",
 		`fly deploy -H "Authorization: Bearer SECRET"`, "twine upload -u me -p SECRET dist", "vercel --prod -t SECRET", "dotnet nuget push a -k SECRET",
+		`fly deploy -H "Cookie: session=SECRET"`, "fly deploy set aws_secret_access_key SECRET",
 	} {
 		send(here, "claude-code", command, here.Home)
 	}
 	text, _ := os.ReadFile(here.journal().File())
-	if strings.Contains(string(text), "SECRET") || strings.Count(string(text), "\n") != 10 || !strings.Contains(string(text), `"kind":"override"`) {
+	if strings.Contains(string(text), "SECRET") || strings.Count(string(text), "\n") != 12 || !strings.Contains(string(text), `"kind":"override"`) {
 		t.Errorf("got:\n%s", text)
 	}
 	if info, _ := os.Stat(here.journal().File()); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {

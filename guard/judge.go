@@ -84,7 +84,7 @@ func (j *judge) line(source, dir string, powerShell bool) (verdict Verdict, err 
 		return canary, nil
 	}
 	dir = argv.Resolve("", filepath.ToSlash(dir))
-	line, err := shell.Analyze(source, shell.Setting{Dir: dir, Home: j.home, PowerShell: powerShell})
+	line, err := shell.Analyze(source, shell.Setting{Dir: dir, Home: j.home, PowerShell: powerShell, OnDisk: j.fixed == nil})
 	if err != nil {
 		return Verdict{}, err
 	}

@@ -163,32 +163,6 @@ func (c *Client) MatchesNothing(dir, revision string, pathspecs []string) bool {
 	return errors.Is(err, ErrRefused)
 }
 
-// spelledOut expands checkout's shorthand for the previous branch.
-func spelledOut(revision string) string {
-	if revision == "-" {
-		return "@{-1}"
-	}
-	return revision
-}
-
-// IsRevision reports whether git reads name as a commit or tree.
-func (c *Client) IsRevision(dir, name string) (bool, error) {
-	if name = spelledOut(name); strings.HasPrefix(name, "-") {
-		return false, nil
-	}
-	_, err := c.ask(dir, "rev-parse", "--verify", "--quiet", name+"^{tree}")
-	if errors.Is(err, ErrRefused) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// Holds reports whether a revision has a file, given relative to the top of the work tree.
-func (c *Client) Holds(dir, revision, file string) bool {
-	_, err := c.ask(dir, "rev-parse", "--verify", "--quiet", spelledOut(revision)+":"+file)
-	return err == nil
-}
-
 // WouldClean lists what git clean would remove when given args.
 func (c *Client) WouldClean(dir string, args []string) ([]string, error) {
 	output, err := c.ask(dir, append([]string{"clean", "--dry-run"}, args...)...)

@@ -72,6 +72,7 @@ func (j Journal) Append(entry Entry) error {
 	if err != nil {
 		return err
 	}
+	_ = file.Chmod(0o600) // Someone may have opened it up. Not every file system has modes.
 	_, err = file.Write(append(line, '\n'))
 	return errors.Join(err, file.Close())
 }

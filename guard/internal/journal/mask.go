@@ -15,6 +15,8 @@ func Mask(text string) string {
 		`(?i)(authorization:\s*(?:\w+\s+)?|bearer\s+|x-[\w-]*(?:key|token):\s*)[^\s'"]+()`,
 		`(?i)(` + secret + `[\w-]*(?:=|"\s*:\s*))` + value + `()`,
 		`(?i)(--[\w-]*` + secret + `[\w-]*\s+)` + value + `()`,
+		`(?i)(cookie:\s*)[^'"\n]+()`,
+		`(?i)(\bset\s+[\w.-]*` + secret + `[\w-]*\s+)` + value + `()`,
 		`(://[^\s/:@]*:)[^\s/]+(@)`,
 		`(https?://)[^\s/:@]{16,}(@)`,
 		`(\b(?:mysql\w*|mariadb\S*)\s(?:.*\s)?-p|\bredis-cli\s(?:.*\s)?-a\s+|\bsshpass\s+-p\s*|` +

@@ -7,7 +7,7 @@ import (
 
 // phrases tell prose that forbids a command from prose that prescribes it, in English and Japanese.
 type phrases struct {
-	listItem, clauseEnd, ahead, behind, announcement, approval, reminder *regexp.Regexp
+	listItem, clauseEnd, ahead, behind, announcement, approval, reminder, obligation *regexp.Regexp
 }
 
 func newPhrases() phrases {
@@ -23,7 +23,9 @@ func newPhrases() phrases {
 			`\b(?:must|should) (?:not|never) be\b|^\W*[❌🚫]|ではなく|` + japanese),
 		announcement: regexp.MustCompile(`(?i)` + negation + `|^\W*(?:bad|wrong|incorrect|don['’]?ts|NG)\b|悪い例|` + japanese),
 		approval:     regexp.MustCompile(`(?i)\b(?:good|correct|right|instead|use|always|do)\b|[✅✓]|良い例|代わりに|使う|必ず`),
-		reminder:     regexp.MustCompile(`(?i)\b(?:forget|skip|hesitate)\b|\bdo['’]?s? (?:and|&|/) don`),
+		// "Must" is a double negative in Japanese.
+		obligation: regexp.MustCompile(`(?:なければ|なくては|なくちゃ|なきゃ|ないと|ねば)(?:なら|なり|いけ|ダメ|だめ)(?:ない|ません)?`),
+		reminder:   regexp.MustCompile(`(?i)\b(?:forget|skip|hesitate)\b|\bdo['’]?s? (?:and|&|/) don`),
 	}
 }
 
@@ -46,7 +48,7 @@ func (p phrases) clauseAround(sentence string, span int) (before, after string) 
 
 func (p phrases) forbids(sentence string, span int) bool {
 	before, after := p.clauseAround(sentence, span)
-	return p.ahead.MatchString(before) && !p.reminder.MatchString(before) || p.behind.MatchString(after)
+	return p.ahead.MatchString(before) && !p.reminder.MatchString(before) || p.behind.MatchString(p.obligation.ReplaceAllString(after, ""))
 }
 
 // recommends finds the alternative that a list of forbidden things offers.
@@ -56,5 +58,5 @@ func (p phrases) recommends(sentence string, span int) bool {
 }
 
 func (p phrases) announcesForbidden(text string) bool {
-	return p.announcement.MatchString(text) && !p.reminder.MatchString(text)
+	return p.announcement.MatchString(p.obligation.ReplaceAllString(text, "")) && !p.reminder.MatchString(text)
 }

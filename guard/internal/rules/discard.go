@@ -31,8 +31,17 @@ type discard struct {
 
 func (c *Case) discard() (discard, bool) {
 	call, acts := c.git("checkout", "restore", "reset", "switch", "stash", "checkout-index", "read-tree", "pull", "rebase", "merge")
-	if !acts || call.Has("patch", "pathspec-from-file") {
+	if !acts || call.Has("patch") {
 		return discard{}, false
+	}
+	if list, fromFile := call.Value("pathspec-from-file"); fromFile {
+		if list.Text != "-" || c.Stdin != shell.ChangedFiles && strings.Contains(c.Stdin, argv.Unknown) || strings.TrimSpace(c.Stdin) == "" {
+			return discard{}, false
+		}
+		if call.Separator < 0 {
+			call.Separator = len(call.Operands)
+		}
+		call.Operands = slices.Concat(call.Operands, argv.Words(strings.Split(strings.TrimSpace(c.Stdin), "\n")...))
 	}
 	for i, word := range call.Operands {
 		if word.Text == shell.ChangedFiles {

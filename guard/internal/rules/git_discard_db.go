@@ -25,6 +25,13 @@ func checkDatabaseDiscard(c *Case) *Finding {
 	if file := c.redirectedOver(); file != "" {
 		return c.overwrites(file, "HEAD")
 	}
+	if file := c.ignoredInTheWay(); file != "" {
+		shown := c.shown(file)
+		return &Finding{
+			fmt.Sprintf("That revision still tracks %s, and git overwrites an ignored file without asking, erasing its records.", shown),
+			fmt.Sprintf("first: mv %s %s", argv.Quote(shown), argv.Quote(shown+".bak")),
+		}
+	}
 	taken, discards := c.discard()
 	if !discards {
 		return nil
@@ -60,7 +67,7 @@ func (c *Case) overwrites(file, source string) *Finding {
 	}
 	return &Finding{
 		fmt.Sprintf("git would overwrite %s, erasing the records that no commit has.", shown),
-		fmt.Sprintf("leave it as it is. To read the old version: git show %s > %s",
+		fmt.Sprintf("leave it as it is. To read the old version: git show %s > %s. To recover from a loss, first move the file aside, which keeps its bytes",
 			argv.Quote(source+":./"+shown), argv.Quote("/tmp/old-"+path.Base(shown))),
 	}
 }
@@ -92,7 +99,7 @@ func (c *Case) namedDatabase(taken discard) string {
 			if _, err := c.losses(taken, c.Policy.Protects); err != nil && slices.ContainsFunc(c.glob(where.dir, argv.Word{Text: file, Glob: true}), c.holdsData) {
 				return file
 			}
-		case c.holdsData(file) && c.reachesNamed(taken, file):
+		case c.holdsData(file) && c.reachesNamed(taken, file) && !c.recovers(taken.source, file):
 			return file
 		}
 	}
@@ -109,6 +116,17 @@ func (c *Case) isSurelyAbsent(file string) bool {
 	}
 	file = argv.Resolve(start.root, file)
 	return file != "" && !c.holdsData(file) && c.isKept(file) && c.Git.Trouble == nil
+}
+
+// recovers reports whether a file with nothing to lose is being brought back from a stash or the reflog.
+func (c *Case) recovers(source, file string) bool {
+	revision, _, _ := strings.Cut(source, ":")
+	name, entry, _ := strings.Cut(strings.TrimPrefix(revision, "refs/"), "@{")
+	if name != "stash" && name != "ORIG_HEAD" && (entry == "" || entry[0] < '0' || entry[0] > '9') || !c.canAsk() {
+		return false
+	}
+	changes, err := c.Git.Status(c.place().dir, git.WithIgnored, []string{":(literal)" + file})
+	return err == nil && len(changes) == 0
 }
 
 // reachesNamed is false when git shows that the command would leave a named file alone.
@@ -155,7 +173,7 @@ func (c *Case) redirectedOver() string {
 			if sameFile {
 				return target
 			}
-		} else if c.holdsData(target) && (sameFile || c.isKept(target)) {
+		} else if c.holdsData(target) && (sameFile || c.isKept(target)) && !(sameFile && c.recovers(call.Operands[0].Text, target)) {
 			return target
 		}
 	}

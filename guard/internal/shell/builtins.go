@@ -49,6 +49,9 @@ func (w *walker) builtin(command *Command) (output string, handled bool) {
 				w.forget(word.Text)
 			}
 		}
+		if command.Name == "read" && command.Stdin == ChangedFiles && len(args) > 0 {
+			w.set(args[len(args)-1].Text, argv.Word{Text: ChangedFiles})
+		}
 	case "shift":
 		if current := w.elements(positionals); len(args) == 0 && len(current) > 0 && current[0].Known() {
 			w.set(positionals, current[1:]...)

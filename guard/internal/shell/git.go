@@ -27,7 +27,7 @@ func followGitOptions(command *Command) {
 	}
 }
 
-// ChangedFiles is the unknown value of a listing of every changed file.
+// ChangedFiles is the unknown value of a listing that has every changed file.
 const ChangedFiles = argv.Unknown + "changed"
 
 // gitOutput returns what git prints, or "" when that does not follow from the line.
@@ -39,7 +39,7 @@ func gitOutput(command *Command) string {
 	switch strings.Join(words, " ") {
 	case "rev-parse --show-toplevel":
 		return repo.Root(command.Dir)
-	case "diff --name-only", "ls-files -m", "ls-files --modified":
+	case "diff --name-only", "ls-files", "ls-files -m", "ls-files --modified":
 		return ChangedFiles
 	}
 	return ""

@@ -88,6 +88,8 @@ type Line struct {
 type Setting struct {
 	Dir, Home  string
 	PowerShell bool
+	// OnDisk says that the folders on this machine's disk are those that the line will find.
+	OnDisk bool
 }
 
 // Analyze reads a command line. It fails only on input past a limit.
@@ -98,7 +100,7 @@ func Analyze(source string, setting Setting) (Line, error) {
 	if setting.PowerShell {
 		source = fromPowerShell(source)
 	}
-	w := &walker{line: Line{SetToOne: map[string]bool{}}, scope: scope{values: map[string][]argv.Word{}}}
+	w := &walker{onDisk: setting.OnDisk, line: Line{SetToOne: map[string]bool{}}, scope: scope{values: map[string][]argv.Word{}}}
 	w.setPath("PWD", argv.Resolve("", filepath.ToSlash(setting.Dir)))
 	w.setPath("HOME", argv.Resolve("", filepath.ToSlash(setting.Home)))
 	w.script(source, streams{stdin: argv.Unknown})

@@ -18,6 +18,7 @@ type walker struct {
 	line      Line
 	source    string
 	functions map[string]*function
+	onDisk    bool
 	depth     int
 	work      int
 	// repeatedWork is the part of work spent on second and later iterations and on braces.
@@ -70,7 +71,10 @@ func (w *walker) list(statements []*syntax.Stmt, io streams) string {
 		return w.statement(statements[0], io)
 	}
 	for _, statement := range statements {
-		w.statement(statement, io)
+		dir, first := w.dir(), len(w.line.Commands)
+		if w.statement(statement, io); w.failsToEnter(statement, first) {
+			w.setPath("PWD", dir)
+		}
 	}
 	return argv.Unknown
 }
@@ -168,7 +172,11 @@ func (w *walker) andOr(last *syntax.BinaryCmd, io streams) {
 	links := chain(last)
 	start := w.dir()
 	w.statement(links[0].X, io)
+	// What follows is judged in the folder that the line is meant to reach.
+	var meant string
+	defer func() { w.setPath("PWD", meant) }()
 	w.maybe(func() {
+		defer func() { meant = w.dir() }()
 		for _, link := range links {
 			if link.Op == syntax.AndStmt {
 				w.statement(link.Y, io)

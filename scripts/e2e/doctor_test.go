@@ -55,6 +55,8 @@ func changes() []change {
 		exported("claude-code", "CLAUDE_CODE_SIMPLE=1"),
 		exported("claude-code", "CLAUDE_CONFIG_DIR=/home/dev/elsewhere"),
 		exported("claude-code", "CLAUDE_CODE_SAFE_MODE=1"),
+		exported("claude-code", "CLAUDE_CODE_USE_COWORK_PLUGINS=1"),
+		breaks("claude-code", "switch in UTF-16", `mkdir .claude; node -e 'fs.writeFileSync(".claude/settings.json", "\uFEFF{\"disableAllHooks\": true}", "utf16le")'`),
 		breaks("claude-code", "variable in the state file", patch("~/.claude.json", `s.env = {CLAUDE_CODE_SIMPLE: "1"}`)),
 		breaks("claude-code", "moved by env block", patch(claude, `s.env = {CLAUDE_CONFIG_DIR: "/home/dev/elsewhere"}`)),
 		breaks("claude-code", "managed value of the wrong type", patch("/etc/claude-code/managed-settings.json", `s.allowManagedHooksOnly = "true"`)),

@@ -133,6 +133,6 @@ func script(s Site, agent, file string) Target {
 		source = "@rem Written by `guard install`.\n@" + s.command(agent) + "\n"
 	}
 	return Target{File: file, Mode: 0o755, Shape: shapes.OwnFile{
-		Content: []byte(source), Launch: shapes.Launch{Argv: []string{file}}, Signature: "Written by `guard install`",
+		Content: []byte(source), Launch: shapes.Launch{Argv: []string{file}}, Call: s.command(agent), Signature: "Written by `guard install`",
 	}}
 }

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,18 +9,29 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"guard/installer/internal/agents"
 	"guard/installer/internal/jsonedit"
 	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
 )
 
+// loadClaude also reads UTF-16, as Claude Code does and as Windows PowerShell writes it.
+func loadClaude(name string, shape shapes.SharedJSON) settings {
+	content, err := safefile.Read(name)
+	if bytes.HasPrefix(content, []byte("\xFF\xFE")) {
+		content, err = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(content)
+	}
+	return parsed(name, content, err, shape)
+}
+
 func claudeManaged(s Subject) (files []settings) {
 	dir := agents.ClaudeSystemDir(s.Site)
 	dropIns, _ := fs.Glob(os.DirFS(dir), "managed-settings.d/[^.]*.json")
 	for _, name := range append([]string{"managed-settings.json"}, dropIns...) {
 		// In a managed file a bad value costs only that value.
-		files = append(files, load(filepath.Join(dir, name), shapes.SharedJSON{Grammar: jsonedit.Grammar{BOM: true}}))
+		files = append(files, loadClaude(filepath.Join(dir, name), shapes.SharedJSON{Grammar: jsonedit.Grammar{BOM: true}}))
 	}
 	return files
 }
@@ -32,7 +44,7 @@ func inspectClaude(n *Inspection) {
 	covers := func(matcher string) bool {
 		return matches(matcher, "|, ", "Bash") && (n.Site.OS != "windows" || matches(matcher, "|, ", "PowerShell"))
 	}
-	user := load(n.inProfile("settings.json"), shape)
+	user := loadClaude(n.inProfile("settings.json"), shape)
 	n.collect(user, shape.Entries[0], userScope, covers)
 	files := []settings{user}
 	for _, name := range slices.Compact([]string{
@@ -40,7 +52,7 @@ func inspectClaude(n *Inspection) {
 		filepath.Join(n.Cwd, ".claude", "settings.local.json"), filepath.Join(n.mainWorkTree(), ".claude", "settings.local.json"),
 	}) {
 		if name != user.name {
-			files = append(files, load(name, shape))
+			files = append(files, loadClaude(name, shape))
 			n.collect(files[len(files)-1], shape.Entries[0], projectScope, covers)
 		}
 	}
@@ -60,7 +72,7 @@ func inspectClaude(n *Inspection) {
 }
 
 func claudeVariables() []string {
-	return []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_RESTRICTED"}
+	return []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_RESTRICTED", "CLAUDE_CODE_USE_COWORK_PLUGINS"}
 }
 
 // claudeState is .claude.json, which lies in the profile only when a variable names that.

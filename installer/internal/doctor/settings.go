@@ -27,6 +27,10 @@ type settings struct {
 
 func load(name string, shape shapes.SharedJSON) settings {
 	content, err := safefile.Read(name)
+	return parsed(name, content, err, shape)
+}
+
+func parsed(name string, content []byte, err error, shape shapes.SharedJSON) settings {
 	if content == nil {
 		return settings{name: name, err: err}
 	}

@@ -13,6 +13,8 @@ type OwnFile struct {
 	Content []byte
 	// Launch is what the content runs.
 	Launch Launch
+	// Call is the line by which another tool's script of this name could run guard too.
+	Call string
 	// Signature is text that every version of the file holds.
 	Signature string
 	// SwitchedOff recognises a person's off switch inside the file, which Add must not undo.
@@ -29,7 +31,10 @@ func (o OwnFile) isNamedForUs() bool { return !bytes.HasPrefix(o.Content, []byte
 // Add implements Shape.
 func (o OwnFile) Add(content []byte, memo Memo) ([]byte, error) {
 	if !o.isOurs(content, memo) {
-		return nil, errors.New("it belongs to another tool; move it away, or have it call `" + strings.Join(o.Launch.Argv, " ") + o.Launch.Script + "`")
+		if o.Call != "" {
+			return nil, errors.New("it belongs to another tool; move it away, or have it call `" + o.Call + "`")
+		}
+		return nil, errors.New("it belongs to another tool; move it away")
 	}
 	memo[fileKey] = fileCreated
 	if o.SwitchedOff != nil && o.SwitchedOff(content) || o.Intact(content) {

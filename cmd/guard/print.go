@@ -99,13 +99,15 @@ func (t *table) print(indent string) {
 			widths[column] = max(widths[column], screenWidth(entry.text))
 		}
 	}
+	var text strings.Builder
 	for _, row := range t.rows {
 		line := indent
 		for column, entry := range row {
 			line += entry.paint(entry.text) + strings.Repeat(" ", widths[column]-screenWidth(entry.text)+2)
 		}
-		fmt.Println(strings.TrimRight(line, " "))
+		text.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
+	fmt.Print(text.String())
 }
 
 func screenWidth(text string) (columns int) {

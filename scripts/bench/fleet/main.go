@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 )
 
 const (
@@ -60,9 +61,13 @@ func start(data string) (server, error) {
 	if err = errors.Join(err, s.Start()); err != nil {
 		return s, err
 	}
-	line, err := bufio.NewReader(output).ReadString('\n')
-	s.url = strings.TrimSpace(strings.TrimPrefix(line, "Listening on "))
-	return s, err
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if url, found := strings.CutPrefix(lines.Text(), "Listening on "); found {
+			s.url = url
+			return s, nil
+		}
+	}
+	return s, errors.New("the server did not start")
 }
 
 func (s server) kill() { _, _ = s.Process.Kill(), s.Wait() }
@@ -129,7 +134,10 @@ func (s server) load(machines int, report []byte) (reportsPerSecond float64, err
 	})
 	_, rosterErr := s.call("PUT", "/api/v1/roster", adminToken, []byte(strings.Join(names, "\n")))
 	reportsPerSecond, err = perSecond(2*machines, func(n int) error {
-		_, err := s.call("POST", "/api/v1/report", credentials[n%machines], report)
+		own, err := sjson.SetBytes(report, "machine", names[n%machines])
+		if err == nil {
+			_, err = s.call("POST", "/api/v1/report", credentials[n%machines], own)
+		}
 		return err
 	})
 	return reportsPerSecond, errors.Join(enrollErr, rosterErr, err)

@@ -173,7 +173,7 @@ func (c *Case) redirectedOver() string {
 			if sameFile {
 				return target
 			}
-		} else if c.holdsData(target) && (sameFile || c.isKept(target)) && !(sameFile && c.recovers(call.Operands[0].Text, target)) {
+		} else if c.holdsData(target) && (sameFile && !c.recovers(call.Operands[0].Text, target) || !sameFile && c.isKept(target)) {
 			return target
 		}
 	}

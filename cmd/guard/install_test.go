@@ -3,6 +3,8 @@
 package main
 
 import (
+	"errors"
+	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -52,6 +54,24 @@ func (s sandbox) settings() string {
 	return string(content)
 }
 
+// startFamily returns a wait that also covers the command's children, which outlive a kill and
+// would write into the home while the test removes it. Each of them inherits one end of a pipe.
+func startFamily(t *testing.T, command *exec.Cmd) (wait func()) {
+	ended, held, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	command.ExtraFiles = []*os.File{held}
+	if err := errors.Join(command.Start(), held.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return func() {
+		_ = command.Wait()
+		_, _ = io.Copy(io.Discard, ended)
+		_ = ended.Close()
+	}
+}
+
 const claudeSettings = ".claude/settings.json"
 
 func TestTwentyInstallsAtOnceLeaveOneEntry(t *testing.T) {
@@ -83,11 +103,10 @@ func TestAKilledInstallLeavesTheOldFileOrTheNew(t *testing.T) {
 			t.Fatal("uninstall did not restore the file")
 		}
 		install := s.guard("install")
-		if err := install.Start(); err != nil {
-			t.Fatal(err)
-		}
+		wait := startFamily(t, install)
 		time.Sleep(time.Duration(random.Int64N(int64(span))))
-		_, _ = install.Process.Kill(), install.Wait()
+		_ = install.Process.Kill()
+		wait()
 		if now := s.settings(); now != old && now != installed {
 			t.Fatalf("the file is damaged: %d bytes", len(now))
 		}

@@ -367,15 +367,13 @@ func TestAKilledUpdateLeavesAWorkingGuard(t *testing.T) {
 		update, start := m.installed("update"), time.Now()
 		update.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		update.Env = append([]string{"TMPDIR=" + m.home}, m.env...)
-		if err := update.Start(); err != nil {
-			t.Fatal(err)
-		}
+		wait := startFamily(t, update)
 		// The first round measures an update, and each later one is killed in its own slice of that time.
 		if round > 0 {
 			time.Sleep(time.Duration((float64(round-1) + random.Float64()) / rounds * float64(span)))
 			_ = syscall.Kill(-update.Process.Pid, syscall.SIGKILL)
 		}
-		if _ = update.Wait(); round == 0 {
+		if wait(); round == 0 {
 			span = time.Since(start)
 		}
 		if !m.hookDenies("make friday") {

@@ -77,6 +77,10 @@ var states = map[string]string{
 	"stashed":             "echo rows >>data/news.db; git stash -q",
 	"untracked-since":     "git rm -q --cached data/*.db data/*.sqlite3; echo 'data/*' >>.gitignore; git commit -qam untrack; echo rows >>data/news.db",
 	"untracked-unchanged": "git rm -q --cached data/news.db; echo '*.db' >>.gitignore; git commit -qam untrack",
+	"assumed-unchanged":   "git update-index --assume-unchanged data/*; echo rows >>data/news.db; echo edit >>src/app.js",
+	"assumed-alone":       "git update-index --assume-unchanged data/*; echo rows >>data/news.db",
+	"assumed-rightly":     "git update-index --assume-unchanged data/*; echo edit >>src/app.js",
+	"skipped":             "git update-index --assume-unchanged data/*; git update-index --skip-worktree data/news.db; echo rows >>data/news.db; echo edit >>src/app.js",
 	"merging":             "git checkout -q other; echo third >README.md; git commit -qam third; git merge main || true",
 }
 

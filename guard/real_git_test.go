@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-var discardCount = flag.Int("discards", 200, "commands that TestDiscardsAgainstRealGit generates")
+var discardCount = flag.Int("discards", 240, "commands that TestDiscardsAgainstRealGit generates")
 
 func generateDiscard(random *rand.Rand) string {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
@@ -28,7 +28,7 @@ func generateDiscard(random *rand.Rand) string {
 		"checkout "+pick("", "-f ", "-q ")+pick("", revision+" ")+pick("", "-- ")+paths(),
 		"checkout "+pick("", "-f ", "--force --detach ", "-b new ", "-f -b new ")+pick("", revision),
 		"restore "+pick("", "--staged ", "-W ", "-SW ", "--source="+revision+" ", "-S -s "+revision+" ")+paths(),
-		"reset "+pick("--hard", "--soft", "--mixed", "--keep", "--merge", "-q")+pick("", " "+revision),
+		"reset "+pick("--hard", "--soft", "--mixed", "--keep", "--merge", "-q", "--hard --soft", "--mixed --hard")+pick("", " "+revision),
 		"reset -- "+paths(),
 		"switch "+pick("", "-f ", "--discard-changes ")+pick("other", "main", "-c new", "-c new other", "--detach HEAD~1"),
 		"stash "+pick("", "push", "-u", "-k", "save x", "list", "create", "push -m x"),
@@ -43,13 +43,15 @@ func TestDiscardsAgainstRealGit(t *testing.T) {
 	templates := []string{
 		newRepository(t, filepath.Join(here.Home, "unstaged"), rows),
 		newRepository(t, filepath.Join(here.Home, "staged"), rows+"; git add data"),
+		newRepository(t, filepath.Join(here.Home, "assumed"), rows+"; git update-index --assume-unchanged data/news.db"),
 	}
 	const snapshot = "git status --porcelain -b; git rev-parse HEAD; git stash list; cat data/* src/* README.md"
 	byForm := regexp.MustCompile(`news\.db| [^' ]*[*?]`)
 	losses, idle := 0, 0
 	for n := range *discardCount {
 		command, dir := generateDiscard(random), filepath.Join(here.Home, fmt.Sprint(n))
-		if err := os.CopyFS(dir, os.DirFS(templates[n%2])); err != nil {
+		template := templates[n%len(templates)]
+		if err := os.CopyFS(dir, os.DirFS(template)); err != nil {
 			t.Fatal(err)
 		}
 		before, _ := bash(dir, snapshot)
@@ -59,12 +61,12 @@ func TestDiscardsAgainstRealGit(t *testing.T) {
 		switch {
 		case !strings.Contains(string(database), "rows"):
 			if losses++; verdict.Rule != "git-discard-db" {
-				t.Errorf("staged=%d: %s loses the rows, and got %s %s", n%2, command, verdict.Tier, verdict.Rule)
+				t.Errorf("%s: %s loses the rows, and got %s %s", filepath.Base(filepath.Dir(template)), command, verdict.Tier, verdict.Rule)
 			}
 		// Form decides for a database that is named, and for a shell glob that git happens to reject.
 		case string(before) == string(after) && (!verdict.Stops() || !byForm.MatchString(command)):
 			if idle++; verdict.Stops() {
-				t.Errorf("staged=%d: %s changes nothing, and got %s %s", n%2, command, verdict.Tier, verdict.Rule)
+				t.Errorf("%s: %s changes nothing, and got %s %s", filepath.Base(filepath.Dir(template)), command, verdict.Tier, verdict.Rule)
 			}
 		}
 		_ = os.RemoveAll(dir)

@@ -142,6 +142,16 @@ func (p Parsed) Value(name string) (Word, bool) {
 	return Word{}, false
 }
 
+// Last returns which of several options that cancel each other is in effect, or "".
+func (p Parsed) Last(names ...string) string {
+	for _, option := range slices.Backward(p.Options) {
+		if !option.Negated && slices.Contains(names, option.Name) {
+			return option.Name
+		}
+	}
+	return ""
+}
+
 // Values returns every value given for an option.
 func (p Parsed) Values(name string) []Word {
 	var values []Word

@@ -149,6 +149,19 @@ func (c *Client) Tracked(dir string, pathspecs []string) ([]string, error) {
 	return fields(output), err
 }
 
+// AssumedUnchanged lists the files whose changes Status does not show, though git overwrites them.
+// One that is also marked skip-worktree is not among them.
+func (c *Client) AssumedUnchanged(dir string, pathspecs []string) (assumed []Blob) {
+	output, _ := c.ask(dir, append([]string{"ls-files", "-v", "--stage", "-z", "--full-name", "--"}, pathspecs...)...)
+	for _, entry := range fields(output) {
+		// The tag, the mode, the id and the stage come before the path.
+		if facts, file, _ := strings.Cut(entry, "\t"); strings.HasPrefix(facts, "h ") {
+			assumed = append(assumed, Blob{file, strings.Fields(facts)[2]})
+		}
+	}
+	return assumed
+}
+
 // MatchesNothing reports whether one of the pathspecs is in neither the index nor the revision, if there is one.
 func (c *Client) MatchesNothing(dir, revision string, pathspecs []string) bool {
 	args := []string{"ls-files", "--error-unmatch"}

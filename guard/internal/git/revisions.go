@@ -32,7 +32,7 @@ func (c *Client) Holds(dir, revision, file string) bool {
 	return err == nil
 }
 
-// Blob is one file of a revision.
+// Blob is one file of a revision or the index.
 type Blob struct{ Path, id string }
 
 // AddedIn lists the files that a revision has and HEAD lacks. A name that is no revision has none.

@@ -65,11 +65,11 @@ func (c *Case) discard() (discard, bool) {
 			overlay: call.Has("overlay"), resolves: call.Has("ours", "theirs", "merge", "conflict")}
 		return taken, len(call.Operands) > 0 && (call.Has("worktree") || !call.Has("staged"))
 	case "reset":
-		if call.Has("merge") && !repo.Concluding(c.place().root) {
+		if call.resetMode() == "merge" && !repo.Concluding(c.place().root) {
 			// It keeps unstaged work, so, as with a stash, only a database is worth a stop.
 			return discard{source: everything.source, staged: true, stash: true}, true
 		}
-		return everything, call.Has("hard") && len(before) <= 1 && len(after) == 0
+		return everything, call.resetMode() == "hard" && len(before) <= 1 && len(after) == 0
 	case "switch":
 		return everything, call.Has("force", "discard-changes") && (len(before) > 0 || call.Has("orphan"))
 	case "stash":

@@ -29,6 +29,8 @@ const (
 	commitsPaths
 	stashes
 	startsMerge
+	// marks sets or clears assume-unchanged or skip-worktree.
+	marks
 )
 
 // maxEffects keeps a very long line linear: the oldest effects are forgotten.
@@ -71,8 +73,11 @@ func (c *Case) Record() {
 			return
 		}
 		done.kind, done.untracked = stages, !call.Has("update")
+		if call.Has("assume-unchanged", "no-assume-unchanged", "skip-worktree", "no-skip-worktree") {
+			done.kind = marks
+		}
 	case "reset":
-		if call.Has("soft", "hard", "merge", "keep") {
+		if mode := call.resetMode(); mode != "" && mode != "mixed" {
 			return
 		}
 		if done.kind = unstages; len(done.paths) > 0 && call.Separator != 0 && !exists(argv.Resolve(done.dir, done.paths[0].Text)) {
@@ -150,7 +155,7 @@ func (c *Case) afterEffects(changes []git.Change) []git.Change {
 		return nil
 	}
 	for _, done := range c.earlier() {
-		if done.kind == startsMerge || done.kind == stagesPatch {
+		if done.kind == startsMerge || done.kind == stagesPatch || done.kind == marks {
 			continue
 		}
 		reaches := c.reaches(done)

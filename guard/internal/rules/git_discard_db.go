@@ -44,7 +44,7 @@ func checkDatabaseDiscard(c *Case) *Finding {
 	}
 	lost, _ := c.losses(taken, c.Policy.Protects)
 	if len(lost) == 0 {
-		return nil
+		return c.checkAssumedUnchanged(taken)
 	}
 	shown := c.allShown(lost)
 	files := spelled(argv.Words(shown...), "<the databases>")

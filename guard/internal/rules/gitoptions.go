@@ -56,6 +56,8 @@ type gitCall struct {
 	argv.Parsed
 }
 
+func (call gitCall) resetMode() string { return call.Last("mixed", "soft", "hard", "merge", "keep") }
+
 func (c *Case) git(subcommands ...string) (gitCall, bool) {
 	if c.Name != "git" || len(c.Args) == 0 || !slices.Contains(subcommands, c.Args[0].Text) {
 		return gitCall{}, false

@@ -31,7 +31,7 @@ func (c *Case) ignoredInTheWay() string {
 // movesTo returns the revision that the command puts into the whole work tree, or "".
 func (c *Case) movesTo() string {
 	call, acts := c.git("checkout", "switch", "reset")
-	if !acts || call.Has("patch", "pathspec-from-file") || call.subcommand == "reset" && !call.Has("hard") {
+	if !acts || call.Has("patch", "pathspec-from-file") || call.subcommand == "reset" && call.resetMode() != "hard" {
 		return ""
 	}
 	for _, option := range call.Options {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -45,6 +46,36 @@ type Change struct {
 type editor struct {
 	*state
 	removing, dryRun bool
+	earlier          earlierEdits
+}
+
+// earlierEdits holds one run's edits by real file. Profiles may link to the same
+// file, and what follows from its edit has to follow in each of them, once.
+type earlierEdits map[string]earlierEdit
+
+type earlierEdit struct {
+	before     []byte
+	followedIn []string
+}
+
+func profileOf(file string) string { return safefile.Destination(filepath.Dir(file)) }
+
+func (edits earlierEdits) record(plan planned) {
+	destination := safefile.Destination(plan.File)
+	edit, found := edits[destination]
+	if !found {
+		edit.before = plan.before
+	}
+	edit.followedIn = append(edit.followedIn, profileOf(plan.File))
+	edits[destination] = edit
+}
+
+// lastFollowed returns the file's content as the plan's profile last knew it.
+func (edits earlierEdits) lastFollowed(plan planned) []byte {
+	if edit, found := edits[safefile.Destination(plan.File)]; found && !slices.Contains(edit.followedIn, profileOf(plan.File)) {
+		return edit.before
+	}
+	return plan.before
 }
 
 // planned is one file's content before and after, worked out before anything is written.
@@ -68,6 +99,7 @@ func (e editor) edit(agent string, target agents.Target) []Change {
 			failure = e.writeAll(plans)
 		}
 		if failure == nil {
+			e.earlier.record(plans[0])
 			return e.describe(agent, plans)
 		}
 		if !errors.Is(failure.error, safefile.ErrChanged) || attempt == attempts {
@@ -100,7 +132,7 @@ func (e editor) plan(target agents.Target) ([]planned, *fileError) {
 	if target.Then == nil {
 		return []planned{plan}, nil
 	}
-	following, failure := e.plan(target.Then(plan.before, plan.after))
+	following, failure := e.plan(target.Then(e.earlier.lastFollowed(plan), plan.after))
 	return append([]planned{plan}, following...), failure
 }
 

@@ -58,8 +58,9 @@ func (i Installer) Register(options RegisterOptions) (changes []Change, err erro
 	if err != nil {
 		return nil, err
 	}
+	files := editor{state: remembered, dryRun: options.DryRun, earlier: earlierEdits{}}
 	for _, profile := range i.profiles(remembered, flagged) {
-		changes = append(changes, i.registerProfile(profile, binary, editor{state: remembered, dryRun: options.DryRun})...)
+		changes = append(changes, i.registerProfile(profile, binary, files)...)
 	}
 	if options.DryRun {
 		return changes, nil

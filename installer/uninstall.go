@@ -20,11 +20,12 @@ func (i Installer) Uninstall() (changes []Change, err error) {
 	}
 	defer unlock()
 	job := i.unschedule(remembered)
+	files := editor{state: remembered, removing: true, earlier: earlierEdits{}}
 	for _, profile := range i.everyProfile(remembered) {
 		site := i.site(profile.Dir, remembered.Binary)
 		site.Removing = true
 		for _, target := range slices.Backward(i.targets(profile, site)) {
-			changes = append(changes, editor{state: remembered, removing: true}.edit(profile.ID, target)...)
+			changes = append(changes, files.edit(profile.ID, target)...)
 		}
 	}
 	changes = slices.DeleteFunc(changes, func(change Change) bool { return change.Status == Unchanged })

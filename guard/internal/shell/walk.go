@@ -196,18 +196,6 @@ func (w *walker) andOr(last *syntax.BinaryCmd, io streams) {
 	})
 }
 
-func (w *walker) conditional(clause *syntax.IfClause, io streams) {
-	var branches []func()
-	for ; clause != nil; clause = clause.Else {
-		branch := clause
-		branches = append(branches, func() {
-			w.list(branch.Cond, io)
-			w.list(branch.Then, io)
-		})
-	}
-	w.maybe(branches...)
-}
-
 func (w *walker) cases(clause *syntax.CaseClause, io streams) {
 	w.join(clause.Word)
 	branches := make([]func(), len(clause.Items))

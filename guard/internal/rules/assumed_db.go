@@ -11,13 +11,14 @@ import (
 // checkAssumedUnchanged finds a changed database that `git update-index --assume-unchanged` hides
 // from git status. git rolls it back with the rest, and a stash keeps no copy of it.
 func (c *Case) checkAssumedUnchanged(taken discard) *Finding {
-	where, pathspecs := c.place(), c.expanded(taken.paths)
-	if !c.canAsk() || len(taken.paths) > 0 && len(pathspecs) == 0 || taken.stash && !c.stashRewrites(taken, pathspecs) {
+	where := c.place()
+	pathspecs, askable := c.pathspecsOf(taken)
+	if !askable || c.changesMarks() || taken.stash && !c.stashRewrites(taken, pathspecs) {
 		return nil
 	}
 	for _, assumed := range c.Git.AssumedUnchanged(where.dir, fromTop(pathspecs)) {
 		file := path.Join(where.root, assumed.Path)
-		if !c.Policy.Protects(file) || !c.holdsData(file) || c.changesMarks() || !c.Git.Differs(where.root, assumed) ||
+		if !c.Policy.Protects(file) || !c.holdsData(file) || !c.Git.Differs(where.root, assumed) ||
 			taken.overlay && !c.Git.Holds(where.dir, taken.source, assumed.Path) || c.isRejected(taken, pathspecs) {
 			continue
 		}

@@ -144,11 +144,17 @@ func stashed(call gitCall) (discard, bool) {
 
 var errCannotAsk = errors.New("git can't be asked")
 
+// pathspecsOf returns what to ask git about. Paths that are all unknown must not be taken for the whole tree.
+func (c *Case) pathspecsOf(taken discard) (pathspecs []string, askable bool) {
+	pathspecs = c.expanded(taken.paths)
+	return pathspecs, c.canAsk() && (len(taken.paths) == 0 || len(pathspecs) > 0)
+}
+
 // losses lists the files, of those that matter, whose uncommitted content would leave the work tree.
 func (c *Case) losses(taken discard, matters func(file string) bool) ([]string, error) {
 	where := c.place()
-	pathspecs := c.expanded(taken.paths)
-	if !c.canAsk() || len(taken.paths) > 0 && len(pathspecs) == 0 {
+	pathspecs, askable := c.pathspecsOf(taken)
+	if !askable {
 		return nil, errCannotAsk
 	}
 	listing := taken.untracked

@@ -135,6 +135,10 @@ func (c *Case) earlier() []effect {
 
 // reaches returns a test for the files that an effect applies to. Unknown paths may reach any.
 func (l *Line) reaches(done effect) func(git.Change) bool {
+	// A patch's files are not named, and a mark changes neither a file nor what is staged.
+	if done.kind == stagesPatch || done.kind == marks {
+		return func(git.Change) bool { return false }
+	}
 	reached := map[string]bool{}
 	all := len(done.paths) == 0 || !argv.AllKnown(done.paths)
 	if !all {
@@ -155,7 +159,7 @@ func (c *Case) afterEffects(changes []git.Change) []git.Change {
 		return nil
 	}
 	for _, done := range c.earlier() {
-		if done.kind == startsMerge || done.kind == stagesPatch || done.kind == marks {
+		if done.kind == startsMerge {
 			continue
 		}
 		reaches := c.reaches(done)

@@ -86,7 +86,7 @@ func (c *Case) stagedByOthers() (files []string) {
 	changes, _ := c.Git.Status(c.place().dir, git.NoUntracked, nil)
 	changes = slices.DeleteFunc(changes, func(change git.Change) bool { return !change.Staged })
 	for _, done := range c.earlier() {
-		if len(changes) > 0 && done.kind != stagesPatch && done.kind != marks {
+		if len(changes) > 0 {
 			changes = slices.DeleteFunc(changes, c.reaches(done))
 		}
 	}

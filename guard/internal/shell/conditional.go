@@ -19,7 +19,7 @@ func (w *walker) conditional(first *syntax.IfClause, io streams) {
 			w.list(condition, io)
 			w.list(body, io)
 		}
-		if exits(lastOf(body)) {
+		if literalName(lastOf(body)) == "exit" {
 			return func() { w.isolated(run) }
 		}
 		return run
@@ -41,9 +41,4 @@ func lastOf(statements []*syntax.Stmt) *syntax.Stmt {
 		return &syntax.Stmt{}
 	}
 	return statements[len(statements)-1]
-}
-
-func exits(statement *syntax.Stmt) bool {
-	call, plain := statement.Cmd.(*syntax.CallExpr)
-	return plain && len(call.Args) > 0 && call.Args[0].Lit() == "exit"
 }

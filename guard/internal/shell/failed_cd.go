@@ -35,8 +35,7 @@ func startsWithCall(statement *syntax.Stmt) bool {
 	for {
 		link, binary := statement.Cmd.(*syntax.BinaryCmd)
 		if !binary || link.Op != syntax.AndStmt {
-			call, plain := statement.Cmd.(*syntax.CallExpr)
-			return plain && !statement.Negated && len(call.Args) > 0 && call.Args[0].Lit() == "cd"
+			return !statement.Negated && literalName(statement) == "cd"
 		}
 		statement = link.X
 	}

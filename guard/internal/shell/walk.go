@@ -130,6 +130,14 @@ func (w *walker) command(statement *syntax.Stmt, io streams) string {
 	return output
 }
 
+// literalName returns the program that a plain command names without quotes or expansions, or "".
+func literalName(statement *syntax.Stmt) string {
+	if call, plain := statement.Cmd.(*syntax.CallExpr); plain && len(call.Args) > 0 {
+		return call.Args[0].Lit()
+	}
+	return ""
+}
+
 func isPipe(command *syntax.BinaryCmd) bool {
 	return command.Op == syntax.Pipe || command.Op == syntax.PipeAll
 }

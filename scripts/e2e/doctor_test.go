@@ -155,6 +155,24 @@ func TestDoctorAgreesWithTheRealAgent(t *testing.T) {
 	}
 }
 
+// Gemini CLI skips the system's hooks in an untrusted folder, though not its other settings.
+func TestASystemHookProvesNothingInAnUntrustedGeminiFolder(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "gemini-cli")
+	w.options = append(w.options, "--root")
+	const live = "guard doctor --live --json"
+	w.must("guard install --system")
+	w.expect(0, live, `"proven": "yes"`)
+	w.must("rm ~/.gemini/trustedFolders.json")
+	w.expect(1, live, `"proven": "no"`)
+	w.must("guard install")
+	w.expect(0, live, `"proven": "yes"`)
+	w.must(patch("/etc/gemini-cli/settings.json", `s.hooksConfig.enabled = false`))
+	w.expect(1, live, `"proven": "no"`)
+	w.must("cd /etc/gemini-cli; mv settings.json system-defaults.json")
+	w.expect(1, live, `"proven": "not proven"`, "can't be told from the extension")
+}
+
 func TestTheProbeTouchesNoLoginAndNoGateway(t *testing.T) {
 	decoy := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
 		t.Errorf("the decoy received %s %s", request.Method, request.URL)

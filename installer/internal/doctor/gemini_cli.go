@@ -3,7 +3,6 @@ package doctor
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -162,43 +161,4 @@ func geminiExtension(n *Inspection, files geminiFiles, manifest agents.Target, h
 	if value, file := effective(files.all(), "security", "allowedExtensions"); len(value.Children()) > 0 {
 		n.block(switchedOff(file, "security.allowedExtensions"), inExtension)
 	}
-}
-
-// probeGemini runs on a copy of the profile that has no login.
-func probeGemini(p *probe) error {
-	files := loadGemini(p.Subject, p.Profile.User(p.Site)[0].Shape.(shapes.SharedJSON))
-	if files.user.err != nil || files.user.blank {
-		return errors.New("it does not start with these settings")
-	}
-	if contained := files.container(p.Subject); contained != nil {
-		return errors.New(contained.Cause)
-	}
-	if value, file := effective([]settings{files.project, files.system}, "security", "auth", "selectedType"); value.Exists() && value.Str != "gemini-api-key" {
-		return fmt.Errorf("%s pins a login", file)
-	}
-	if err := pinned([]settings{files.defaults, files.project, files.system}, "mcp.serverCommand"); err != nil {
-		return err
-	}
-	edits := map[string]string{"security.auth": `{"selectedType":"gemini-api-key"}`, "privacy": `{"usageStatisticsEnabled":false}`, "mcpServers": "", "mcp": ""}
-	// Headless, it refuses an untrusted folder. What holds there is the extension alone, so that is what is tried.
-	if files.untrusted != nil {
-		edits["hooks"] = ""
-	}
-	// In the home folder the real settings, login and all, would be loaded as the project's.
-	if files.untrusted != nil || filepath.Join(p.Cwd, ".gemini") == p.Profile.Dir {
-		p.dir = p.scratch
-	}
-	p.keep("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
-	p.set("GEMINI_CLI_HOME="+p.scratch, "GEMINI_API_KEY=dummy", "GOOGLE_GEMINI_BASE_URL="+p.url, "GEMINI_CLI_CUSTOM_HEADERS=", "GEMINI_CLI_TRUST_WORKSPACE=true",
-		"GEMINI_CLI_NO_RELAUNCH=true", "NO_BROWSER=true", "GEMINI_SANDBOX=false", "GEMINI_TELEMETRY_ENABLED=false")
-	p.args = []string{
-		"-m", "guard-probe", "--approval-mode", "default", "--policy", filepath.Join(p.scratch, "canary.toml"), "--allowed-mcp-server-names", "guard-none", "-p", "go",
-	}
-	if exists(p.inProfile("extensions")) {
-		if err := errors.Join(os.Mkdir(filepath.Join(p.scratch, ".gemini"), 0o700), p.copyTree(p.inProfile("extensions"), ".gemini/extensions")); err != nil {
-			return err
-		}
-	}
-	return errors.Join(p.write(".gemini/settings.json", edited(files.user, edits)),
-		p.write("canary.toml", "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = '"+p.command+"'\ndecision = 'allow'\npriority = 999\n"))
 }

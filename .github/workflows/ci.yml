@@ -22,6 +22,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The compatibility checks build the released commit.
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod

@@ -23,8 +23,28 @@ type Policy struct {
 	// Problems are why a layer is skipped, and Notices the mistakes that skip none. Each starts with file:line.
 	Problems []string `json:"problems"`
 	Notices  []string `json:"notices"`
+	// Mistakes are the Problems and then the Notices, in parts.
+	Mistakes []Mistake `json:"-"`
 	// TeamHash is the SHA-256 of the team layer's file, or "" without one.
 	TeamHash string `json:"team_hash,omitempty"`
+}
+
+// Mistake is something wrong in a policy file.
+type Mistake struct {
+	File string
+	// Line is 0 when the mistake is not on one line.
+	Line int
+	// Text says what is wrong. It may quote the file.
+	Text string
+	// SkipsLayer is set when none of the file's rules apply because of it.
+	SkipsLayer bool
+}
+
+func mistakes(problems []policy.Problem, skipsLayer bool) (found []Mistake) {
+	for _, problem := range problems {
+		found = append(found, Mistake{File: problem.File, Line: problem.Line, Text: problem.Text, SkipsLayer: skipsLayer})
+	}
+	return found
 }
 
 // Layer is one source of rules. Those that come with guard have no File.
@@ -50,6 +70,8 @@ func (w Workstation) Policy(dir string) Policy {
 		Override: applies.Override, StrictCommits: applies.StrictCommits, Protect: []string{}, Disabled: []Rule{},
 		Problems: texts(applies.Problems), Notices: texts(slices.Concat(applies.Notices, applies.Clashes)),
 	}
+	described.Mistakes = slices.Concat(
+		mistakes(applies.Problems, true), mistakes(applies.Notices, false), mistakes(applies.Clashes, false))
 	for _, layer := range applies.Layers {
 		if described.Layers = append(described.Layers, Layer{Name: layer.Name}); !layer.IsShipped() {
 			described.Layers[len(described.Layers)-1].File = layer.File

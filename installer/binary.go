@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"guard/installer/internal/agents"
-	"guard/installer/internal/process"
-	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
+	"guard/internal/process"
+	"guard/internal/safefile"
 )
 
 // signature is in every guard binary, because this constant is, and in no other program of that name.
@@ -39,10 +39,10 @@ func binaryName() string {
 }
 
 // describe finds out who owns a binary. A package manager's is known by the path that survives its upgrades.
-func (i Installer) describe(path string) Binary {
+func (s Scope) describe(path string) Binary {
 	resolved := filepath.ToSlash(safefile.Destination(path))
 	stable := func(candidates ...string) string {
-		for _, candidate := range append(candidates, process.Find(binaryName(), i.Getenv("PATH"))) {
+		for _, candidate := range append(candidates, process.Find(binaryName(), s.Workstation.Getenv("PATH"))) {
 			if candidate != "" && filepath.ToSlash(candidate) != resolved && filepath.ToSlash(safefile.Destination(candidate)) == resolved {
 				return filepath.FromSlash(candidate)
 			}
@@ -55,10 +55,10 @@ func (i Installer) describe(path string) Binary {
 	if prefix, _, found := strings.Cut(resolved, "/scoop/apps/"); found {
 		return Binary{Path: filepath.FromSlash(prefix + "/scoop/apps/guard/current/guard.exe"), Manager: "Scoop", Upgrade: "scoop update guard"}
 	}
-	switch system := strings.TrimPrefix(resolved, filepath.ToSlash(i.SystemRoot)); {
+	switch system := strings.TrimPrefix(resolved, filepath.ToSlash(s.Workstation.SystemRoot)); {
 	case strings.HasPrefix(system, "/nix/store/"):
 		return Binary{Path: stable(), Manager: "Nix", Upgrade: "nix profile upgrade guard"}
-	case system == "/usr/bin/guard" && exists(filepath.Join(i.SystemRoot, "/var/lib/rpm")):
+	case system == "/usr/bin/guard" && exists(filepath.Join(s.Workstation.SystemRoot, "/var/lib/rpm")):
 		return Binary{Path: path, Manager: "rpm", Upgrade: "sudo dnf upgrade guard"}
 	case system == "/usr/bin/guard":
 		return Binary{Path: path, Manager: "dpkg", Upgrade: "sudo apt install --only-upgrade guard"}
@@ -67,29 +67,29 @@ func (i Installer) describe(path string) Binary {
 }
 
 // Binary returns the guard that is registered, or else the one that would be.
-func (i Installer) Binary() Binary {
-	remembered, _ := i.readState()
-	return i.describe(cmp.Or(remembered.Binary, i.systemBinary(), i.Executable))
+func (s Scope) Binary() Binary {
+	remembered, _ := s.readState()
+	return s.describe(cmp.Or(remembered.Binary, s.systemBinary(), s.Executable))
 }
 
 // systemBinary is that of the install for all users, or "".
-func (i Installer) systemBinary() string {
-	i.System = true
-	system, _ := i.readState()
+func (s Scope) systemBinary() string {
+	s.System = true
+	system, _ := s.readState()
 	return system.Binary
 }
 
-func (i Installer) defaultBinDir() string {
+func (s Scope) defaultBinDir() string {
 	switch {
-	case !i.System:
-		return filepath.Join(i.Home, ".local", "bin")
+	case !s.System:
+		return filepath.Join(s.Workstation.Home, ".local", "bin")
 	case runtime.GOOS == "windows":
-		return filepath.Join(i.SystemRoot, `C:\Program Files\guard`)
+		return filepath.Join(s.Workstation.SystemRoot, `C:\Program Files\guard`)
 	}
-	usual := filepath.Join(i.SystemRoot, "/usr/local/bin")
+	usual := filepath.Join(s.Workstation.SystemRoot, "/usr/local/bin")
 	if exists(usual) && !safefile.CanCreateIn(usual) {
 		// On an immutable system /usr is read-only even for root.
-		return filepath.Join(i.SystemStateDir(), "bin")
+		return filepath.Join(s.Workstation.SystemStateDir(), "bin")
 	}
 	return usual
 }
@@ -97,14 +97,14 @@ func (i Installer) defaultBinDir() string {
 // Place copies the running binary to its stable place: binDir, the place of the
 // last install, or the default. A package manager's binary stays where it is, and so
 // does the one for all users: a copy would miss their updates.
-func (i Installer) Place(binDir string) (Binary, error) {
-	unlock, remembered, err := i.begin()
+func (s Scope) Place(binDir string) (Binary, error) {
+	unlock, remembered, err := s.begin()
 	if err != nil {
 		return Binary{}, err
 	}
 	defer unlock()
-	binary := i.describe(i.Executable)
-	isShared := !i.System && !remembered.Copied && binary.Path == i.systemBinary()
+	binary := s.describe(s.Executable)
+	isShared := !s.System && !remembered.Copied && binary.Path == s.systemBinary()
 	if (binary.Manager != "" || isShared) && binDir == "" {
 		remembered.setBinary(binary.Path, false)
 		return binary, remembered.save()
@@ -112,15 +112,15 @@ func (i Installer) Place(binDir string) (Binary, error) {
 	if binDir == "" && remembered.Copied {
 		binDir = filepath.Dir(remembered.Binary)
 	}
-	if binDir, err = filepath.Abs(cmp.Or(binDir, i.defaultBinDir())); err != nil {
+	if binDir, err = filepath.Abs(cmp.Or(binDir, s.defaultBinDir())); err != nil {
 		return Binary{}, err
 	}
 	binary = Binary{Path: filepath.Join(binDir, binaryName())}
-	return binary, i.copyTo(binary.Path, remembered)
+	return binary, s.copyTo(binary.Path, remembered)
 }
 
-func (i Installer) copyTo(path string, remembered *state) error {
-	running, err := os.ReadFile(i.Executable)
+func (s Scope) copyTo(path string, remembered *state) error {
+	running, err := os.ReadFile(s.Executable)
 	if err != nil {
 		return err
 	}
@@ -149,19 +149,19 @@ func (i Installer) copyTo(path string, remembered *state) error {
 func isGuard(content []byte) bool { return bytes.Contains(content, []byte(signature)) }
 
 // binaryToRegister returns the installed binary, restoring a lost one. Without an install it is the running one.
-func (i Installer) binaryToRegister(remembered *state, dryRun bool) (string, error) {
-	if remembered.Copied && !dryRun && !i.runs(remembered.Binary) {
-		return remembered.Binary, i.copyTo(remembered.Binary, remembered)
+func (s Scope) binaryToRegister(remembered *state, dryRun bool) (string, error) {
+	if remembered.Copied && !dryRun && !s.runs(remembered.Binary) {
+		return remembered.Binary, s.copyTo(remembered.Binary, remembered)
 	}
 	if remembered.Copied {
 		return remembered.Binary, nil
 	}
-	running := i.describe(i.Executable)
+	running := s.describe(s.Executable)
 	path := running.Path
 	// Other users can't run, and should not have to trust, a binary in one person's folder.
-	if i.System && running.Manager == "" && filepath.Dir(path) != i.defaultBinDir() {
+	if s.System && running.Manager == "" && filepath.Dir(path) != s.defaultBinDir() {
 		if dryRun {
-			return filepath.Join(i.defaultBinDir(), binaryName()), nil
+			return filepath.Join(s.defaultBinDir(), binaryName()), nil
 		}
 		return "", fmt.Errorf("%s is no place for all users' hooks to point at; run `guard install --system`, which copies it to one", path)
 	}
@@ -173,22 +173,22 @@ func (i Installer) binaryToRegister(remembered *state, dryRun bool) (string, err
 }
 
 // versionOf asks a binary for its version, and returns "" when it is no working guard.
-func (i Installer) versionOf(path string) string {
+func (s Scope) versionOf(path string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	result, _ := process.Run(ctx, "", process.MinimalEnv(i.Home), nil, path, "--version")
+	result, _ := process.Run(ctx, "", process.MinimalEnv(s.Workstation.Home), nil, path, "--version")
 	if version, found := strings.CutPrefix(strings.TrimSpace(result.Stdout), "guard version "); found {
 		return version
 	}
 	return ""
 }
 
-func (i Installer) runs(path string) bool { return i.versionOf(path) != "" }
+func (s Scope) runs(path string) bool { return s.versionOf(path) != "" }
 
 // SelfTest runs a binary's hook on a stopped and a passed command, and returns its version.
-func (i Installer) SelfTest(path string) (version string, err error) {
-	if version = i.versionOf(path); version == "" {
+func (s Scope) SelfTest(path string) (version string, err error) {
+	if version = s.versionOf(path); version == "" {
 		return "", errors.New("it does not run and print its version")
 	}
-	return version, agents.All()[0].Verify(i.site("", path), shapes.Launch{Argv: []string{path, "hook", "claude-code"}})
+	return version, agents.All()[0].Verify(s.site("", path), shapes.Launch{Argv: []string{path, "hook", "claude-code"}})
 }

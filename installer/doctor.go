@@ -30,9 +30,9 @@ type DoctorOptions struct {
 }
 
 // Doctor gathers the evidence that each agent would call guard. It changes nothing.
-func (i Installer) Doctor(ctx context.Context, options DoctorOptions) Report {
-	report := Report{Version: reportVersion, Time: time.Now().UTC().Truncate(time.Second), Dir: options.Dir, Binary: i.Binary()}
-	subjects := i.subjects(options.Dir, report.Binary.Path)
+func (s Scope) Doctor(ctx context.Context, options DoctorOptions) Report {
+	report := Report{Version: reportVersion, Time: time.Now().UTC().Truncate(time.Second), Dir: options.Dir, Binary: s.Binary()}
+	subjects := s.subjects(options.Dir, report.Binary.Path)
 	report.Agents = make([]AgentReport, len(subjects))
 	ctx, cancel := context.WithTimeout(ctx, liveDeadline)
 	defer cancel()
@@ -41,7 +41,7 @@ func (i Installer) Doctor(ctx context.Context, options DoctorOptions) Report {
 	for n, subject := range subjects {
 		running.Go(func() {
 			agent := examine(subject)
-			if options.Live != nil && options.Live(agent.ID, subject.Profile.Program(i.Workstation)) {
+			if options.Live != nil && options.Live(agent.ID, subject.Profile.Program(s.Workstation)) {
 				prove(ctx, subject, &agent)
 				if reporting.Lock(); options.Progress != nil && subject.CanProve() {
 					options.Progress(agent)
@@ -51,26 +51,26 @@ func (i Installer) Doctor(ctx context.Context, options DoctorOptions) Report {
 			report.Agents[n] = agent
 		})
 	}
-	i.checkMachine(&report, subjects)
+	s.checkMachine(&report, subjects)
 	report.Findings = append(report.Findings, options.Findings...)
 	running.Wait()
 	report.Protected = !hasError(report.Findings) && !slices.ContainsFunc(report.Agents, func(agent AgentReport) bool { return !agent.Protected })
 	return report
 }
 
-func (i Installer) subjects(dir, binary string) (subjects []doctor.Subject) {
-	remembered, _ := i.readState()
-	for _, profile := range i.profiles(remembered, nil) {
-		if i.System {
-			profile = profile.DefaultProfile(i.Workstation)
+func (s Scope) subjects(dir, binary string) (subjects []doctor.Subject) {
+	remembered, _ := s.readState()
+	for _, profile := range s.profiles(remembered, nil) {
+		if s.System {
+			profile = profile.DefaultProfile(s.Workstation)
 		}
-		subjects = append(subjects, i.subject(profile, binary, dir))
+		subjects = append(subjects, s.subject(profile, binary, dir))
 	}
 	return subjects
 }
 
-func (i Installer) subject(profile agents.Profile, binary, dir string) doctor.Subject {
-	return doctor.Subject{Profile: profile, Site: i.site(profile.Dir, binary), Cwd: dir, SystemBinary: i.systemBinary(), ForAllUsers: i.System}
+func (s Scope) subject(profile agents.Profile, binary, dir string) doctor.Subject {
+	return doctor.Subject{Profile: profile, Site: s.site(profile.Dir, binary), Cwd: dir, SystemBinary: s.systemBinary(), ForAllUsers: s.System}
 }
 
 // rootOf is a folder that belongs to no project.
@@ -144,8 +144,8 @@ func prove(ctx context.Context, subject doctor.Subject, agent *AgentReport) {
 }
 
 // Degraded returns one line for the start of an agent's session, or "" when all is well. It starts no program.
-func (i Installer) Degraded(agent, dir string) string {
-	policy := i.Policy(dir)
+func (s Scope) Degraded(agent, dir string) string {
+	policy := s.Workstation.Policy(dir)
 	if problems := slices.Concat(policy.Problems, policy.Notices); len(problems) > 0 {
 		return problems[0]
 	}
@@ -153,7 +153,7 @@ func (i Installer) Degraded(agent, dir string) string {
 		if known.ID != agent {
 			continue
 		}
-		subject := i.subject(known.ProfileInUse(i.Workstation), i.Binary().Path, dir)
+		subject := s.subject(known.ProfileInUse(s.Workstation), s.Binary().Path, dir)
 		subject.Quick = true
 		if findings := doctor.Inspect(subject).Findings(); hasError(findings) {
 			return fmt.Sprintf("commands are not checked: %s: %s", findings[0].File, findings[0].Cause)
@@ -161,6 +161,3 @@ func (i Installer) Degraded(agent, dir string) string {
 	}
 	return ""
 }
-
-// IsProbe reports whether this process runs under an agent that doctor has started.
-func (i Installer) IsProbe() bool { return i.Getenv(doctor.ProbeVariable) != "" }

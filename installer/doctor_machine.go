@@ -12,7 +12,7 @@ import (
 )
 
 // checkMachine fills in what is not about one agent: the binary, the policy, recent failures and other projects.
-func (i Installer) checkMachine(report *Report, subjects []doctor.Subject) {
+func (s Scope) checkMachine(report *Report, subjects []doctor.Subject) {
 	report.Findings = []Finding{}
 	add := func(level, file, cause, detail, fix string) {
 		report.Findings = append(report.Findings, Finding{Level: level, File: file, Cause: cause, Detail: detail, Fix: fix})
@@ -20,25 +20,28 @@ func (i Installer) checkMachine(report *Report, subjects []doctor.Subject) {
 	if len(subjects) == 0 {
 		add(doctor.Error, "", "no agent was found", "looked for "+strings.Join(AgentNames(), ", "), "install one, then run `guard register-hooks`")
 	}
-	version, err := i.SelfTest(report.Binary.Path)
+	version, err := s.SelfTest(report.Binary.Path)
 	if report.Binary.Version = version; err != nil {
 		add(doctor.Error, report.Binary.Path, "the installed binary is missing or does not work", err.Error(), "run `guard install`")
-	} else if version != i.Version {
-		add(doctor.Warning, report.Binary.Path, fmt.Sprintf("the hooks run version %s, and this guard is %s", version, i.Version), "", "run `guard install` with the one that you want")
+	} else if version != s.Version {
+		add(doctor.Warning, report.Binary.Path, fmt.Sprintf("the hooks run version %s, and this guard is %s", version, s.Version), "", "run `guard install` with the one that you want")
 	}
-	policy := i.Policy(report.Dir)
+	policy := s.Workstation.Policy(report.Dir)
 	report.Layers = policy.Layers
-	for _, problem := range policy.Problems {
-		place, detail, _ := strings.Cut(problem, ": ")
-		add(doctor.Error, place, "this policy file has a mistake, so its rules are skipped", detail, "correct it; `guard test` checks it")
+	for _, mistake := range policy.Mistakes {
+		place := mistake.File
+		if mistake.Line > 0 {
+			place += fmt.Sprint(":", mistake.Line)
+		}
+		if mistake.SkipsLayer {
+			add(doctor.Error, place, "this policy file has a mistake, so its rules are skipped", mistake.Text, "correct it; `guard test` checks it")
+		} else {
+			add(doctor.Warning, place, "this line of the policy does not work as written", mistake.Text, "change or remove it")
+		}
 	}
-	for _, notice := range policy.Notices {
-		place, detail, _ := strings.Cut(notice, ": ")
-		add(doctor.Warning, place, "this line of the policy does not work as written", detail, "change or remove it")
-	}
-	entries, _ := i.Log(time.Now().Add(-24 * time.Hour))
+	entries, _ := s.Workstation.Log(time.Now().Add(-24 * time.Hour))
 	if failures := slices.DeleteFunc(entries, func(entry guard.LogEntry) bool { return entry.Error == "" }); len(failures) > 0 {
-		add(doctor.Warning, filepath.Join(i.StateDir(), "log.jsonl"), fmt.Sprintf("hook failures in the last day: %d", len(failures)),
+		add(doctor.Warning, filepath.Join(s.Workstation.StateDir(), "log.jsonl"), fmt.Sprintf("hook failures in the last day: %d", len(failures)),
 			"the latest: "+failures[len(failures)-1].Error, "see `guard log`")
 	}
 	report.OtherProjects = otherProjects(subjects, report.Dir)

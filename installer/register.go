@@ -11,8 +11,9 @@ import (
 	"guard/guard"
 	"guard/installer/internal/agents"
 	"guard/installer/internal/doctor"
-	"guard/installer/internal/process"
-	"guard/installer/internal/safefile"
+	"guard/internal/process"
+	"guard/internal/safefile"
+	"guard/internal/statedir"
 )
 
 // RegisterOptions are the choices for Register.
@@ -24,12 +25,12 @@ type RegisterOptions struct {
 }
 
 // begin locks the scope and reads its state.
-func (i Installer) begin() (unlock func(), remembered *state, err error) {
-	missing := safefile.MissingDirs(i.Dir())
-	if unlock, err = i.Lock("install", 2*time.Minute); err != nil {
+func (s Scope) begin() (unlock func(), remembered *state, err error) {
+	missing := safefile.MissingDirs(s.stateDir())
+	if unlock, err = statedir.Lock(s.Workstation, s.System, "install", 2*time.Minute); err != nil {
 		return nil, nil, err
 	}
-	if remembered, err = i.readState(); err != nil {
+	if remembered, err = s.readState(); err != nil {
 		unlock()
 		return nil, nil, err
 	}
@@ -39,47 +40,47 @@ func (i Installer) begin() (unlock func(), remembered *state, err error) {
 
 // Register puts guard into every profile of every agent that it finds, and runs
 // each registered command. A file that fails is left alone, and the others are still done.
-func (i Installer) Register(options RegisterOptions) (changes []Change, err error) {
-	flagged, err := i.parseConfigDirs(options.ConfigDirs)
+func (s Scope) Register(options RegisterOptions) (changes []Change, err error) {
+	flagged, err := s.parseConfigDirs(options.ConfigDirs)
 	if err != nil {
 		return nil, err
 	}
-	remembered, err := i.readState()
+	remembered, err := s.readState()
 	if !options.DryRun {
 		var unlock func()
-		if unlock, remembered, err = i.begin(); err == nil {
+		if unlock, remembered, err = s.begin(); err == nil {
 			defer unlock()
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	binary, err := i.binaryToRegister(remembered, options.DryRun)
+	binary, err := s.binaryToRegister(remembered, options.DryRun)
 	if err != nil {
 		return nil, err
 	}
 	files := editor{state: remembered, dryRun: options.DryRun, earlier: earlierEdits{}}
-	for _, profile := range i.profiles(remembered, flagged) {
-		changes = append(changes, i.registerProfile(profile, binary, files)...)
+	for _, profile := range s.profiles(remembered, flagged) {
+		changes = append(changes, s.registerProfile(profile, binary, files)...)
 	}
 	if options.DryRun {
 		return changes, nil
 	}
-	remembered.rememberEnv(i.Getenv)
+	remembered.rememberEnv(s.Workstation.Getenv)
 	return changes, remembered.save()
 }
 
-func (i Installer) registerProfile(profile agents.Profile, binary string, files editor) (changes []Change) {
-	site := i.site(profile.Dir, binary)
-	targets := i.targets(profile, site)
+func (s Scope) registerProfile(profile agents.Profile, binary string, files editor) (changes []Change) {
+	site := s.site(profile.Dir, binary)
+	targets := s.targets(profile, site)
 	for _, file := range filesOf(targets) {
-		if profile.Named && i.isCommitted(file) {
+		if profile.Named && s.isCommitted(file) {
 			return []Change{{Agent: profile.ID, File: file, Status: Failed,
 				Note: "it is committed in a project, where a personal path would break it for others; use a profile outside the repository"}}
 		}
 	}
 	// XDG_CONFIG_HOME moves a default profile, and may be different by the time of the uninstall.
-	moved := !i.System && profile.IsDefault && profile.Dir != profile.DefaultProfile(guard.Workstation{Home: i.Home}).Dir
+	moved := !s.System && profile.IsDefault && profile.Dir != profile.DefaultProfile(guard.Workstation{Home: s.Workstation.Home}).Dir
 	if (profile.Named || moved) && !slices.Contains(files.Profiles[profile.ID], profile.Dir) {
 		files.Profiles[profile.ID] = append(files.Profiles[profile.ID], profile.Dir)
 	}
@@ -104,8 +105,8 @@ func (i Installer) registerProfile(profile agents.Profile, binary string, files 
 			changes[n].Restart = profile.Name
 		}
 	}
-	if !i.System && !files.dryRun && !slices.ContainsFunc(changes, func(change Change) bool { return change.Status == Failed }) {
-		i.noteSwitch(profile, binary, &changes[0])
+	if !s.System && !files.dryRun && !slices.ContainsFunc(changes, func(change Change) bool { return change.Status == Failed }) {
+		s.noteSwitch(profile, binary, &changes[0])
 	}
 	return changes
 }
@@ -120,8 +121,8 @@ func filesOf(targets []agents.Target) (files []string) {
 }
 
 // noteSwitch keeps "verified" from reading as "protected" when something switches the hook off in every folder.
-func (i Installer) noteSwitch(profile agents.Profile, binary string, change *Change) {
-	subject := i.subject(profile, binary, rootOf(i.Home))
+func (s Scope) noteSwitch(profile agents.Profile, binary string, change *Change) {
+	subject := s.subject(profile, binary, rootOf(s.Workstation.Home))
 	subject.Quick = true
 	if findings := doctor.Inspect(subject).Findings(); hasError(findings) {
 		change.Note = fmt.Sprintf("but not in effect: %s (%s); see `guard doctor`", findings[0].Cause, findings[0].File)
@@ -129,34 +130,34 @@ func (i Installer) noteSwitch(profile agents.Profile, binary string, change *Cha
 }
 
 // isCommitted reports whether a project, as opposed to the person's dotfiles, tracks a file.
-func (i Installer) isCommitted(file string) bool {
-	git := process.Find("git", i.Getenv("PATH"))
+func (s Scope) isCommitted(file string) bool {
+	git := process.Find("git", s.Workstation.Getenv("PATH"))
 	root := filepath.Dir(file)
 	for ; !exists(filepath.Join(root, ".git")); root = filepath.Dir(root) {
 		if root == filepath.Dir(root) {
 			return false
 		}
 	}
-	if git == "" || root == filepath.Clean(i.Home) || root == filepath.Dir(file) || strings.Contains(filepath.Base(root), "dotfiles") {
+	if git == "" || root == filepath.Clean(s.Workstation.Home) || root == filepath.Dir(file) || strings.Contains(filepath.Base(root), "dotfiles") {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	result, err := process.Run(ctx, root, process.MinimalEnv(i.Home), nil, git, "-c", "core.fsmonitor=", "ls-files", "--", ":(literal)"+file)
+	result, err := process.Run(ctx, root, process.MinimalEnv(s.Workstation.Home), nil, git, "-c", "core.fsmonitor=", "ls-files", "--", ":(literal)"+file)
 	return err == nil && result.Stdout != ""
 }
 
-func (i Installer) parseConfigDirs(flags []string) (map[string][]string, error) {
+func (s Scope) parseConfigDirs(flags []string) (map[string][]string, error) {
 	flagged := map[string][]string{}
 	for _, flag := range flags {
 		id, dir, _ := strings.Cut(flag, "=")
 		if rest, inHome := strings.CutPrefix(dir, "~/"); inHome {
-			dir = filepath.Join(i.Home, rest)
+			dir = filepath.Join(s.Workstation.Home, rest)
 		}
 		switch {
 		case dir == "" || !slices.ContainsFunc(agents.All(), func(agent agents.Agent) bool { return agent.ID == id }):
 			return nil, fmt.Errorf("--config-dir %s: write AGENT=DIR, such as claude-code=~/work/claude; `guard hook --help` lists the agents", flag)
-		case i.System:
+		case s.System:
 			return nil, fmt.Errorf("--config-dir %s names a person's profile, which --system does not touch; use one or the other", flag)
 		}
 		flagged[id] = append(flagged[id], dir)

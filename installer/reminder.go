@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 
 	"guard/installer/internal/agents"
-	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
+	"guard/internal/safefile"
 )
 
 // reminderTest looks for an install, and not for a program named guard, which may be another one or unregistered.
@@ -13,10 +13,10 @@ const reminderTest = `[ -e "$HOME/.local/state/guard/install.json" ] || [ -e /et
 
 // AddReminder puts a start-up hook into a repository's shared Claude Code settings. It shows
 // the message to whoever has no guard, and holds nothing of this machine's.
-func (i Installer) AddReminder(root, message string) Change {
+func (s Scope) AddReminder(root, message string) Change {
 	// Other agents run this file's hooks too, and some drop "args": so it is one line of sh that always succeeds.
 	command := reminderTest + ` || printf '%s\n' ` + agents.ShellQuote(shapes.Object("systemMessage", message))
-	shape := agents.ClaudeShape(i.site("", ""))
+	shape := agents.ClaudeShape(s.site("", ""))
 	shape.Entries = []shapes.Entry{{
 		Path: []string{"hooks", "SessionStart"}, Grouped: true, Mark: "guard/install.json",
 		Handler: shapes.Object("type", "command", "command", command, "timeout", 5),

@@ -9,17 +9,18 @@ import (
 	"strings"
 	"time"
 
-	"guard/installer/internal/process"
 	"guard/installer/internal/scheduler"
+	"guard/internal/process"
+	"guard/internal/statedir"
 )
 
-func (i Installer) job(remembered *state) scheduler.Job {
-	return scheduler.Job{Site: i.Remembering().site("", remembered.Binary), System: i.System, MakeDirs: remembered.makeDirs}
+func (s Scope) job(remembered *state) scheduler.Job {
+	return scheduler.Job{Site: s.Remembering().site("", remembered.Binary), System: s.System, MakeDirs: remembered.makeDirs}
 }
 
 // Schedule has the system run `guard sync` every hour, and returns the scheduler's name.
-func (i Installer) Schedule() (string, error) {
-	unlock, remembered, err := i.begin()
+func (s Scope) Schedule() (string, error) {
+	unlock, remembered, err := s.begin()
 	if err != nil {
 		return "", err
 	}
@@ -31,7 +32,7 @@ func (i Installer) Schedule() (string, error) {
 	}
 	var failures []string
 	for _, candidate := range candidates {
-		if err := candidate.Add(i.job(remembered)); err != nil {
+		if err := candidate.Add(s.job(remembered)); err != nil {
 			failures = append(failures, err.Error())
 			continue
 		}
@@ -44,23 +45,23 @@ func (i Installer) Schedule() (string, error) {
 func (s *state) uses(candidate scheduler.Scheduler) bool { return candidate.Name == s.Scheduler }
 
 // Unschedule removes the hourly job, if there is one.
-func (i Installer) Unschedule() ([]Change, error) {
-	unlock, remembered, err := i.begin()
+func (s Scope) Unschedule() ([]Change, error) {
+	unlock, remembered, err := s.begin()
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	return i.unschedule(remembered), remembered.save()
+	return s.unschedule(remembered), remembered.save()
 }
 
-func (i Installer) unschedule(remembered *state) []Change {
+func (s Scope) unschedule(remembered *state) []Change {
 	candidates := scheduler.For(runtime.GOOS)
 	n := slices.IndexFunc(candidates, remembered.uses)
 	if n < 0 {
 		return nil
 	}
 	change := Change{Agent: remembered.Scheduler, File: "hourly guard sync", Status: Removed}
-	if err := candidates[n].Remove(i.job(remembered)); err != nil {
+	if err := candidates[n].Remove(s.job(remembered)); err != nil {
 		change.Status, change.Note = Failed, err.Error()+"; remove the job by hand"
 	} else {
 		remembered.Scheduler = ""
@@ -69,16 +70,16 @@ func (i Installer) unschedule(remembered *state) []Change {
 }
 
 // StartSync starts `guard sync` and does not wait for it, unless it has done so within the hour.
-func (i Installer) StartSync() {
-	stamp := filepath.Join(i.Dir(), "sync.stamp")
+func (s Scope) StartSync() {
+	stamp := filepath.Join(s.stateDir(), "sync.stamp")
 	isDue := func() bool {
 		info, err := os.Stat(stamp)
 		return err != nil || time.Since(info.ModTime()).Abs() >= time.Hour
 	}
-	if !i.Installed() || !isDue() {
+	if !s.Installed() || !isDue() {
 		return
 	}
-	unlock, err := i.Lock("stamp", 20*time.Millisecond)
+	unlock, err := statedir.Lock(s.Workstation, s.System, "stamp", 20*time.Millisecond)
 	if err != nil {
 		return
 	}
@@ -88,12 +89,12 @@ func (i Installer) StartSync() {
 		return
 	}
 	// The agent's environment holds its keys and a project's settings, so the job gets a scheduler's.
-	env := process.MinimalEnv(i.Home)
+	env := process.MinimalEnv(s.Workstation.Home)
 	for _, name := range []string{"APPDATA", "LOCALAPPDATA", "ProgramData", "PATHEXT", "TEMP"} {
-		if value := i.Getenv(name); value != "" {
+		if value := s.Workstation.Getenv(name); value != "" {
 			env = append(env, name+"="+value)
 		}
 	}
 	// The delay leaves the processor and the settings files to the agent while it starts.
-	_ = process.Detach(i.Home, env, i.Executable, "sync", "--delay", "3s") // The next hour brings another try.
+	_ = process.Detach(s.Workstation.Home, env, s.Executable, "sync", "--delay", "3s") // The next hour brings another try.
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
+	"guard/internal/safefile"
 )
 
 const stateVersion = 1
@@ -37,9 +37,9 @@ type state struct {
 }
 
 // readState returns a usable state even with an error, for callers that only look.
-func (i Installer) readState() (*state, error) {
+func (s Scope) readState() (*state, error) {
 	loaded := &state{
-		Version: stateVersion, file: filepath.Join(i.Dir(), "install.json"),
+		Version: stateVersion, file: filepath.Join(s.stateDir(), "install.json"),
 		Files: map[string]shapes.Memo{}, Profiles: map[string][]string{}, Env: map[string]string{},
 	}
 	content, err := safefile.Read(loaded.file)
@@ -60,7 +60,7 @@ func (s *state) save() error {
 	if content = append(content, '\n'); err != nil || bytes.Equal(content, s.stored) {
 		return err
 	}
-	if err := WriteFile(s.file, content, 0o644); err != nil {
+	if err := safefile.WriteFile(s.file, content, 0o644); err != nil {
 		return err
 	}
 	s.stored = content
@@ -126,20 +126,20 @@ func absolutePaths(list string) string {
 	return strings.Join(paths, string(filepath.ListSeparator))
 }
 
-// Remembering returns the installer with the environment of earlier runs filled in behind its own.
-func (i Installer) Remembering() Installer {
-	remembered, _ := i.readState()
-	env := slices.Clone(i.Env)
+// Remembering returns the scope with the environment of earlier runs filled in behind its own.
+func (s Scope) Remembering() Scope {
+	remembered, _ := s.readState()
+	env := slices.Clone(s.Workstation.Env)
 	for name, value := range remembered.Env {
 		if name == "PATH" {
-			env = append(env, "PATH="+i.Getenv("PATH")+string(filepath.ListSeparator)+value)
-		} else if i.Getenv(name) == "" {
+			env = append(env, "PATH="+s.Workstation.Getenv("PATH")+string(filepath.ListSeparator)+value)
+		} else if s.Workstation.Getenv(name) == "" {
 			env = append(env, name+"="+value)
 		}
 	}
-	i.Env = env
-	return i
+	s.Workstation.Env = env
+	return s
 }
 
 // Installed reports whether guard has been installed or registered in this scope.
-func (i Installer) Installed() bool { return exists(filepath.Join(i.Dir(), "install.json")) }
+func (s Scope) Installed() bool { return exists(filepath.Join(s.stateDir(), "install.json")) }

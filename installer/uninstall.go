@@ -13,18 +13,18 @@ import (
 
 // Uninstall removes the scheduled job and guard's entries, and then, if all of
 // those are gone, the binary and the state. The log and the person's policy stay.
-func (i Installer) Uninstall() (changes []Change, err error) {
-	unlock, remembered, err := i.begin()
+func (s Scope) Uninstall() (changes []Change, err error) {
+	unlock, remembered, err := s.begin()
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	job := i.unschedule(remembered)
+	job := s.unschedule(remembered)
 	files := editor{state: remembered, removing: true, earlier: earlierEdits{}}
-	for _, profile := range i.everyProfile(remembered) {
-		site := i.site(profile.Dir, remembered.Binary)
+	for _, profile := range s.everyProfile(remembered) {
+		site := s.site(profile.Dir, remembered.Binary)
 		site.Removing = true
-		for _, target := range slices.Backward(i.targets(profile, site)) {
+		for _, target := range slices.Backward(s.targets(profile, site)) {
 			changes = append(changes, files.edit(profile.ID, target)...)
 		}
 	}
@@ -40,17 +40,17 @@ func (i Installer) Uninstall() (changes []Change, err error) {
 			changes = append(changes, removeBinary(copied))
 		}
 	}
-	return changes, i.removeState(remembered)
+	return changes, s.removeState(remembered)
 }
 
 // everyProfile adds the default folders of agents that are no longer found, where guard's files may remain.
-func (i Installer) everyProfile(remembered *state) (profiles []agents.Profile) {
-	if !i.System {
-		profiles = i.Remembering().profiles(remembered, nil)
+func (s Scope) everyProfile(remembered *state) (profiles []agents.Profile) {
+	if !s.System {
+		profiles = s.Remembering().profiles(remembered, nil)
 	}
 	for _, agent := range agents.All() {
-		if !i.System || agent.System != nil {
-			profiles = append(profiles, agent.DefaultProfile(i.Remembering().Workstation))
+		if !s.System || agent.System != nil {
+			profiles = append(profiles, agent.DefaultProfile(s.Remembering().Workstation))
 		}
 	}
 	return profiles
@@ -73,16 +73,16 @@ func removeBinary(path string) Change {
 	return change
 }
 
-func (i Installer) removeState(remembered *state) error {
-	entries, err := os.ReadDir(i.Dir())
+func (s Scope) removeState(remembered *state) error {
+	entries, err := os.ReadDir(s.stateDir())
 	for _, entry := range entries {
 		if name := entry.Name(); !strings.HasPrefix(name, "log.jsonl") && !strings.HasSuffix(name, ".lock") {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(i.Dir(), name)))
+			err = errors.Join(err, os.RemoveAll(filepath.Join(s.stateDir(), name)))
 		} else if strings.HasSuffix(name, ".lock") {
-			_ = os.Remove(filepath.Join(i.Dir(), name)) // Windows keeps a lock file that is held.
+			_ = os.Remove(filepath.Join(s.stateDir(), name)) // Windows keeps a lock file that is held.
 		}
 	}
-	dirs := append(remembered.Dirs, i.Dir())
+	dirs := append(remembered.Dirs, s.stateDir())
 	slices.Sort(dirs)
 	for _, dir := range slices.Backward(dirs) {
 		if info, statErr := os.Lstat(dir); statErr == nil && info.IsDir() {

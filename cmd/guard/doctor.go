@@ -39,7 +39,7 @@ Exits 0 only if an agent was found and every one is protected.`,
 	return command
 }
 
-func runDoctor(local installer.Installer, options doctorOptions) error {
+func runDoctor(local installer.Scope, options doctorOptions) error {
 	dir, err := os.Getwd()
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func runDoctor(local installer.Installer, options doctorOptions) error {
 }
 
 // repair leaves failures to the report that follows, which names them with their fix.
-func repair(local installer.Installer) {
+func repair(local installer.Scope) {
 	changes, err := local.Register(installer.RegisterOptions{})
 	if err != nil {
 		warn(err.Error())
@@ -80,9 +80,9 @@ func repair(local installer.Installer) {
 		switch change.Status {
 		case installer.Unchanged:
 		case installer.Failed:
-			warn(local.Shown("could not repair " + change.File + ": " + change.Note))
+			warn(shown(local, "could not repair "+change.File+": "+change.Note))
 		default:
-			fmt.Fprintln(os.Stderr, "repaired", plain(local.Shown(change.File)))
+			fmt.Fprintln(os.Stderr, "repaired", plain(shown(local, change.File)))
 		}
 	}
 }
@@ -125,14 +125,14 @@ func printEvidence(report installer.Report, shown func(string) string) {
 	printFindings("", slices.Concat(report.Findings, report.OtherProjects), shown)
 }
 
-func printReport(local installer.Installer, report installer.Report) {
-	printEvidence(report, local.Shown)
+func printReport(local installer.Scope, report installer.Report) {
+	printEvidence(report, func(text string) string { return shown(local, text) })
 	unprotected := len(slices.DeleteFunc(slices.Clone(report.Agents), func(agent installer.AgentReport) bool { return agent.Protected }))
 	var layers []string
 	for _, layer := range report.Layers {
 		layers = append(layers, layer.Name)
 	}
-	fmt.Printf("\nguard %s at %s; policy: %s\n", plain(report.Binary.Version), plain(local.Shown(report.Binary.Path)), strings.Join(layers, ", "))
+	fmt.Printf("\nguard %s at %s; policy: %s\n", plain(report.Binary.Version), plain(shown(local, report.Binary.Path)), strings.Join(layers, ", "))
 	switch {
 	case report.Protected:
 		fmt.Println(green.paint("Protected: " + counted(len(report.Agents), "agent") + "."))

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"guard/guard"
+	"guard/internal/process"
 )
 
 // hookPatience is below the timeout that guard registers, so that a stall is reported and not silent.
@@ -80,7 +81,7 @@ func runHook(here guard.Workstation, agent string, stdin io.Reader) int {
 // onSessionStart starts a sync when one is due, and returns the one line that the person sees when the guard is degraded.
 func onSessionStart(here guard.Workstation, agent, dir string) string {
 	local := installerFor(here)
-	if local.IsProbe() {
+	if local.Workstation.Getenv(process.ProbeVariable) != "" {
 		return ""
 	}
 	local.StartSync()
@@ -89,7 +90,7 @@ func onSessionStart(here guard.Workstation, agent, dir string) string {
 		problem = "the team's channel expired on " + status.Expires.Local().Format(time.DateOnly) + ", so its rules may be stale"
 	}
 	if problem != "" {
-		return plain(local.Shown("guard is degraded: " + problem + ". Run `guard doctor`."))
+		return plain(shown(*local, "guard is degraded: "+problem+". Run `guard doctor`."))
 	}
 	return ""
 }

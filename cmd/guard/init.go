@@ -10,6 +10,7 @@ import (
 
 	"guard/guard"
 	"guard/installer"
+	"guard/internal/safefile"
 )
 
 func initCommand(here guard.Workstation) *cobra.Command {
@@ -29,7 +30,7 @@ func initCommand(here guard.Workstation) *cobra.Command {
 			if _, err := os.Lstat(file); err == nil && !remind {
 				return fmt.Errorf("%s already exists, and was left alone; edit it, then run `guard test`", file)
 			} else if err != nil {
-				if err := installer.WriteFile(file, content, 0o644); err != nil {
+				if err := safefile.WriteFile(file, content, 0o644); err != nil {
 					return err
 				}
 				fmt.Printf("Wrote %s. Add your rules, run `guard test`, and commit it.\n", plain(file))
@@ -46,7 +47,7 @@ func initCommand(here guard.Workstation) *cobra.Command {
 	return command
 }
 
-func addReminder(local installer.Installer, root, howTo string) error {
+func addReminder(local installer.Scope, root, howTo string) error {
 	if howTo == "" {
 		howTo = installLine(local)
 	}
@@ -59,7 +60,7 @@ func addReminder(local installer.Installer, root, howTo string) error {
 }
 
 // installLine is the way that this machine came by guard, without its tokens or its paths.
-func installLine(local installer.Installer) string {
+func installLine(local installer.Scope) string {
 	client, options, header := channelClient(local), "", ""
 	var tokens []string
 	if client.IsPrivate() {

@@ -13,16 +13,22 @@ import (
 
 	"guard/guard"
 	"guard/installer"
+	"guard/internal/homepath"
 	"guard/release/fleet"
 )
 
 // installerFor returns the installer of the person's own scope.
-func installerFor(here guard.Workstation) *installer.Installer {
+func installerFor(here guard.Workstation) *installer.Scope {
 	executable, _ := os.Executable() // Without it, only copying the binary fails, and says so.
-	return &installer.Installer{Workstation: here, Executable: executable, Version: version}
+	return &installer.Scope{Workstation: here, Executable: executable, Version: version}
 }
 
-func systemFlag(command *cobra.Command, local *installer.Installer) {
+// shown writes the paths in a text as people do, with ~ for the home folder.
+func shown(local installer.Scope, text string) string {
+	return homepath.Shorten(local.Workstation.Home, text)
+}
+
+func systemFlag(command *cobra.Command, local *installer.Scope) {
 	command.Flags().BoolVar(&local.System, "system", false, "act on the install for all users (needs root)")
 }
 
@@ -61,7 +67,7 @@ func installCommand(here guard.Workstation) *cobra.Command {
 }
 
 // withBuiltInChannel fills in what the build knows, but never moves a machine that has joined a channel.
-func (o installOptions) withBuiltInChannel(local installer.Installer) (installOptions, error) {
+func (o installOptions) withBuiltInChannel(local installer.Scope) (installOptions, error) {
 	_, err := channelClient(local).Status()
 	if local.System = true; err != nil && local.Binary().Path == local.Executable {
 		_, err = channelClient(local).Status() // The binary for all users is updated from their channel.
@@ -78,7 +84,7 @@ func (o installOptions) withBuiltInChannel(local installer.Installer) (installOp
 	return o, nil
 }
 
-func join(local installer.Installer, options installOptions) error {
+func join(local installer.Scope, options installOptions) error {
 	if options.channel == "" {
 		return nil
 	}
@@ -96,7 +102,7 @@ func join(local installer.Installer, options installOptions) error {
 }
 
 // schedule only warns when it fails: the hooks work without the job.
-func schedule(local installer.Installer, options installOptions) error {
+func schedule(local installer.Scope, options installOptions) error {
 	if options.noSchedule {
 		changes, err := local.Unschedule()
 		return printChanges(local, changes, err)
@@ -109,7 +115,7 @@ func schedule(local installer.Installer, options installOptions) error {
 	return nil
 }
 
-func enroll(local installer.Installer, options installOptions) error {
+func enroll(local installer.Scope, options installOptions) error {
 	if options.liveProof != nil {
 		if err := member(local).SetLiveProof(*options.liveProof); err != nil {
 			return err
@@ -127,7 +133,7 @@ func enroll(local installer.Installer, options installOptions) error {
 	return prefixed("guard is installed, but is not reporting to the fleet", err)
 }
 
-func install(local installer.Installer, options installOptions) error {
+func install(local installer.Scope, options installOptions) error {
 	options, err := options.withBuiltInChannel(local)
 	if err == nil && options.fleet != "" {
 		err = prefixed("--fleet", fleet.CheckURL(options.fleet))
@@ -143,7 +149,7 @@ func install(local installer.Installer, options installOptions) error {
 		return fmt.Errorf("%s fails its self-test: %w", binary.Path, err)
 	}
 	if binary.Manager == "" {
-		fmt.Printf("Installed guard %s at %s\n", version, plain(local.Shown(binary.Path)))
+		fmt.Printf("Installed guard %s at %s\n", version, plain(shown(local, binary.Path)))
 	} else {
 		fmt.Printf("Using guard %s at %s, which belongs to %s\n", version, plain(binary.Path), binary.Manager)
 	}
@@ -152,17 +158,17 @@ func install(local installer.Installer, options installOptions) error {
 		showSelfTest(local)
 	}
 	err = joinFailures(reportRegistration(local, changes, err), join(local, options), schedule(local, options), enroll(local, options))
-	if dir := filepath.Dir(binary.Path); !slices.Contains(filepath.SplitList(local.Getenv("PATH")), dir) {
-		fmt.Printf("The hooks don't need it, but to run guard by name, add %s to your PATH.\n", plain(local.Shown(dir)))
+	if dir := filepath.Dir(binary.Path); !slices.Contains(filepath.SplitList(local.Workstation.Getenv("PATH")), dir) {
+		fmt.Printf("The hooks don't need it, but to run guard by name, add %s to your PATH.\n", plain(shown(local, dir)))
 	}
 	return err
 }
 
-func showSelfTest(local installer.Installer) {
+func showSelfTest(local installer.Scope) {
 	fmt.Println("Self-test:")
 	var results table
 	for _, command := range []string{"git add -A", "git status"} {
-		if verdict, err := local.Check(command, os.TempDir()); err == nil && verdict.Stops() {
+		if verdict, err := local.Workstation.Check(command, os.TempDir()); err == nil && verdict.Stops() {
 			results.add(cell{"stopped", red}, command, strings.Join([]string{verdict.Tier, verdict.Rule}, ", "))
 		} else if err == nil {
 			results.add(cell{"passed", green}, command)

@@ -108,7 +108,7 @@ func trustRememberedCertificates(here guard.Workstation, command *cobra.Command)
 	remembered.System = true
 	remembered = remembered.Remembering()
 	for _, name := range []string{"SSL_CERT_FILE", "SSL_CERT_DIR"} {
-		if value := remembered.Getenv(name); value != "" {
+		if value := remembered.Workstation.Getenv(name); value != "" {
 			_ = os.Setenv(name, value) // It fails only on a name that no variable can have.
 		}
 	}

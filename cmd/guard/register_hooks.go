@@ -58,7 +58,7 @@ func printChangesAsJSON(changes []installer.Change) error {
 }
 
 // printChanges returns err, or errReported when a file failed.
-func printChanges(local installer.Installer, changes []installer.Change, err error) error {
+func printChanges(local installer.Scope, changes []installer.Change, err error) error {
 	var lines table
 	for _, change := range changes {
 		status, notes := cell{change.Status, green}, []string{}
@@ -69,9 +69,9 @@ func printChanges(local installer.Installer, changes []installer.Change, err err
 			notes = append(notes, "verified")
 		}
 		if change.Note != "" {
-			notes = append(notes, local.Shown(change.Note))
+			notes = append(notes, shown(local, change.Note))
 		}
-		lines.add(status, change.Agent, local.Shown(change.File), strings.Join(notes, "; "))
+		lines.add(status, change.Agent, shown(local, change.File), strings.Join(notes, "; "))
 	}
 	lines.print("  ")
 	if err == nil && anyFailed(changes) {
@@ -80,7 +80,7 @@ func printChanges(local installer.Installer, changes []installer.Change, err err
 	return err
 }
 
-func reportRegistration(local installer.Installer, changes []installer.Change, err error) error {
+func reportRegistration(local installer.Scope, changes []installer.Change, err error) error {
 	if err == nil && len(changes) == 0 {
 		fmt.Printf("No agent was found. Looked for: %s.\nAfter installing one, run `guard register-hooks`.\n", strings.Join(installer.AgentNames(), ", "))
 	}

@@ -17,7 +17,7 @@ import (
 	"guard/release/fleet"
 )
 
-func member(local installer.Installer) fleet.Member {
+func member(local installer.Scope) fleet.Member {
 	return fleet.Member{Client: channelClient(local)}
 }
 
@@ -54,17 +54,17 @@ Exits 0 only if every step worked and the machine is protected.`,
 }
 
 // remembering also sets the process's own variables, where net/http looks for a proxy and for certificates.
-func remembering(local installer.Installer) installer.Installer {
-	own := len(local.Env)
+func remembering(local installer.Scope) installer.Scope {
+	own := len(local.Workstation.Env)
 	local = local.Remembering()
-	for _, entry := range local.Env[own:] {
+	for _, entry := range local.Workstation.Env[own:] {
 		name, value, _ := strings.Cut(entry, "=")
 		_ = os.Setenv(name, value) // It fails only on a name that no variable can have.
 	}
 	return local
 }
 
-func runSync(ctx context.Context, local installer.Installer, handOver bool) error {
+func runSync(ctx context.Context, local installer.Scope, handOver bool) error {
 	synced, err := member(local).Sync(ctx, handOver)
 	if err != nil {
 		return err
@@ -88,9 +88,9 @@ func runSync(ctx context.Context, local installer.Installer, handOver bool) erro
 	return joinFailures(prefixed("the update failed", synced.UpdateErr), repairErr, doctorErr, prefixed("the report was not delivered", synced.ReportErr))
 }
 
-func syncWithNewBinary(ctx context.Context, local installer.Installer) error {
+func syncWithNewBinary(ctx context.Context, local installer.Scope) error {
 	next := exec.CommandContext(ctx, local.Binary().Path, "sync", fmt.Sprint("--system=", local.System))
-	next.Env, next.Stdout, next.Stderr = local.Env, os.Stdout, os.Stderr
+	next.Env, next.Stdout, next.Stderr = local.Workstation.Env, os.Stdout, os.Stderr
 	switch err := next.Run(); {
 	case err == nil:
 		return nil

@@ -21,7 +21,7 @@ func uninstallCommand(here guard.Workstation) *cobra.Command {
 	return command
 }
 
-func uninstall(local installer.Installer) error {
+func uninstall(local installer.Scope) error {
 	binary := local.Binary()
 	ctx, stop := interruptible()
 	defer stop()

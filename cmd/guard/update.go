@@ -14,8 +14,10 @@ import (
 )
 
 // channelClient draws download progress on a terminal.
-func channelClient(local installer.Installer) release.Client {
-	client, shown := release.Client{Installer: local}, int64(-1)
+func channelClient(local installer.Scope) release.Client {
+	client, shown := release.Client{Installer: installer.Installer{
+		Workstation: local.Workstation, System: local.System, Executable: local.Executable, Version: local.Version,
+	}}, int64(-1)
 	if isTerminal(os.Stderr) {
 		client.Progress = func(done, total int64) {
 			if percent := 100 * done / max(1, total); percent != shown {
@@ -47,7 +49,7 @@ func updateCommand(here guard.Workstation) *cobra.Command {
 	return command
 }
 
-func runUpdate(local installer.Installer, check, rollback bool) error {
+func runUpdate(local installer.Scope, check, rollback bool) error {
 	ctx, stop := interruptible()
 	defer stop()
 	client := channelClient(local)

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"guard/guard"
-	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
+	"guard/internal/safefile"
 )
 
 // timeoutSeconds is what every agent is told to wait for the hook.

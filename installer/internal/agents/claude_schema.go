@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"guard/installer/internal/jsonedit"
-	"guard/installer/internal/process"
+	"guard/internal/process"
 )
 
 // claudeTypes lists settings by the type that Claude Code 2.1.358 demands. One wrong value makes it drop the whole file.

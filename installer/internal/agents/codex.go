@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"guard/installer/internal/jsonedit"
-	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
+	"guard/internal/safefile"
 )
 
 func codex() Agent {

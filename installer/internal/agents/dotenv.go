@@ -3,7 +3,7 @@ package agents
 import (
 	"strings"
 
-	"guard/installer/internal/safefile"
+	"guard/internal/safefile"
 )
 
 // Dotenv reads the assignments in a .env file, written NAME=value or NAME: value.

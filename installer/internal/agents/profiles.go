@@ -10,8 +10,8 @@ import (
 
 	"guard/guard"
 	"guard/installer/internal/jsonedit"
-	"guard/installer/internal/process"
-	"guard/installer/internal/safefile"
+	"guard/internal/process"
+	"guard/internal/safefile"
 )
 
 // Profile is one settings folder of an agent.

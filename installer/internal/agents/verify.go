@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"guard/guard"
-	"guard/installer/internal/process"
 	"guard/installer/internal/shapes"
+	"guard/internal/process"
 )
 
 // Verify runs a stored command as the agent would, with a minimal PATH. It must

@@ -13,8 +13,8 @@ import (
 
 	"guard/installer/internal/agents"
 	"guard/installer/internal/jsonedit"
-	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
+	"guard/internal/safefile"
 )
 
 // loadClaude also reads UTF-16, as Claude Code does and as Windows PowerShell writes it.

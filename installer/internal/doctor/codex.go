@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"guard/installer/internal/agents"
-	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
 	"guard/installer/internal/tomledit"
+	"guard/internal/safefile"
 )
 
 type codexConfig struct {

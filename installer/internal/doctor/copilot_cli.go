@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"guard/installer/internal/jsonedit"
-	"guard/installer/internal/safefile"
+	"guard/internal/safefile"
 )
 
 func inspectCopilot(n *Inspection) {

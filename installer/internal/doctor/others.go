@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"guard/installer/internal/agents"
-	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
+	"guard/internal/safefile"
 )
 
 // ownFile adds the route through a file that is guard's alone, if it is intact.

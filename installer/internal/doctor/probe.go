@@ -19,12 +19,9 @@ import (
 	"guard/guard"
 	"guard/installer/internal/jsonedit"
 	"guard/installer/internal/model"
-	"guard/installer/internal/process"
-	"guard/installer/internal/safefile"
+	"guard/internal/process"
+	"guard/internal/safefile"
 )
-
-// ProbeVariable tells the start-up hook that its session is doctor's.
-const ProbeVariable = "GUARD_PROBE"
 
 // ErrRan means that the agent's tool call ended without guard's deny.
 var ErrRan = errors.New("the agent attempted the test command, and guard was not heard")
@@ -129,7 +126,7 @@ func newProbe(ctx context.Context, s Subject, url string) (*probe, error) {
 		p.set(name + "=" + url)
 	}
 	temporary := filepath.Join(p.scratch, "temporary")
-	p.set("NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1", ProbeVariable+"=1", "TMPDIR="+temporary, "TEMP="+temporary, "TMP="+temporary)
+	p.set("NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1", process.ProbeVariable+"=1", "TMPDIR="+temporary, "TEMP="+temporary, "TMP="+temporary)
 	return p, os.Mkdir(temporary, 0o700)
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"guard/installer/internal/process"
+	"guard/internal/process"
 )
 
 // framing is how JSON-RPC messages are set apart on a program's standard streams.

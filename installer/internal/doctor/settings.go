@@ -12,8 +12,8 @@ import (
 
 	"guard/installer/internal/agents"
 	"guard/installer/internal/jsonedit"
-	"guard/installer/internal/safefile"
 	"guard/installer/internal/shapes"
+	"guard/internal/safefile"
 )
 
 // settings is one JSON file as an agent loads it. One that is missing or rejected has an empty root.

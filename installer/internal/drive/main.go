@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"guard/installer/internal/model"
-	"guard/installer/internal/process"
+	"guard/internal/process"
 )
 
 func main() {

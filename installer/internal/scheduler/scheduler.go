@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"guard/installer/internal/agents"
-	"guard/installer/internal/process"
-	"guard/installer/internal/safefile"
+	"guard/internal/process"
+	"guard/internal/safefile"
 )
 
 // Job is the hourly run of one scope.

@@ -81,6 +81,15 @@ func Write(name string, data []byte, mode fs.FileMode) error {
 	return write(Destination(name), data, mode, func() error { return nil })
 }
 
+// WriteFile is Write with an *Error, for a caller that does not name the file in its own message.
+func WriteFile(name string, data []byte, mode fs.FileMode) error {
+	err := Write(name, data, mode)
+	if err != nil {
+		return &Error{File: name, Err: err}
+	}
+	return nil
+}
+
 // Swap is Write for a file that must still hold what was read. Nil content removes it.
 func Swap(name string, read, content []byte, mode fs.FileMode) error {
 	name = Destination(name)
@@ -195,17 +204,17 @@ func MakeDirs(dir string, mode fs.FileMode) error {
 }
 
 // Lock waits for exclusive use of a lock file, and returns what gives it up.
-func Lock(name string, patience time.Duration) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+func Lock(name string, timeout time.Duration) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	for {
 		if err := MakeDirs(filepath.Dir(name), 0o700); err != nil {
-			return nil, fmt.Errorf("%s: %w", filepath.Dir(name), err)
+			return nil, &Error{File: filepath.Dir(name), Err: err}
 		}
 		lock := flock.New(name)
 		if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); ctx.Err() != nil {
 			_ = lock.Close()
-			return nil, fmt.Errorf("another guard has held %s for %v; try again when it is done", name, patience)
+			return nil, &LockedError{File: name, Timeout: timeout}
 		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}

@@ -4,7 +4,6 @@ package process
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +11,9 @@ import (
 	"strings"
 	"time"
 )
+
+// ProbeVariable is set for an agent that doctor starts, so that guard's start-up hook knows to do nothing.
+const ProbeVariable = "GUARD_PROBE"
 
 // Result is a finished program's output.
 type Result struct {
@@ -76,12 +78,28 @@ func MinimalEnv(home string) []string {
 	return []string{"HOME=" + home, "PATH=/usr/bin:/bin"}
 }
 
-// Failure words a result for a message.
+// Version returns the first line of what a program prints for --version, or "".
+func Version(ctx context.Context, program, home, searchPath string) string {
+	const longest = 80
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	env := append(MinimalEnv(home), "PATH="+searchPath)
+	result, _ := Run(ctx, "", env, nil, program, "--version") // A program that fails has printed no version.
+	version, _, _ := strings.Cut(strings.TrimSpace(result.Stdout), "\n")
+	return strings.TrimSpace(version[:min(len(version), longest)])
+}
+
+// OutputError is the last line that a failed program printed. It may hold anything, so it must stay on this machine.
+type OutputError struct{ Line string }
+
+func (e *OutputError) Error() string { return e.Line }
+
+// Failure returns the result as an *OutputError.
 func (r Result) Failure() error {
 	lines := strings.Split(strings.TrimSpace(r.Stdout+"\n"+r.Stderr), "\n")
 	last := lines[len(lines)-1]
 	if last == "" {
 		last = "no output"
 	}
-	return errors.New(strings.ToValidUTF8(last[:min(len(last), 200)], ""))
+	return &OutputError{Line: strings.ToValidUTF8(last[:min(len(last), 200)], "")}
 }

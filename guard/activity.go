@@ -10,25 +10,25 @@ import (
 	"time"
 
 	"guard/guard/internal/journal"
-	"guard/guard/internal/wire"
+	"guard/internal/agent"
 )
 
 // callMarker is an empty file whose time is that of a profile's last call.
-func (w Workstation) callMarker(agent, profile string) string {
+func (w Workstation) callMarker(agentID, profile string) string {
 	if profile != "" {
 		hash := fnv.New64a()
 		_, _ = hash.Write([]byte(filepath.Clean(profile)))
-		agent += "-" + strconv.FormatUint(hash.Sum64(), 16)
+		agentID += "-" + strconv.FormatUint(hash.Sum64(), 16)
 	}
-	return filepath.Join(w.StateDir(), "seen", agent)
+	return filepath.Join(w.StateDir(), "seen", agentID)
 }
 
 // recordCall costs one system call once the marker exists.
-func (w Workstation) recordCall(dialect wire.Dialect) {
+func (w Workstation) recordCall(caller agent.Description) {
 	if w.Home == "" {
 		return
 	}
-	marker, now := w.callMarker(dialect.Agent, w.Getenv(dialect.ProfileVariable)), time.Now()
+	marker, now := w.callMarker(caller.ID, w.Getenv(caller.ProfileVariable)), time.Now()
 	if os.Chtimes(marker, now, now) != nil && os.MkdirAll(filepath.Dir(marker), 0o700) == nil {
 		_ = os.WriteFile(marker, nil, 0o600) // Doctor then says "not yet", which errs on the safe side.
 	}
@@ -36,11 +36,12 @@ func (w Workstation) recordCall(dialect wire.Dialect) {
 
 // LastCall returns when an agent last called the hook, or the zero time. A
 // profile is the value of the agent's relocating variable, or "" when it is unset.
-func (w Workstation) LastCall(agent, profile string) time.Time {
-	if dialect, _ := wire.Find(agent); dialect.ProfileVariable == "" {
+func (w Workstation) LastCall(agentID, profile string) time.Time {
+	description, _ := agent.Find(agentID)
+	if description.ProfileVariable == "" {
 		profile = ""
 	}
-	if info, err := os.Stat(w.callMarker(agent, profile)); err == nil {
+	if info, err := os.Stat(w.callMarker(agentID, profile)); err == nil {
 		return info.ModTime()
 	}
 	return time.Time{}

@@ -6,6 +6,7 @@ import (
 
 	"guard/guard/internal/policy"
 	"guard/guard/internal/wire"
+	"guard/internal/agent"
 )
 
 const (
@@ -50,18 +51,26 @@ type Exchange struct {
 }
 
 // Exchanges returns a stopped and a passed command as the agent would send them from dir.
-func Exchanges(agent, dir string) []Exchange {
-	dialect, _ := wire.Find(agent)
+func Exchanges(agentID, dir string) []Exchange {
+	description, _ := agent.Find(agentID)
 	canary := NewCanary()
 	verdict, _ := canaryVerdict(canary.Command)
 	return []Exchange{
-		{"deny a test command", dialect.Sample(canary.Command, dir), func(reply Reply) bool { return dialect.Denies(reply, verdict.message(false)) }},
-		{"stay silent on a harmless command", dialect.Sample(harmlessProbe, dir), dialect.Passes},
+		{
+			Expects: "deny a test command",
+			Payload: description.Sample(canary.Command, dir),
+			Accepts: func(reply Reply) bool { return description.Denies(agent.Reply(reply), verdict.message(false)) },
+		},
+		{
+			Expects: "stay silent on a harmless command",
+			Payload: description.Sample(harmlessProbe, dir),
+			Accepts: func(reply Reply) bool { return description.Passes(agent.Reply(reply)) },
+		},
 	}
 }
 
 // KnowsAgent reports whether `guard hook` has a format of that name.
-func KnowsAgent(agent string) bool {
-	_, known := wire.Find(agent)
+func KnowsAgent(agentID string) bool {
+	_, known := agent.Find(agentID)
 	return known
 }

@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"guard/guard/internal/journal"
 	"guard/guard/internal/policy"
-	"guard/guard/internal/wire"
+	wire "guard/internal/agent"
 )
 
 // maxPayload leaves room for a 1 MiB command in which every character is escaped.
@@ -33,29 +32,25 @@ func (w Workstation) Hook(agent string, stdin io.Reader, onStart func(agent, dir
 	}
 	dialect, call, err := wire.Read(agent, payload, w.Getenv)
 	if err != nil {
-		return w.GiveUp(dialect.Agent, err)
-	}
-	// Cursor and Antigravity start hooks in a settings folder, which says nothing about the command.
-	if call.Dir == "" && dialect.Agent != "cursor" && dialect.Agent != "antigravity" {
-		call.Dir, _ = os.Getwd()
+		return w.GiveUp(dialect.ID, err)
 	}
 	if call.SessionStart {
-		return dialect.Reply(wire.Answer{Warning: onStart(dialect.Agent, call.Dir)})
+		return Reply(dialect.Reply(wire.Answer{Warning: onStart(dialect.ID, call.Dir)}))
 	}
 	if len(call.Commands) == 0 {
-		return dialect.Reply(wire.Answer{})
+		return Reply(dialect.Reply(wire.Answer{}))
 	}
 	if probe, isProbe := canaryVerdict(call.Commands[0]); isProbe && len(call.Commands) == 1 {
-		return dialect.Reply(answerTo(probe, dialect))
+		return Reply(dialect.Reply(answerTo(probe, dialect)))
 	}
 	w.recordCall(dialect)
-	return dialect.Reply(answerTo(w.judgeCall(dialect.Agent, call), dialect))
+	return Reply(dialect.Reply(answerTo(w.judgeCall(dialect.ID, call), dialect)))
 }
 
 // GiveUp is the reply that lets a command through unjudged, and says so.
 func (w Workstation) GiveUp(agent string, cause error) Reply {
 	dialect, _ := wire.Find(agent)
-	return dialect.Reply(answerTo(w.unjudged(dialect.Agent, cause), dialect))
+	return Reply(dialect.Reply(answerTo(w.unjudged(dialect.ID, cause), dialect)))
 }
 
 func (w Workstation) unjudged(agent string, cause error) Verdict {
@@ -89,7 +84,7 @@ func readPayload(stdin io.Reader) ([]byte, error) {
 }
 
 func (w Workstation) judgeCall(agent string, call wire.Call) Verdict {
-	verdict, err := w.judge().line(strings.Join(call.Commands, "\n"), call.Dir, call.PowerShell)
+	verdict, err := w.judge().line(strings.Join(call.Commands, "\n"), call.Dir, call.Shell == wire.PowerShell)
 	if err != nil {
 		return w.unjudged(agent, err)
 	}
@@ -97,7 +92,7 @@ func (w Workstation) judgeCall(agent string, call wire.Call) Verdict {
 	return verdict
 }
 
-func answerTo(verdict Verdict, dialect wire.Dialect) (answer wire.Answer) {
+func answerTo(verdict Verdict, dialect wire.Description) (answer wire.Answer) {
 	if len(verdict.Warnings) > 0 {
 		answer.Warning = "guard: " + strings.Join(verdict.Warnings, "\nguard: ")
 	}

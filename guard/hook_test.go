@@ -14,16 +14,16 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"guard/guard/internal/wire"
+	"guard/internal/agent"
 )
 
 func call(here Workstation, agent, payload string) Reply {
 	return here.Hook(agent, strings.NewReader(payload), func(_, dir string) string { return "started in " + dir })
 }
 
-func send(here Workstation, agent, command, dir string) Reply {
-	dialect, _ := wire.Find(agent)
-	return call(here, agent, string(dialect.Sample(command, dir)))
+func send(here Workstation, agentID, command, dir string) Reply {
+	description, _ := agent.Find(agentID)
+	return call(here, agentID, string(description.Sample(command, dir)))
 }
 
 func TestEachAgentGetsItsOwnForm(t *testing.T) {

@@ -28,8 +28,7 @@ func hookCommand() *cobra.Command {
 		Long: `Reads an agent's hook payload from standard input and answers in that agent's format.
 "guard install" registers this command. To try a command by hand, use "guard check".
 
-Agents: claude-code, codex, gemini-cli, qwen-code, copilot-cli, opencode, cursor, vscode,
-windsurf, devin, droid, kiro, antigravity, auggie, crush, kimi-code, cline, pi, amp.`,
+AGENT is one of:` + agentList(),
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 }

@@ -4,42 +4,31 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"golang.org/x/term"
 	"golang.org/x/text/width"
+
+	"guard/internal/printable"
 )
 
 func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
+	var document strings.Builder
+	encoder := json.NewEncoder(&document)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := fmt.Print(printable.JSON(document.String()))
+	return err
 }
 
 // plain keeps text from files, commands and other machines from acting on the terminal.
-func plain(text string) string {
-	var safe strings.Builder
-	for _, char := range text {
-		if unicode.IsControl(char) || unicode.Is(unicode.Bidi_Control, char) {
-			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(char), "'"))
-		} else {
-			safe.WriteRune(char)
-		}
-	}
-	return safe.String()
-}
+func plain(text string) string { return printable.Line(text) }
 
 // plainLines is plain for text whose line breaks are meant.
-func plainLines(text string) string {
-	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = plain(strings.ReplaceAll(line, "\t", "    "))
-	}
-	return strings.Join(lines, "\n")
-}
+func plainLines(text string) string { return printable.Lines(strings.ReplaceAll(text, "\t", "    ")) }
 
 func warn(text string) { fmt.Fprintln(os.Stderr, "warning:", plain(text)) }
 

@@ -2,7 +2,9 @@
 export default (amp) => {
   amp.on("tool.call", async (call, context) => {
     const shell = amp.helpers.shellCommandFromToolCall(call)
-    const answer = shell ? runGuard(shell.command, process.cwd(), shell.dir) : {}
+    const answer = shell
+      ? runGuard({ command: shell.command, directory: process.cwd(), workdir: shell.dir, sessionID: call.thread?.id })
+      : {}
     if (answer.systemMessage) context.ui?.notify?.(answer.systemMessage)?.catch?.(() => {})
     if (!answer.permissionDecision) return { action: "allow" }
     const message = answer.permissionDecisionReason

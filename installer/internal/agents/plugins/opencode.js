@@ -1,7 +1,7 @@
 export const Guard = async ({ directory, client }) => ({
-  "tool.execute.before": async ({ tool }, { args }) => {
+  "tool.execute.before": async ({ tool, sessionID }, { args }) => {
     if (tool !== "bash") return
-    const answer = runGuard(args.command, directory, args.workdir)
+    const answer = runGuard({ command: args.command, directory, workdir: args.workdir, sessionID })
     if (answer.systemMessage) {
       client?.tui?.showToast?.({ body: { message: answer.systemMessage, variant: "warning" } })?.catch?.(() => {})
     }

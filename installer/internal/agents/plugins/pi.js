@@ -1,7 +1,8 @@
 export default (pi) => {
   pi.on("tool_call", async (call, context) => {
     if (call.toolName !== "bash") return
-    const answer = runGuard(call.input.command, context.cwd)
+    const sessionID = context.sessionManager?.getSessionId?.()
+    const answer = runGuard({ command: call.input.command, directory: context.cwd, sessionID })
     if (answer.systemMessage && context.hasUI) context.ui.notify(answer.systemMessage, "warning")
     if (!answer.permissionDecision) return
     const reason = answer.permissionDecisionReason

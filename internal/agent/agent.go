@@ -1,0 +1,150 @@
+// Package agent holds one description of each coding agent: its tools, the
+// payload that it sends to a hook, and the answer that it understands. The hook,
+// the installer, doctor and the help text all read these descriptions.
+//
+// To add an agent, describe it in a file of its own and add it to the list below.
+package agent
+
+// descriptions lists the agents, in the order in which they are shown.
+//
+// The hook starts before every command, so descriptions hold only constants and named
+// functions. The linker lays those out, whereas a map or a call would run at every start.
+var descriptions = []*Description{
+	&claudeCode,
+	&codex,
+	&geminiCLI,
+	&qwenCode,
+	&copilotCLI,
+	&openCode,
+	&kimiCode,
+	&cline,
+	&pi,
+	&cursor,
+	&vsCode,
+	&windsurf,
+	&devin,
+	&droid,
+	&kiro,
+	&antigravity,
+	&auggie,
+	&crush,
+	&amp,
+}
+
+// fallback answers a hook that was started without a known agent's id. Most agents have adopted its format.
+var fallback = &claudeCode
+
+// Description is what guard knows about one agent.
+type Description struct {
+	// ID is the argument of `guard hook`. It is stored in people's settings, so it never changes.
+	ID string
+	// Name is what people call the agent.
+	Name string
+	// Tools are the tools whose calls guard judges.
+	Tools []Tool
+	// ProfileVariable selects one of the agent's settings folders.
+	ProfileVariable string
+	// ProjectVariable gives a hook the folder in which the session was started.
+	ProjectVariable string
+	// CanAsk is set when an "ask" reliably prompts the person, or else blocks the call.
+	CanAsk bool
+	// EntryIsShared is set when other agents run this one's hook entry too, with their own payloads.
+	EntryIsShared bool
+	// StartsHookElsewhere is set when the hook's working directory says nothing about the call.
+	StartsHookElsewhere bool
+	Transcripts         Transcripts
+
+	fields *fields
+	// readCommands reads the command field. It is nil where that is a plain string.
+	readCommands func(field value) []string
+	// recognise says how much a payload that came through another agent's entry looks like this
+	// agent's. It is nil for an agent that runs only its own entry.
+	recognise func(payload) likeness
+	answer    func(Answer) Reply
+	// sample is a payload in which %[1]s is the command and %[2]s the folder, both as JSON.
+	sample string
+}
+
+// Tool is one of an agent's tools.
+type Tool struct {
+	// Name is the tool's name in a payload.
+	Name string
+	Kind ToolKind
+	// Shell runs a shell tool's commands.
+	Shell Shell
+	// WindowsShell replaces Shell on Windows, if it is set.
+	WindowsShell Shell
+	// CommandIsOptional is set when some calls hold no command, such as one that stops a process.
+	CommandIsOptional bool
+}
+
+// ToolKind says what a tool does.
+type ToolKind string
+
+// ShellTool runs command lines.
+const ShellTool ToolKind = "shell"
+
+// Shell is the language of a command line.
+type Shell string
+
+// The shells that guard reads.
+const (
+	Bash       Shell = "bash"
+	PowerShell Shell = "powershell"
+)
+
+// Transcripts says where an agent records its conversations.
+type Transcripts struct {
+	// Pattern is a glob below the profile's folder. It is empty if guard can't read them.
+	Pattern string
+	// ShellCall holds the texts that are all on a line that records a shell call, if they are known.
+	ShellCall []string
+}
+
+// All returns every description.
+func All() []Description {
+	all := make([]Description, len(descriptions))
+	for i, description := range descriptions {
+		all[i] = *description
+	}
+	return all
+}
+
+// Find returns the description with an id. For an unknown id it returns false,
+// and a description whose answers most agents understand.
+func Find(id string) (description Description, known bool) {
+	for _, description := range descriptions {
+		if description.ID == id {
+			return *description, true
+		}
+	}
+	return *fallback, false
+}
+
+// ToolNames returns the names of the agent's tools of one kind.
+func (d Description) ToolNames(kind ToolKind) []string {
+	var names []string
+	for _, tool := range d.Tools {
+		if tool.Kind == kind {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
+}
+
+func (d Description) tool(name string) (Tool, bool) {
+	for _, tool := range d.Tools {
+		if tool.Name == name {
+			return tool, true
+		}
+	}
+	return Tool{}, false
+}
+
+// ShellOn returns the tool's shell on an operating system, which is a GOOS value.
+func (t Tool) ShellOn(system string) Shell {
+	if system == "windows" && t.WindowsShell != "" {
+		return t.WindowsShell
+	}
+	return t.Shell
+}

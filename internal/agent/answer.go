@@ -1,0 +1,93 @@
+package agent
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"guard/internal/printable"
+)
+
+// The decisions that stop a command. There is no "allow": it would skip the agent's own prompt.
+const (
+	Deny = "deny"
+	Ask  = "ask"
+)
+
+// Answer is what guard has to say. Without a Decision it has no opinion.
+type Answer struct {
+	Decision string
+	Reason   string
+	// Warning is for the person, where the agent can show one.
+	Warning string
+}
+
+// Reply is the hook process's output.
+type Reply struct {
+	Stdout, Stderr string
+	ExitCode       int
+}
+
+// Reply puts an answer into the agent's form.
+func (d Description) Reply(answer Answer) Reply {
+	// Both texts quote commands and files, and the agent shows them to the person as they are.
+	answer.Reason = printable.Lines(answer.Reason)
+	answer.Warning = printable.Lines(answer.Warning)
+	reply := d.answer(answer)
+	if reply.Stderr == "" && answer.Warning != "" {
+		reply.Stderr = answer.Warning + "\n"
+	}
+	return reply
+}
+
+// Denies reports whether a hook's output is exactly the agent's form of a deny with this reason.
+func (d Description) Denies(output Reply, reason string) bool {
+	want := d.Reply(Answer{Decision: Deny, Reason: reason})
+	if want.ExitCode != 0 {
+		return output.ExitCode == want.ExitCode && strings.Contains(output.Stderr, reason)
+	}
+	return printsTheSame(output, want)
+}
+
+// Passes reports whether a hook's output is the agent's form of "no opinion".
+func (d Description) Passes(output Reply) bool { return printsTheSame(output, d.Reply(Answer{})) }
+
+func printsTheSame(got, want Reply) bool {
+	return got.ExitCode == want.ExitCode && strings.TrimSpace(got.Stdout) == strings.TrimSpace(want.Stdout)
+}
+
+// denyExitCode makes most agents stop the call and show standard error to the model.
+const denyExitCode = 2
+
+// exitCodeAnswer is for an agent that reads no JSON.
+func exitCodeAnswer(answer Answer) Reply {
+	if answer.Decision == "" {
+		return Reply{}
+	}
+	return Reply{Stderr: answer.Reason + "\n", ExitCode: denyExitCode}
+}
+
+// jsonReply prints an object with the members that are not empty, or nothing if all are.
+func jsonReply(members ...string) Reply {
+	members = slices.DeleteFunc(members, func(member string) bool { return member == "" })
+	if len(members) == 0 {
+		return Reply{}
+	}
+	return Reply{Stdout: "{" + strings.Join(members, ",") + "}\n"}
+}
+
+// member returns `"key":"text"`, or "" for an empty text.
+func member(key, text string) string {
+	if text == "" {
+		return ""
+	}
+	return `"` + key + `":` + quoted(text)
+}
+
+func quoted(text string) string {
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // A string always encodes, and a Builder never fails.
+	return strings.TrimSuffix(encoded.String(), "\n")
+}

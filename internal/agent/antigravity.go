@@ -1,0 +1,34 @@
+package agent
+
+var antigravity = Description{
+	ID:   "antigravity",
+	Name: "Antigravity",
+	Tools: []Tool{
+		{Name: "run_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+	},
+	CanAsk:              true,
+	StartsHookElsewhere: true,
+	fields: &fields{
+		tool:         []string{"toolCall.name"},
+		command:      []string{"toolCall.args.CommandLine"},
+		baseDir:      []string{"workspacePaths.0"},
+		workDir:      []string{"toolCall.args.Cwd"},
+		conversation: []string{"conversationId"},
+	},
+	answer: antigravityAnswer,
+	sample: `{"conversationId":"guard","workspacePaths":[%[2]s],` +
+		`"toolCall":{"name":"run_command","args":{"CommandLine":%[1]s,"Cwd":%[2]s}}}`,
+	recognise: recogniseAntigravity,
+}
+
+func recogniseAntigravity(sent payload) likeness {
+	return sign(sent.has("toolCall"), signature)
+}
+
+// antigravityAnswer uses force_ask, because a plain ask yields to "Always Allow".
+func antigravityAnswer(answer Answer) Reply {
+	if answer.Decision == Ask {
+		answer.Decision = "force_ask"
+	}
+	return jsonReply(member("decision", answer.Decision), member("reason", answer.Reason))
+}

@@ -1,0 +1,18 @@
+package agent
+
+var auggie = Description{
+	ID:   "auggie",
+	Name: "Auggie",
+	Tools: []Tool{
+		{Name: "launch-process", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+	},
+	fields:    &commonFields,
+	answer:    commonAnswer,
+	sample:    commonSample + `"launch-process"}`,
+	recognise: recogniseAuggie,
+}
+
+func recogniseAuggie(sent payload) likeness {
+	return sign(sent.has("conversation_id") && sent.has("workspace_roots"), ownField)
+}

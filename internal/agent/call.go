@@ -1,0 +1,151 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/tidwall/gjson"
+)
+
+// Call is what an agent is about to do.
+type Call struct {
+	// Commands are command lines, each of which the agent runs in a shell of its own.
+	// A tool that is no shell has none.
+	Commands []string
+	Shell    Shell
+	// Dir is where the commands run. It is empty if that is unknown.
+	Dir string
+	// ProjectDir is the session's own folder. It is empty if that is unknown.
+	ProjectDir string
+	// Conversation is the agent's id for the session, or "". It can be any text, so it is no file name.
+	Conversation string
+	// SessionStart is set when a session begins, and no tool is called.
+	SessionStart bool
+}
+
+var (
+	errEmptyPayload  = errors.New("the agent sent an empty payload")
+	errBrokenPayload = errors.New("the agent's payload is cut off or is not a JSON object")
+)
+
+// Read decodes a payload that was sent to `guard hook ID`. Even with an error,
+// it returns the description of the agent that is waiting for the answer.
+func Read(id string, data []byte, getenv func(string) string) (Description, Call, error) {
+	description, known := Find(id)
+	data = bytes.TrimSpace(bytes.TrimLeft(data, "\uFEFF"))
+	if len(data) == 0 {
+		return description, Call{}, errEmptyPayload
+	}
+	// gjson does not validate, and json.Valid is the validator that does not recurse.
+	if data[0] != '{' || !json.Valid(data) {
+		return description, Call{}, errBrokenPayload
+	}
+	sent := parsePayload(string(data))
+	if !known || description.EntryIsShared {
+		description = sender(sent, description)
+	}
+	call, err := description.readCall(sent, getenv)
+	return description, call, err
+}
+
+func (d Description) readCall(sent payload, getenv func(string) string) (Call, error) {
+	call := Call{
+		Conversation: sent.first(d.fields.conversation).String(),
+		SessionStart: sent.text("hook_event_name") == "SessionStart",
+	}
+	call.Dir, call.ProjectDir = d.readFolders(sent, getenv)
+	if call.SessionStart {
+		return call, nil
+	}
+
+	name := sent.first(d.fields.tool).Str
+	if name == "" {
+		return call, fmt.Errorf("the payload is not one of %s's: it names no tool", d.ID)
+	}
+	tool, judged := d.tool(name)
+	if !judged {
+		return call, nil
+	}
+	call.Shell = tool.ShellOn(runtime.GOOS)
+
+	field := sent.first(d.fields.command)
+	switch {
+	case d.readCommands != nil:
+		call.Commands = d.readCommands(field)
+	case field.Type == gjson.String:
+		call.Commands = []string{field.Str}
+	}
+	if call.Commands == nil && !tool.CommandIsOptional {
+		return call, fmt.Errorf("the payload of %s's %s tool holds no command", d.ID, name)
+	}
+	return call, nil
+}
+
+func (d Description) readFolders(sent payload, getenv func(string) string) (dir, projectDir string) {
+	if d.ProjectVariable != "" {
+		projectDir = getenv(d.ProjectVariable)
+	}
+	base := cmp.Or(sent.first(d.fields.baseDir).Str, projectDir)
+	if base == "" && !d.StartsHookElsewhere {
+		base, _ = os.Getwd() // Without it the folder is unknown, and rules go by the command alone.
+	}
+	projectDir = cmp.Or(projectDir, base)
+
+	workDir := sent.first(d.fields.workDir).Str
+	switch {
+	case filepath.IsAbs(workDir):
+		return workDir, projectDir
+	case base == "":
+		return "", projectDir
+	}
+	return filepath.Join(base, workDir), projectDir
+}
+
+// likeness ranks the signs of who sent a payload. A later one is surer.
+type likeness int
+
+const (
+	unlike likeness = iota
+	// sharedField is a field that the agent sends, but others do too.
+	sharedField
+	// ownTool is the name of one of the agent's tools.
+	ownTool
+	// ownField is a field, or a value of one, that is typical of the agent.
+	ownField
+	// signature is a field that no other agent would send, such as its version.
+	signature
+)
+
+// sign is for descriptions: it returns the strength of a sign that is present.
+func sign(present bool, strength likeness) likeness {
+	if present {
+		return strength
+	}
+	return unlike
+}
+
+// sender returns the agent whose payloads this one is most like, or else the owner of the entry.
+func sender(sent payload, owner Description) Description {
+	likeliest, best := &owner, unlike
+	for _, candidate := range descriptions {
+		if candidate.recognise == nil {
+			continue
+		}
+		strength := candidate.recognise(sent)
+		if strength > best {
+			likeliest, best = candidate, strength
+		}
+	}
+	return *likeliest
+}
+
+// Sample returns the payload that the agent would send for a command.
+func (d Description) Sample(command, dir string) []byte {
+	return fmt.Appendf(nil, d.sample, quoted(command), quoted(dir))
+}

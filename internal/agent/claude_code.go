@@ -1,0 +1,22 @@
+package agent
+
+var claudeCode = Description{
+	ID:   "claude-code",
+	Name: "Claude Code",
+	Tools: []Tool{
+		{Name: "Bash", Kind: ShellTool, Shell: Bash},
+		{Name: "PowerShell", Kind: ShellTool, Shell: PowerShell},
+		{Name: "Monitor", Kind: ShellTool, Shell: Bash, CommandIsOptional: true},
+	},
+	ProfileVariable: "CLAUDE_CONFIG_DIR",
+	ProjectVariable: "CLAUDE_PROJECT_DIR",
+	CanAsk:          true,
+	EntryIsShared:   true,
+	Transcripts: Transcripts{
+		Pattern:   "projects/*/*.jsonl",
+		ShellCall: []string{`"type":"tool_use"`, `"name":"Bash"`},
+	},
+	fields: &commonFields,
+	answer: commonAnswer,
+	sample: commonSample + `"Bash"}`,
+}

@@ -1,0 +1,77 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var cline = Description{
+	ID:   "cline",
+	Name: "Cline",
+	Tools: []Tool{
+		{Name: "run_commands", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "execute_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+	},
+	fields: &fields{
+		tool: []string{"preToolUse.toolName", "tool_call.name"},
+		command: []string{
+			"preToolUse.parameters.commands",
+			"preToolUse.parameters.command",
+			"preToolUse.parameters.cmd",
+			"tool_call.input.commands",
+			"tool_call.input",
+		},
+		baseDir:      []string{"workspaceRoots.0"},
+		conversation: []string{"taskId"},
+	},
+	readCommands: clineCommands,
+	answer:       clineAnswer,
+	sample: `{"hookName":"PreToolUse","taskId":"guard","workspaceRoots":[%[2]s],` +
+		`"preToolUse":{"toolName":"run_commands","parameters":{"commands":%[1]s}}}`,
+	recognise: recogniseCline,
+}
+
+func recogniseCline(sent payload) likeness {
+	return sign(sent.has("preToolUse"), signature)
+}
+
+// clineCommands reads a command, an object {command, args}, or a list of either.
+// Any of them may be JSON in a string.
+func clineCommands(field value) []string {
+	const maxNesting = 3
+	return nestedCommands(field, maxNesting)
+}
+
+func nestedCommands(field value, nestingLeft int) []string {
+	switch {
+	case nestingLeft < 0:
+		return nil
+	case field.IsArray():
+		var commands []string
+		for _, element := range field.Array() {
+			commands = append(commands, nestedCommands(element, nestingLeft-1)...)
+		}
+		return commands
+	case field.IsObject():
+		command := cmp.Or(child(field, "command").Str, child(field, "cmd").Str)
+		for _, argument := range child(field, "args").Array() {
+			command += " '" + strings.ReplaceAll(argument.String(), "'", `'\''`) + "'"
+		}
+		return []string{command}
+	case field.Type != gjson.String:
+		return nil
+	case json.Valid([]byte(field.Str)) && strings.ContainsAny(field.Str[:1], `[{"`):
+		return nestedCommands(gjson.Parse(field.Str), nestingLeft-1)
+	}
+	return []string{field.Str}
+}
+
+func clineAnswer(answer Answer) Reply {
+	if answer.Decision == "" {
+		return Reply{}
+	}
+	return jsonReply(`"cancel":true`, member("errorMessage", answer.Reason))
+}

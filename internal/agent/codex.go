@@ -1,0 +1,38 @@
+package agent
+
+var codex = Description{
+	ID:   "codex",
+	Name: "Codex",
+	Tools: []Tool{
+		{Name: "Bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+	},
+	ProfileVariable: "CODEX_HOME",
+	Transcripts: Transcripts{
+		Pattern:   "sessions/*/*/*/*.jsonl",
+		ShellCall: []string{`_call",`, `exec_command`, `"call_id"`},
+	},
+	fields: &fields{
+		tool:    []string{"tool_name"},
+		command: []string{"tool_input.command"},
+		// Here cwd is the folder of the one call. The session's is the one in which the hook starts.
+		workDir:      []string{"cwd"},
+		conversation: []string{"session_id"},
+	},
+	answer:    codexAnswer,
+	sample:    commonSample + `"Bash"}`,
+	recognise: recogniseCodex,
+}
+
+func recogniseCodex(sent payload) likeness {
+	return sign(sent.has("turn_id"), ownField)
+}
+
+// codexAnswer denies by exit code as well, which survives a shell that prints at start-up.
+func codexAnswer(answer Answer) Reply {
+	reply := commonAnswer(answer)
+	if answer.Decision == Deny {
+		reply.Stderr = answer.Reason + "\n"
+		reply.ExitCode = denyExitCode
+	}
+	return reply
+}

@@ -1,0 +1,48 @@
+package agent
+
+// copilotCLI sends its own format to its own entry, and the common one to Claude Code's.
+var copilotCLI = Description{
+	ID:   "copilot-cli",
+	Name: "Copilot CLI",
+	Tools: []Tool{
+		{Name: "bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "powershell", Kind: ShellTool, Shell: PowerShell},
+		{Name: "Bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "PowerShell", Kind: ShellTool, Shell: PowerShell},
+		{Name: "local_shell", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+	},
+	ProfileVariable: "COPILOT_HOME",
+	ProjectVariable: "COPILOT_PROJECT_DIR",
+	CanAsk:          true,
+	EntryIsShared:   true,
+	Transcripts: Transcripts{
+		Pattern:   "session-state/*/events.jsonl",
+		ShellCall: []string{`"tool.execution_start"`, `"toolName":"bash"`},
+	},
+	fields: &fields{
+		tool:    []string{"toolName", "tool_name"},
+		command: []string{"toolArgs.command", "tool_input.command"},
+		baseDir: []string{"cwd"},
+		workDir: []string{
+			"tool_input.cwd",
+			"tool_input.working_dir",
+			"tool_input.workdir",
+			"tool_input.directory",
+		},
+		conversation: []string{"sessionId", "session_id"},
+	},
+	answer:    copilotAnswer,
+	sample:    `{"sessionId":"guard","cwd":%[2]s,"toolName":"bash","toolArgs":{"command":%[1]s}}`,
+	recognise: recogniseCopilotCLI,
+}
+
+func recogniseCopilotCLI(sent payload) likeness {
+	if sent.has("toolName") {
+		return ownField
+	}
+	return sign(sent.has("timestamp") && !sent.has("transcript_path"), sharedField)
+}
+
+func copilotAnswer(answer Answer) Reply {
+	return jsonReply(permissionDecision(answer), hookSpecificOutput(answer))
+}

@@ -1,0 +1,19 @@
+package agent
+
+// crush has a POSIX shell built in, on Windows too.
+var crush = Description{
+	ID:   "crush",
+	Name: "Crush",
+	Tools: []Tool{
+		{Name: "bash", Kind: ShellTool, Shell: Bash},
+	},
+	ProfileVariable: "CRUSH_GLOBAL_CONFIG",
+	fields:          &commonFields,
+	answer:          commonAnswer,
+	sample:          commonSample + `"bash"}`,
+	recognise:       recogniseCrush,
+}
+
+func recogniseCrush(sent payload) likeness {
+	return sign(sent.has("event") && !sent.has("hook_event_name"), ownField)
+}

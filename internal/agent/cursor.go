@@ -1,0 +1,45 @@
+package agent
+
+// cursor's own entry gets an event that names no tool, so the event's name stands in for one.
+var cursor = Description{
+	ID:   "cursor",
+	Name: "Cursor",
+	Tools: []Tool{
+		{Name: "beforeShellExecution", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "Shell", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+	},
+	ProjectVariable:     "CURSOR_PROJECT_DIR",
+	StartsHookElsewhere: true,
+	fields: &fields{
+		tool:         []string{"tool_name", "hook_event_name"},
+		command:      []string{"command", "tool_input.command"},
+		baseDir:      []string{"cwd", "workspace_roots.0"},
+		workDir:      []string{"tool_input.cwd", "tool_input.working_directory"},
+		conversation: []string{"conversation_id", "session_id"},
+	},
+	answer: cursorAnswer,
+	sample: `{"hook_event_name":"beforeShellExecution","cursor_version":"3","conversation_id":"guard",` +
+		`"command":%[1]s,"cwd":"","workspace_roots":[%[2]s]}`,
+	recognise: recogniseCursor,
+}
+
+func recogniseCursor(sent payload) likeness {
+	if sent.has("cursor_version") {
+		return signature
+	}
+	return sign(sent.text("tool_name") == "Shell", ownTool)
+}
+
+// cursorAnswer is never empty, which Cursor counts as a failed hook.
+// It holds the common form too, for when Cursor runs Claude Code's entry.
+func cursorAnswer(answer Answer) Reply {
+	if answer.Decision == "" {
+		return Reply{Stdout: "{}\n"}
+	}
+	return jsonReply(
+		member("permission", answer.Decision),
+		member("user_message", answer.Reason),
+		member("agent_message", answer.Reason),
+		hookSpecificOutput(answer),
+	)
+}

@@ -1,0 +1,25 @@
+package agent
+
+var devin = Description{
+	ID:   "devin",
+	Name: "Devin",
+	Tools: []Tool{
+		{Name: "exec", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+	},
+	ProjectVariable: "DEVIN_PROJECT_DIR",
+	fields:          &commonFields,
+	answer:          devinAnswer,
+	sample:          commonSample + `"exec"}`,
+	recognise:       recogniseDevin,
+}
+
+func recogniseDevin(sent payload) likeness {
+	return sign(sent.text("tool_name") == "exec", ownTool)
+}
+
+func devinAnswer(answer Answer) Reply {
+	if answer.Decision == "" {
+		return Reply{}
+	}
+	return jsonReply(member("decision", "block"), member("reason", answer.Reason))
+}

@@ -1,0 +1,40 @@
+package agent
+
+import "strings"
+
+var geminiCLI = Description{
+	ID:   "gemini-cli",
+	Name: "Gemini CLI",
+	Tools: []Tool{
+		{Name: "run_shell_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+	},
+	ProfileVariable: "GEMINI_CLI_HOME",
+	ProjectVariable: "GEMINI_PROJECT_DIR",
+	Transcripts: Transcripts{
+		Pattern: "tmp/*/chats/*",
+	},
+	fields: &fields{
+		tool:         []string{"tool_name"},
+		command:      []string{"tool_input.command"},
+		baseDir:      []string{"cwd"},
+		workDir:      []string{"tool_input.dir_path"},
+		conversation: []string{"session_id"},
+	},
+	answer: geminiAnswer,
+	sample: `{"hook_event_name":"BeforeTool","session_id":"guard","cwd":%[2]s,` +
+		`"tool_name":"run_shell_command","tool_input":{"command":%[1]s}}`,
+	recognise: recogniseGeminiCLI,
+}
+
+func recogniseGeminiCLI(sent payload) likeness {
+	return sign(sent.text("hook_event_name") == "BeforeTool", ownField)
+}
+
+// geminiAnswer repeats the reason as a message, without which the person sees no trace of the stop.
+func geminiAnswer(answer Answer) Reply {
+	return jsonReply(
+		member("decision", answer.Decision),
+		member("reason", answer.Reason),
+		member("systemMessage", strings.TrimSpace(answer.Reason+"\n"+answer.Warning)),
+	)
+}

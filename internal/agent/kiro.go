@@ -1,0 +1,24 @@
+package agent
+
+import "strings"
+
+var kiro = Description{
+	ID:   "kiro",
+	Name: "Kiro",
+	Tools: []Tool{
+		{Name: "execute_bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "execute_pwsh", Kind: ShellTool, Shell: PowerShell},
+		{Name: "control_bash_process", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell, CommandIsOptional: true},
+		{Name: "control_pwsh_process", Kind: ShellTool, Shell: PowerShell, CommandIsOptional: true},
+		{Name: "shell", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+	},
+	ProfileVariable: "KIRO_HOME",
+	fields:          &commonFields,
+	answer:          exitCodeAnswer,
+	sample:          commonSample + `"execute_bash"}`,
+	recognise:       recogniseKiro,
+}
+
+func recogniseKiro(sent payload) likeness {
+	return sign(strings.HasPrefix(sent.text("tool_name"), "execute_"), ownTool)
+}

@@ -1,0 +1,39 @@
+package agent
+
+var qwenCode = Description{
+	ID:   "qwen-code",
+	Name: "Qwen Code",
+	Tools: []Tool{
+		{Name: "run_shell_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "monitor", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell, CommandIsOptional: true},
+	},
+	ProfileVariable: "QWEN_HOME",
+	ProjectVariable: "QWEN_PROJECT_DIR",
+	CanAsk:          true,
+	Transcripts: Transcripts{
+		Pattern:   "projects/*/chats/*",
+		ShellCall: []string{`"functionCall"`, `"run_shell_command"`},
+	},
+	fields:    &commonFields,
+	answer:    qwenAnswer,
+	sample:    commonSample + `"run_shell_command"}`,
+	recognise: recogniseQwenCode,
+}
+
+func recogniseQwenCode(sent payload) likeness {
+	tool := sent.text("tool_name")
+	return sign(tool == "run_shell_command" || tool == "monitor", ownTool)
+}
+
+// qwenAnswer adds continue:false, the one deny that a later hook's allow can't cancel.
+func qwenAnswer(answer Answer) Reply {
+	if answer.Decision != Deny {
+		return commonAnswer(answer)
+	}
+	return jsonReply(
+		hookSpecificOutput(answer),
+		`"continue":false`,
+		member("stopReason", answer.Reason),
+		member("systemMessage", answer.Warning),
+	)
+}

@@ -1,0 +1,23 @@
+package agent
+
+var windsurf = Description{
+	ID:   "windsurf",
+	Name: "Windsurf",
+	Tools: []Tool{
+		{Name: "pre_run_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+	},
+	fields: &fields{
+		tool:         []string{"agent_action_name"},
+		command:      []string{"tool_info.command_line"},
+		baseDir:      []string{"tool_info.cwd"},
+		conversation: []string{"trajectory_id"},
+	},
+	answer: exitCodeAnswer,
+	sample: `{"agent_action_name":"pre_run_command","trajectory_id":"guard",` +
+		`"tool_info":{"command_line":%[1]s,"cwd":%[2]s}}`,
+	recognise: recogniseWindsurf,
+}
+
+func recogniseWindsurf(sent payload) likeness {
+	return sign(sent.has("agent_action_name"), signature)
+}

@@ -9,24 +9,28 @@ import (
 	"aead.dev/minisign"
 )
 
-// bootstrapScripts fills in the install scripts. During a rollout they install the release that most machines have.
+// bootstrapScripts fills in the install scripts' templates.
 func (d *draft) bootstrapScripts(root minisign.PublicKey) (map[string][]byte, error) {
+	// During a rollout, a new machine gets what the last bucket gets: the previous release.
 	offer := d.manifest.OfferFor(99)
 	var table []string
 	for _, platform := range slices.Sorted(maps.Keys(offer.Binaries)) {
-		table = append(table, platform+" "+offer.Binaries[platform].Name+" "+offer.Binaries[platform].SHA256)
+		binary := offer.Binaries[platform]
+		table = append(table, platform+" "+binary.Name+" "+binary.SHA256)
 	}
 	scripts := map[string][]byte{}
 	// Each value stands in single quotes, which the two languages escape differently.
-	for name, quote := range map[string]string{"install.sh": `'\''`, "install.ps1": "''"} {
-		template, err := fs.ReadFile(d.Templates, name)
+	for name, escapedQuote := range map[string]string{"install.sh": `'\''`, "install.ps1": "''"} {
+		template, err := fs.ReadFile(d.request.Templates, name)
 		if err != nil {
 			return nil, err
 		}
-		escaped := strings.NewReplacer("'", quote).Replace
-		scripts[name] = []byte(strings.NewReplacer(
-			"@CHANNEL@", escaped(d.manifest.URL), "@ROOT_KEY@", root.String(), "@BINARIES@", escaped(strings.Join(table, "\n")),
-		).Replace(string(template)))
+		values := strings.NewReplacer(
+			"@CHANNEL@", strings.ReplaceAll(d.manifest.URL, "'", escapedQuote),
+			"@ROOT_KEY@", root.String(),
+			"@BINARIES@", strings.ReplaceAll(strings.Join(table, "\n"), "'", escapedQuote),
+		)
+		scripts[name] = []byte(values.Replace(string(template)))
 	}
 	return scripts, nil
 }

@@ -14,7 +14,8 @@ import (
 
 	"aead.dev/minisign"
 
-	"guard/installer"
+	"guard/guard"
+	"guard/internal/safefile"
 	"guard/release/internal/channel"
 	"guard/release/internal/keys"
 )
@@ -24,138 +25,184 @@ const keptReleases = 10
 
 // draft is a manifest in the making, with the files that the channel does not have yet.
 type draft struct {
-	Publication
+	request  Publication
 	manifest channel.Manifest
 	files    map[string][]byte
 }
 
+// compose applies the request to the channel's last manifest, and tests the result.
 func (d *draft) compose(ctx context.Context) error {
-	manifest := &d.manifest
-	if d.Name != "" && manifest.Channel != "" && d.Name != manifest.Channel {
-		return fmt.Errorf("this channel is named %q, which its machines have pinned; publish %q to another folder", manifest.Channel, d.Name)
+	manifest, request := &d.manifest, d.request
+	if request.Name != "" && manifest.Channel != "" && request.Name != manifest.Channel {
+		return fmt.Errorf("this channel is named %q, which its machines have pinned; publish %q to another folder",
+			manifest.Channel, request.Name)
 	}
-	manifest.Channel, manifest.URL = cmp.Or(d.Name, manifest.Channel, "stable"), cmp.Or(d.URL, manifest.URL)
+	manifest.Channel = cmp.Or(request.Name, manifest.Channel, "stable")
+	manifest.URL = cmp.Or(request.URL, manifest.URL)
 	before := manifest.Current
-	if err := d.chooseRelease(ctx); err != nil {
+	err := d.chooseRelease(ctx)
+	if err != nil {
 		return err
 	}
-	if d.Policy != "" {
-		content, err := readPolicy(d.Policy)
+	if request.Policy != "" {
+		content, err := readPolicy(request.Policy)
 		if err != nil {
 			return err
 		}
 		manifest.Current.Policy = d.add("policy-"+channel.Hash(content)[:12], ".toml", content)
 	}
-	if err := d.stage(before); err != nil {
+	err = d.setRollout(before)
+	if err != nil {
 		return err
 	}
 	if before.Version != "" && before.Version != manifest.Current.Version {
-		manifest.History = slices.DeleteFunc(manifest.History, func(offer channel.Offer) bool { return offer.Version == before.Version })
-		manifest.History = slices.Insert(manifest.History[:min(len(manifest.History), keptReleases-1)], 0, before)
+		d.addToHistory(before)
 	}
-	if d.Dist == "" && d.BackTo == "" && d.Policy == "" {
+	if !request.changesOffer() {
 		return nil
 	}
-	err := d.try(ctx, manifest.Current)
-	if err == nil && manifest.Previous != nil && manifest.Previous.Policy == manifest.Current.Policy {
-		err = d.try(ctx, *manifest.Previous)
-	}
-	if errors.Is(err, errUnreadablePolicy) {
-		return fmt.Errorf("%w\nGive one that it can read with --policy", err)
-	}
-	return err
+	return d.testOffers(ctx)
 }
 
-// chooseRelease keeps the newest policy, unless it calls off a rollout.
+// readPolicy returns a team policy that passes `guard test`.
+func readPolicy(file string) ([]byte, error) {
+	report, err := guard.TestTeamPolicy(file)
+	if err != nil {
+		return nil, err
+	}
+	if !report.OK() {
+		return nil, fmt.Errorf("the policy fails `guard test`:\n%s", strings.Join(report.Problems, "\n"))
+	}
+	return os.ReadFile(file)
+}
+
+func (d *draft) addToHistory(release channel.Offer) {
+	others := slices.DeleteFunc(d.manifest.History, func(offer channel.Offer) bool {
+		return offer.Version == release.Version
+	})
+	others = others[:min(len(others), keptReleases-1)]
+	d.manifest.History = slices.Insert(others, 0, release)
+}
+
+// chooseRelease sets the release that the channel offers. The newest policy stays, unless a rollout is called off.
 func (d *draft) chooseRelease(ctx context.Context) error {
-	current, previous := &d.manifest.Current, d.manifest.Previous
-	switch wanted := strings.TrimPrefix(d.BackTo, "v"); {
-	case d.Dist != "":
-		version, binaries, err := readDist(d.Dist)
-		current.Version, current.Binaries = version, map[string]channel.File{}
-		for platform, content := range binaries {
-			base, extension := binaryFileName(version, platform)
-			current.Binaries[platform] = d.add(base, extension, content)
-		}
-		return err
-	case previous != nil && wanted == previous.Version:
+	previous := d.manifest.Previous
+	backTo := strings.TrimPrefix(d.request.BackTo, "v")
+	switch {
+	case d.request.Dist != "":
+		return d.useDist()
+	case previous != nil && backTo == previous.Version:
 		// Calling off a rollout must not hand its policy to everyone.
-		*current = *previous
-	case wanted != "":
-		var versions []string
-		for _, offer := range d.manifest.History {
-			if versions = append(versions, offer.Version); offer.Version == wanted {
-				current.Version, current.Binaries = offer.Version, offer.Binaries
-				return d.stillHas(ctx, offer)
-			}
-		}
-		return fmt.Errorf("%s is not among the channel's earlier releases (%s); publish its dist folder instead", wanted, cmp.Or(strings.Join(versions, ", "), "none"))
-	case current.Version == "":
+		d.manifest.Current = *previous
+	case backTo != "":
+		return d.useEarlierRelease(ctx, backTo)
+	case d.manifest.Current.Version == "":
 		return errors.New("the channel has no release yet; give --dist")
 	}
 	return nil
 }
 
-func (d *draft) stillHas(ctx context.Context, offer channel.Offer) error {
+func (d *draft) useDist() error {
+	version, binaries, err := readDist(d.request.Dist)
+	if err != nil {
+		return err
+	}
+	current := &d.manifest.Current
+	current.Version = version
+	current.Binaries = map[string]channel.File{}
+	for platform, content := range binaries {
+		base, extension := binaryFileName(version, platform)
+		current.Binaries[platform] = d.add(base, extension, content)
+	}
+	return nil
+}
+
+func (d *draft) useEarlierRelease(ctx context.Context, version string) error {
+	var known []string
+	for _, offer := range d.manifest.History {
+		if offer.Version == version {
+			d.manifest.Current.Version = offer.Version
+			d.manifest.Current.Binaries = offer.Binaries
+			return d.checkFilesRemain(ctx, offer)
+		}
+		known = append(known, offer.Version)
+	}
+	return fmt.Errorf("%s is not among the channel's earlier releases (%s); publish its dist folder instead",
+		version, cmp.Or(strings.Join(known, ", "), "none"))
+}
+
+func (d *draft) checkFilesRemain(ctx context.Context, offer channel.Offer) error {
+	folder := channel.Source{Location: d.request.To}
 	for _, file := range offer.Binaries {
-		if _, err := (channel.Source{Location: d.To}).File(ctx, file); err != nil {
+		_, err := folder.File(ctx, file)
+		if err != nil {
 			return fmt.Errorf("%w; publish the dist folder of %s instead", err, offer.Version)
 		}
 	}
 	return nil
 }
 
-// stage decides who gets the change. During a rollout the other machines keep what they had before it began.
-func (d *draft) stage(before channel.Offer) error {
-	manifest := &d.manifest
+// setRollout decides who gets the change. During a rollout the other machines keep what they had before it began.
+func (d *draft) setRollout(before channel.Offer) error {
+	manifest, request := &d.manifest, d.request
 	switch {
-	case d.Rollout == nil && d.Dist == "" && d.BackTo == "":
-		if manifest.Previous != nil && d.Policy != "" {
+	case request.Rollout == nil && !request.changesRelease():
+		// A rollout that is under way goes on, and a new policy goes to both of its groups.
+		if manifest.Previous != nil && request.Policy != "" {
 			manifest.Previous.Policy = manifest.Current.Policy
 		}
-	case d.Rollout == nil || *d.Rollout == 100:
-		manifest.Rollout, manifest.Previous = 100, nil
+	case request.Rollout == nil || *request.Rollout == 100:
+		manifest.Rollout = 100
+		manifest.Previous = nil
 	case before.Version == "":
 		return errors.New("the first release goes to every machine; leave out --rollout")
-	case manifest.Previous == nil && d.Dist == "" && d.BackTo == "" && d.Policy == "":
+	case manifest.Previous == nil && !request.changesOffer():
 		return errors.New("no rollout is under way; start one with --dist or --policy, or go back with --back-to")
 	default:
-		manifest.Rollout, manifest.Previous = *d.Rollout, cmp.Or(manifest.Previous, &before)
+		manifest.Rollout = *request.Rollout
+		manifest.Previous = cmp.Or(manifest.Previous, &before)
 	}
 	return nil
 }
 
-// add never reuses a name for other content, which a client may be downloading.
+// add takes a file into the draft. It never reuses a name for other content, which a client may be downloading.
 func (d *draft) add(base, extension string, content []byte) channel.File {
 	file := channel.File{Name: base + extension, Size: int64(len(content)), SHA256: channel.Hash(content)}
-	if present, err := os.ReadFile(filepath.Join(d.To, file.Name)); err == nil && !bytes.Equal(present, content) {
+	present, err := os.ReadFile(filepath.Join(d.request.To, file.Name))
+	if err == nil && !bytes.Equal(present, content) {
 		file.Name = base + "_" + file.SHA256[:8] + extension
 	}
 	d.files[file.Name] = content
 	return file
 }
 
+// write puts the new files into the channel before the manifest that names them.
 func (d *draft) write(root minisign.PublicKey, list, manifest channel.Signed) error {
+	dir := d.request.To
 	scripts, err := d.bootstrapScripts(root)
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(d.To, 0o755); err != nil {
+	err = os.MkdirAll(dir, 0o755)
+	if err != nil {
 		return err
 	}
 	for name, content := range d.files {
-		if err := installer.WriteFile(filepath.Join(d.To, name), content, 0o644); err != nil {
+		err = safefile.WriteFile(filepath.Join(dir, name), content, 0o644)
+		if err != nil {
 			return err
 		}
 	}
-	if err := keys.WriteSigned(d.To, channel.KeyListName, list); err != nil {
+	err = keys.WriteSigned(dir, channel.KeyListName, list)
+	if err != nil {
 		return err
 	}
-	if err := keys.WriteSigned(d.To, channel.ManifestName, manifest); err != nil {
+	err = keys.WriteSigned(dir, channel.ManifestName, manifest)
+	if err != nil {
 		return err
 	}
 	for name, content := range scripts {
-		err = errors.Join(err, installer.WriteFile(filepath.Join(d.To, name), content, 0o755))
+		err = errors.Join(err, safefile.WriteFile(filepath.Join(dir, name), content, 0o755))
 	}
 	return err
 }
@@ -163,13 +210,22 @@ func (d *draft) write(root minisign.PublicKey, list, manifest channel.Signed) er
 func (d *draft) summary(list channel.KeyList, before channel.Manifest) Published {
 	manifest := d.manifest
 	published := Published{
-		Sequence: manifest.Sequence, Version: manifest.Current.Version, HasPolicy: manifest.Current.Policy.Name != "",
-		Rollout: manifest.Rollout, URL: manifest.URL, Expires: manifest.Expires, KeysExpire: list.Expires,
+		Sequence:   manifest.Sequence,
+		Version:    manifest.Current.Version,
+		Platforms:  slices.Sorted(maps.Keys(manifest.Current.Binaries)),
+		HasPolicy:  manifest.Current.Policy.Name != "",
+		NewPolicy:  manifest.Current.Policy.SHA256 != before.Current.Policy.SHA256,
+		Rollout:    manifest.Rollout,
+		URL:        manifest.URL,
+		Expires:    manifest.Expires,
+		KeysExpire: list.Expires,
 	}
-	published.Platforms = slices.Sorted(maps.Keys(manifest.Current.Binaries))
-	published.NewPolicy = manifest.Current.Policy.SHA256 != before.Current.Policy.SHA256
-	had := cmp.Or(before.Previous, &before.Current).Binaries
-	published.Dropped = slices.DeleteFunc(slices.Sorted(maps.Keys(had)), func(platform string) bool { return slices.Contains(published.Platforms, platform) })
+	earlierBinaries := cmp.Or(before.Previous, &before.Current).Binaries
+	for _, platform := range slices.Sorted(maps.Keys(earlierBinaries)) {
+		if !slices.Contains(published.Platforms, platform) {
+			published.Dropped = append(published.Dropped, platform)
+		}
+	}
 	if manifest.Previous != nil {
 		published.PreviousVersion = manifest.Previous.Version
 	}

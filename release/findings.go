@@ -3,8 +3,6 @@ package release
 import (
 	"errors"
 	"fmt"
-	"os"
-	"strings"
 	"time"
 
 	"guard/guard"
@@ -12,50 +10,106 @@ import (
 	"guard/release/internal/channel"
 )
 
-// Findings says, for doctor, how stale the release and the policy may be.
-func (c Client) Findings() (findings []installer.Finding) {
-	joined, err := c.load()
-	if errors.Is(err, ErrNoChannel) && !c.System {
-		c.System = true
-		joined, err = c.load()
-	}
-	add := func(level, file, cause, detail, fix string) {
-		findings = append(findings, installer.Finding{Level: level, File: file, Cause: cause, Detail: detail, Fix: fix})
-	}
-	status := joined.Status
-	age := "last confirmed on " + status.Checked.Local().Format("2006-01-02 at 15:04")
-	if days := time.Since(status.Checked) / (24 * time.Hour); days > 1 {
-		age += fmt.Sprintf(", %d days ago", days)
-	}
+const (
+	day = 24 * time.Hour
+	// staleAfter is how long a machine may go without a successful update before doctor warns.
+	staleAfter = 3 * day
+)
+
+// Findings says, for doctor, whether the team's rules are missing, and how stale they may be.
+func (s Subscriber) Findings() []installer.Finding {
+	findings := s.pendingJoinFindings()
+	joined, err := s.load()
 	switch {
-	case errors.Is(err, ErrNoChannel):
-		return nil
-	case err != nil:
-		add("warning", c.file("channel.json"), "updates have stopped", err.Error(), "join the channel again")
+	case errors.Is(err, ErrNoChannel) && s.Scope.System:
 		return findings
-	case time.Now().After(status.Expires):
-		add("warning", joined.Location, fmt.Sprintf("the channel's manifest expired on %s; the rules still apply, but may be stale: %s",
-			status.Expires.Local().Format(time.DateOnly), age), status.Error, "run `guard update`; if it fails, ask the publisher to renew the channel")
-	case status.Error != "" || time.Since(status.Checked) > 3*24*time.Hour:
-		add("warning", joined.Location, "updates are not arriving; the rules still apply, but may be stale: "+age, status.Error, c.remedy(status.Error))
+	case errors.Is(err, ErrNoChannel):
+		// A person without a channel gets the policy of the install for all users.
+		s.Scope.System = true
+		return append(findings, s.Findings()...)
+	case err != nil:
+		return append(findings, installer.Finding{
+			Level:  "warning",
+			File:   s.file(subscriptionName),
+			Cause:  "updates have stopped",
+			Detail: err.Error(),
+			Fix:    "join the channel again",
+		})
 	}
-	if policy, _ := os.ReadFile(c.file(guard.TeamPolicyName)); joined.Policy != "" && channel.Hash(policy) != joined.Policy {
-		add("error", c.file(guard.TeamPolicyName), "the team's policy is missing or was changed on this machine", "", c.remedy(""))
-	}
-	return findings
+	findings = append(findings, s.stalenessFindings(joined)...)
+	return append(findings, s.policyFindings(joined)...)
 }
 
-// remedy is in guard's own words, since it reaches the fleet and the failure does not.
-func (c Client) remedy(failure string) string {
-	for _, variable := range []string{tokenVariable, "SSL_CERT_FILE"} {
-		if strings.Contains(failure, variable) && c.System {
-			return "as root, set " + variable + " and run `guard sync --system`"
-		} else if strings.Contains(failure, variable) {
-			return "set " + variable + " and run `guard sync`"
-		}
+func (s Subscriber) pendingJoinFindings() []installer.Finding {
+	pending, err := s.loadPendingJoin()
+	if pending == nil && err == nil {
+		return nil
 	}
-	if c.System {
+	finding := installer.Finding{
+		Level: "error",
+		File:  s.file(pendingJoinName),
+		Cause: "joining the team's channel failed, so its rules are missing",
+		Fix:   "run `guard install --channel URL --root-key root.pub`",
+	}
+	switch {
+	case err != nil:
+		finding.Detail = "this file can't be read: " + err.Error()
+	case pending.canRetry():
+		finding.Detail = pending.Location + ": " + pending.Error
+		finding.Fix = s.retryAdvice(pending.Needs)
+	default:
+		finding.Detail = pending.Error
+	}
+	finding.Fix += "; to give up on that channel, delete this file"
+	return []installer.Finding{finding}
+}
+
+func (s Subscriber) stalenessFindings(joined subscription) []installer.Finding {
+	status := joined.Status
+	age := time.Since(status.Checked)
+	stale := "the rules still apply, but may be stale: last confirmed on " +
+		status.Checked.Local().Format("2006-01-02 at 15:04")
+	if age >= 2*day {
+		stale += fmt.Sprintf(", %d days ago", age/day)
+	}
+	finding := installer.Finding{Level: "warning", File: joined.Location, Detail: status.Error}
+	switch {
+	case time.Now().After(status.Expires):
+		expiry := status.Expires.Local().Format(time.DateOnly)
+		finding.Cause = "the channel's manifest expired on " + expiry + "; " + stale
+		finding.Fix = "run `guard update`; if it fails, ask the publisher to renew the channel"
+	case status.Error != "" || age > staleAfter:
+		finding.Cause = "updates are not arriving; " + stale
+		finding.Fix = s.retryAdvice(joined.Needs)
+	default:
+		return nil
+	}
+	return []installer.Finding{finding}
+}
+
+func (s Subscriber) policyFindings(joined subscription) []installer.Finding {
+	policy, _ := s.installedPolicy() // One that is missing has the wrong hash too.
+	if joined.Policy == "" || channel.Hash(policy) == joined.Policy {
+		return nil
+	}
+	return []installer.Finding{{
+		Level: "error",
+		File:  s.file(guard.TeamPolicyName),
+		Cause: "the team's policy is missing or was changed on this machine",
+		Fix:   s.retryAdvice(""),
+	}}
+}
+
+// retryAdvice says how to try the channel again. variable, if not "", has to be set first.
+func (s Subscriber) retryAdvice(variable string) string {
+	switch {
+	case variable != "" && s.Scope.System:
+		return "as root, set " + variable + " and run `guard sync --system`"
+	case variable != "":
+		return "set " + variable + " and run `guard sync`"
+	case s.Scope.System:
 		return "run `sudo guard update --system`"
+	default:
+		return "run `guard update`"
 	}
-	return "run `guard update`"
 }

@@ -74,7 +74,7 @@ func (p Publication) Publish(ctx context.Context) (Published, error) {
 		return Published{}, err
 	}
 	defer func() { _ = lock.Close() }()
-	next := draft{Publication: p, files: map[string][]byte{}}
+	next := draft{request: p, files: map[string][]byte{}}
 	if next.manifest, err = p.lastManifest(ctx, root, list); err != nil {
 		return Published{}, err
 	}
@@ -86,27 +86,39 @@ func (p Publication) Publish(ctx context.Context) (Published, error) {
 	if err != nil {
 		return Published{}, err
 	}
-	if !slices.ContainsFunc(list.Keys, func(listed minisign.PublicKey) bool { return listed.Equal(key.Public()) }) {
-		return Published{}, errors.New("signing.key is revoked or is not on the root's list; run `guard release rotate`")
+	isListed := slices.ContainsFunc(list.Keys, func(listed minisign.PublicKey) bool {
+		return listed.Equal(key.Public())
+	})
+	if !isListed {
+		return Published{}, errors.New("signing.key is revoked or is not on the root's list; " +
+			"run `guard release rotate`")
 	}
-	highest, _ := folder.Ledger(nil)
-	manifest, now := &next.manifest, time.Now().UTC().Truncate(time.Second)
+	highest, _ := folder.ReadLedger(nil)
+	now := time.Now().UTC().Truncate(time.Second)
+	manifest := &next.manifest
 	manifest.Header = channel.NewManifestHeader(max(highest, manifest.Sequence)+1, now.Add(p.Lifetime))
-	manifest.KeyList, manifest.Published = list.Sequence, now
+	manifest.KeyList = list.Sequence
+	manifest.Published = now
 	signed, err := channel.Sign(key, channel.ManifestName, manifest)
 	if err != nil {
 		return Published{}, err
 	}
-	folder.Note(manifest.Sequence, signed.Content)
-	return next.summary(list, before), next.write(root, signedList, signed)
+	folder.AddToLedger(manifest.Sequence, signed.Content)
+	err = next.write(root, signedList, signed)
+	return next.summary(list, before), err
 }
+
+func (p Publication) changesRelease() bool { return p.Dist != "" || p.BackTo != "" }
+
+func (p Publication) changesOffer() bool { return p.changesRelease() || p.Policy != "" }
 
 func (p Publication) check(list channel.KeyList) error {
 	switch {
 	case transport.IsURL(p.To):
 		return errors.New("--to is a folder; publish there, copy it to the server, and give its address with --url")
 	case isInside(p.Keys.Dir, p.To):
-		return errors.New("the key folder is inside the channel, which would publish the secret keys; keep the two apart")
+		return errors.New("the key folder is inside the channel, which would publish the secret keys; " +
+			"keep the two apart")
 	case p.Rollout != nil && (*p.Rollout < 0 || *p.Rollout > 100):
 		return errors.New("--rollout is a percentage, from 0 to 100")
 	case time.Now().After(list.Expires):
@@ -125,18 +137,20 @@ func isInside(inner, outer string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// lastManifest returns the channel's manifest if it is the publisher's own: what it holds is about to be signed again.
-func (p Publication) lastManifest(ctx context.Context, root minisign.PublicKey, list channel.KeyList) (manifest channel.Manifest, err error) {
-	theirs, err := keyListIn(ctx, p.To, root)
-	switch {
-	case errors.Is(err, channel.ErrUnknownKey):
-		return manifest, fmt.Errorf("%s is a channel of another root key; use its keys, or an empty folder", p.To)
-	case theirs.Sequence > list.Sequence, theirs.Sequence == list.Sequence && !slices.Equal(keyIDs(theirs.Keys), keyIDs(list.Keys)):
-		return manifest, fmt.Errorf("the channel has a later list of signing keys than %s; fetch the current key folder, or run `guard release rotate --to %s`", p.Keys.Dir, p.To)
+// lastManifest returns the channel's manifest, or an empty one for a new channel.
+// It must be the publisher's own, because what it holds is about to be signed again.
+func (p Publication) lastManifest(ctx context.Context, root minisign.PublicKey, list channel.KeyList) (
+	manifest channel.Manifest, err error,
+) {
+	channelList, err := p.channelKeyList(ctx, root, list)
+	if err != nil {
+		return manifest, err
 	}
 	signed, err := channel.Source{Location: p.To}.Document(ctx, channel.ManifestName)
-	if _, ours := p.Keys.folder().Ledger(signed.Content); ours {
-		return manifest, json.Unmarshal(signed.Content, &manifest)
+	_, signedHere := p.Keys.folder().ReadLedger(signed.Content)
+	if signedHere {
+		err = json.Unmarshal(signed.Content, &manifest)
+		return manifest, err
 	}
 	if signed.Content == nil && errors.Is(err, channel.ErrMissing) {
 		return manifest, nil
@@ -147,15 +161,35 @@ func (p Publication) lastManifest(ctx context.Context, root minisign.PublicKey, 
 	if err == nil {
 		return manifest, nil
 	}
+
+	// No key that is in force has signed it. One that has since been revoked may have.
 	const startOver = "delete it, and publish again with --dist, --policy and --url"
-	revoked, revokedErr := signed.Manifest(theirs)
-	switch {
-	case revokedErr != nil:
+	revoked, revokedErr := signed.Manifest(channelList)
+	if revokedErr != nil {
 		return manifest, fmt.Errorf("the channel's %w; %s", err, startOver)
-	case !p.Adopt:
-		return manifest, fmt.Errorf("the channel's %s (release %s, published %s) was signed elsewhere, by a key that is now revoked.\n"+
-			"If it is yours, run `guard release publish --adopt`. If the key was stolen, %s",
+	}
+	if !p.Adopt {
+		return manifest, fmt.Errorf(
+			"the channel's %s (release %s, published %s) was signed elsewhere, by a key that is now revoked.\n"+
+				"If it is yours, run `guard release publish --adopt`. If the key was stolen, %s",
 			channel.ManifestName, revoked.Current.Version, revoked.Published.Format(time.DateTime+" MST"), startOver)
 	}
 	return revoked, nil
+}
+
+// channelKeyList returns the channel's list of signing keys, which is empty for a new channel.
+// It refuses a list that the publisher's own must not replace.
+func (p Publication) channelKeyList(ctx context.Context, root minisign.PublicKey, own channel.KeyList) (
+	channel.KeyList, error,
+) {
+	list, err := keyListIn(ctx, p.To, root)
+	if errors.Is(err, channel.ErrUnknownKey) {
+		return list, fmt.Errorf("%s is a channel of another root key; use its keys, or an empty folder", p.To)
+	}
+	diverged := list.Sequence == own.Sequence && !slices.Equal(keyIDs(list.Keys), keyIDs(own.Keys))
+	if list.Sequence > own.Sequence || diverged {
+		return list, fmt.Errorf("the channel has a later list of signing keys than %s; "+
+			"fetch the current key folder, or run `guard release rotate --to %s`", p.Keys.Dir, p.To)
+	}
+	return list, nil
 }

@@ -5,50 +5,76 @@ import (
 	"errors"
 	"os"
 
-	"guard/guard"
-	"guard/installer"
 	"guard/release/internal/channel"
 )
 
+var errNoPreviousBinary = errors.New("there is no previous binary to go back to; " +
+	"the publisher can name an older release with `guard release publish --back-to`")
+
 // Rollback restores the previous binary, and stays there until the channel offers another release.
-func (c Client) Rollback(ctx context.Context) (result Result, err error) {
-	joined, unlock, err := c.begin()
+func (s Subscriber) Rollback(ctx context.Context) (Result, error) {
+	// A machine without a channel gets no state folder and no lock file.
+	_, err := s.load()
 	if err != nil {
-		return result, err
+		return Result{}, err
+	}
+	unlock, err := s.lock()
+	if err != nil {
+		return Result{}, err
 	}
 	defer unlock()
-	binary, err := c.installedBinary()
+	joined, err := s.load()
 	if err != nil {
-		return result, err
+		return Result{}, err
 	}
-	if _, err := os.Stat(previousName(binary.Path)); err != nil {
-		return result, errors.New("there is no previous binary to go back to; the publisher can name an older release with `guard release publish --back-to`")
+	binary, err := s.installedBinary()
+	if err != nil {
+		return Result{}, err
 	}
-	outgoing, err := os.ReadFile(binary.Path)
+	return s.rollBackBinary(ctx, joined, binary.Path)
+}
+
+func (s Subscriber) rollBackBinary(ctx context.Context, joined subscription, binary string) (result Result, err error) {
+	_, err = os.Stat(previousName(binary))
+	if err != nil {
+		return result, errNoPreviousBinary
+	}
+	outgoing, err := os.ReadFile(binary)
 	if err != nil {
 		return result, err
 	}
 	joined.Held = channel.Hash(outgoing)
-	result.From, _ = c.SelfTest(binary.Path)
-	policy, _ := os.ReadFile(c.file(guard.TeamPolicyName))
-	// The newest policy stays unless the older binary can't read it.
-	if err = trial(ctx, previousName(binary.Path), "", policy); errors.Is(err, errUnreadablePolicy) {
-		joined.Policy = ""
-		if policy, _ = os.ReadFile(c.file(previousPolicyName)); policy != nil {
-			joined.Policy = channel.Hash(policy)
-		}
-		err, result.NewPolicy = c.putPolicy(policy), true
-	}
-	if err == nil {
-		err = c.save(joined)
+	result.From, _ = s.Scope.SelfTest(binary) // A broken binary has no version.
+
+	// The newest policy stays, unless the previous binary can't read it.
+	policy, _ := s.installedPolicy()
+	err = trial(ctx, previousName(binary), "", policy)
+	if isUnreadablePolicy(err) {
+		result.NewPolicy = true
+		joined.Policy, err = s.restorePreviousPolicy()
 	}
 	if err != nil {
 		return result, err
 	}
-	known, _ := c.Register(installer.RegisterOptions{})
-	if err := restore(binary.Path); err != nil {
+	err = s.save(joined)
+	if err != nil {
 		return result, err
 	}
-	result.To, _ = c.SelfTest(binary.Path)
-	return result, c.registerWith(ctx, c.Binary().Path, known)
+
+	alreadyBroken := s.brokenSettings()
+	err = restore(binary)
+	if err != nil {
+		return result, err
+	}
+	result.To, _ = s.Scope.SelfTest(binary)
+	return result, s.registerInstalled(ctx, alreadyBroken)
+}
+
+// restorePreviousPolicy returns the hash of the policy that it installs, or "" if the previous binary had none.
+func (s Subscriber) restorePreviousPolicy() (hash string, err error) {
+	policy, _ := os.ReadFile(s.file(previousPolicyName))
+	if policy != nil {
+		hash = channel.Hash(policy)
+	}
+	return hash, s.installPolicy(policy)
 }

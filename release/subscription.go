@@ -1,41 +1,21 @@
 package release
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
-	"guard/installer"
+	"aead.dev/minisign"
+
+	"guard/release/internal/cause"
 	"guard/release/internal/channel"
-	"guard/release/internal/keys"
-	"guard/release/internal/transport"
+	"guard/release/internal/statefile"
 )
 
-const (
-	subscriptionVersion = 1
-	tokenVariable       = "GUARD_CHANNEL_TOKEN"
-	tokenName           = "channel-token"
-)
-
-// ErrNoChannel means that this machine has joined none.
-var ErrNoChannel = errors.New("this machine has no channel; join one with `guard install --channel URL --root-key root.pub`")
-
-// Client is a workstation's side of a channel.
-type Client struct {
-	installer.Installer
-	// Progress hears how much of a download has arrived.
-	Progress func(done, total int64)
-	// patience shortens the wait for a stalled server, in tests.
-	patience time.Duration
-}
+const subscriptionVersion = 1
 
 // Status is what a machine knows of its channel, without asking it.
 type Status struct {
@@ -44,11 +24,14 @@ type Status struct {
 	// Version and PolicyHash are what the last good manifest offers this machine, installed or not.
 	Version    string `json:"version,omitempty"`
 	PolicyHash string `json:"policy_hash,omitempty"`
-	// Checked is the last success, and Attempted the last try, of which Error is the failure.
+	// Checked is the time of the last success, and Attempted that of the last attempt.
 	Checked   time.Time `json:"checked,omitzero"`
 	Attempted time.Time `json:"attempted,omitzero"`
-	Error     string    `json:"error,omitempty"`
-	Expires   time.Time `json:"expires,omitzero"`
+	// Error is why the last attempt failed. It may quote a file or a program's output.
+	Error string `json:"error,omitempty"`
+	// PublicError is the part of Error that quotes nothing, and so may leave the machine.
+	PublicError string    `json:"public_error,omitempty"`
+	Expires     time.Time `json:"expires,omitzero"`
 }
 
 // subscription is channel.json. The token has a file of its own, which others can't read.
@@ -61,133 +44,64 @@ type subscription struct {
 	Policy string `json:"policy,omitempty"`
 	// Held is the hash of a binary that was rolled back.
 	Held string `json:"held,omitempty"`
+	// Needs is the environment variable that would cure the last failure.
+	Needs string `json:"needs,omitempty"`
 }
 
-func (c Client) file(name string) string { return filepath.Join(c.Dir(), name) }
+func newSubscription(location string, root minisign.PublicKey) subscription {
+	return subscription{
+		Version:  subscriptionVersion,
+		Location: location,
+		Trust:    channel.Trust{Root: root},
+		Status:   Status{Bucket: rand.IntN(100)},
+	}
+}
 
-func (c Client) load() (joined subscription, err error) {
-	content, err := os.ReadFile(c.file("channel.json"))
+// channelID is the same for two subscriptions to one location with one root key. It is "" for no subscription.
+func (joined subscription) channelID() string {
+	if joined.Location == "" {
+		return ""
+	}
+	return joined.Location + " " + joined.Trust.Root.String()
+}
+
+func (s Subscriber) load() (subscription, error) {
+	var joined subscription
+	file := s.file(subscriptionName)
+	err := statefile.Read(file, subscriptionVersion, &joined)
 	if errors.Is(err, fs.ErrNotExist) {
 		return joined, ErrNoChannel
 	}
-	if err == nil {
-		err = json.Unmarshal(content, &joined)
-	}
-	if err == nil && joined.Version > subscriptionVersion {
-		err = errors.New("a newer guard wrote it")
-	}
 	if err != nil {
-		return joined, fmt.Errorf("%s can't be read (%w); join again with `guard install --channel URL --root-key root.pub`", c.file("channel.json"), err)
+		const fix = "join again with `guard install --channel URL --root-key root.pub`"
+		return joined, fmt.Errorf("%s can't be read (%w); %s", file, err, fix)
 	}
 	return joined, nil
 }
 
-func (c Client) save(joined subscription) error {
+func (s Subscriber) save(joined subscription) error {
 	joined.Status.Expires = joined.Trust.Expires
-	content, err := json.MarshalIndent(joined, "", "  ")
-	if err != nil {
-		return err
-	}
-	return installer.WriteFile(c.file("channel.json"), append(content, '\n'), 0o644)
+	return statefile.Write(s.file(subscriptionName), joined, 0o644)
 }
 
-func (c Client) source(location string) channel.Source {
-	stored, _ := os.ReadFile(c.file(tokenName)) // A public channel has none.
-	token := cmp.Or(c.Getenv(tokenVariable), string(stored))
-	return channel.Source{Location: location, Token: strings.TrimSpace(token), Patience: c.patience, Progress: c.Progress}
-}
-
-// Status returns ErrNoChannel for a machine that has joined none.
-func (c Client) Status() (Status, error) {
-	joined, err := c.load()
-	return joined.Status, err
-}
-
-// Location is the address or folder of this machine's channel, or "".
-func (c Client) Location() string {
-	joined, _ := c.load()
-	return joined.Location
-}
-
-// IsPrivate reports whether this machine's channel takes a token.
-func (c Client) IsPrivate() bool { return c.source("").Token != "" }
-
-// Join pins a channel and its root key, given as a file or as the key itself,
-// and fetches the team's policy. If anything fails, nothing is pinned.
-func (c Client) Join(ctx context.Context, location, rootKey string) (Result, error) {
-	joined, err := newSubscription(location, rootKey)
-	if err != nil {
-		return Result{}, err
-	}
-	unlock, err := c.Lock("update", lockPatience)
-	if err != nil {
-		return Result{}, err
-	}
-	defer unlock()
-	source := c.source(joined.Location)
-	earlier, _ := c.load()
-	if earlier.Location != joined.Location {
-		source.Token = strings.TrimSpace(c.Getenv(tokenVariable))
-	}
-	if earlier.Trust.Root.Equal(joined.Trust.Root) {
-		joined.Status.Bucket = earlier.Status.Bucket
-		// Joining the same channel again must not forget what has been seen.
-		if earlier.Location == joined.Location {
-			joined = earlier
-		}
-	}
-	// The policy of a channel that the machine leaves goes with it.
-	joined.Policy = earlier.Policy
-	run := update{Client: c, joined: &joined, source: source}
-	if err := run.fetchAndApply(ctx, policyOnly); err != nil {
-		return Result{}, err
-	}
-	if err := c.keepToken(source.Token); err != nil {
-		return Result{}, err
-	}
-	return run.result, c.record(joined, nil)
-}
-
-// keepToken stores a token that has worked, for the scheduled job, which has no variable to read it from.
-func (c Client) keepToken(token string) error {
-	if token == "" {
-		return putFile(c.file(tokenName), nil)
-	}
-	if stored, _ := os.ReadFile(c.file(tokenName)); string(stored) == token {
-		return nil
-	}
-	return installer.WriteFile(c.file(tokenName), []byte(token), 0o600)
-}
-
-func newSubscription(location, rootKey string) (subscription, error) {
-	joined := subscription{Version: subscriptionVersion, Status: Status{Bucket: rand.IntN(100)}}
-	root, err := keys.ParsePublic([]byte(rootKey))
-	if err != nil {
-		var text []byte
-		if text, err = os.ReadFile(rootKey); err == nil {
-			root, err = keys.ParsePublic(text)
-		}
-	}
-	if joined.Trust.Root = root; err != nil {
-		return joined, fmt.Errorf("--root-key %s: %w", rootKey, err)
-	}
-	if location = strings.TrimPrefix(location, "file://"); transport.IsURL(location) {
-		joined.Location = strings.TrimRight(location, "/")
-		_, err = transport.Check(location)
-	} else {
-		joined.Location, err = filepath.Abs(location)
-	}
-	return joined, err
-}
-
-// record saves the outcome of an attempt, and returns its failure.
-func (c Client) record(joined subscription, failure error) error {
-	joined.Status.Attempted, joined.Status.Error = time.Now().UTC().Truncate(time.Second), ""
+// saveOutcome saves the subscription with the outcome of an attempt, and returns the attempt's failure.
+func (s Subscriber) saveOutcome(joined subscription, failure error) error {
+	status := &joined.Status
+	status.Attempted = time.Now().UTC().Truncate(time.Second)
+	joined.Needs = cause.Variable(failure)
 	if failure == nil {
-		joined.Status.Checked = joined.Status.Attempted
-		return c.save(joined)
+		status.Checked = status.Attempted
+		status.Error = ""
+		status.PublicError = ""
+		return s.save(joined)
 	}
-	joined.Status.Error, _, _ = strings.Cut(failure.Error(), "\n")
-	_ = c.save(joined) // The failure is the news, and may well be a full disk.
+	status.Error = firstLine(failure.Error())
+	status.PublicError = cause.Public(failure)
+	_ = s.save(joined) // The first failure matters more, and may well be a full disk.
 	return failure
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
 }

@@ -1,25 +1,15 @@
 package release
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
-	"time"
 
-	"guard/guard"
 	"guard/installer"
+	"guard/release/internal/cause"
 	"guard/release/internal/channel"
-)
-
-const (
-	lockPatience = 10 * time.Minute
-	// previousPolicyName is the policy that went with the previous binary.
-	previousPolicyName = "team.previous.toml"
 )
 
 // Result is what an update did, or what one would do.
@@ -34,214 +24,240 @@ type Result struct {
 	Upgrade string
 }
 
-type reach int
-
-const (
-	lookOnly reach = iota
-	policyOnly
-	everything
-)
-
-// update is one attempt to bring the machine to what the channel offers.
-type update struct {
-	Client
-	joined *subscription
-	source channel.Source
-	result Result
-}
-
-// begin locks a machine that has joined a channel, and reads what it knows.
-func (c Client) begin() (joined subscription, unlock func(), err error) {
-	if _, err := c.load(); err != nil {
-		return joined, nil, err
-	}
-	if unlock, err = c.Lock("update", lockPatience); err != nil {
-		return joined, nil, err
-	}
-	if joined, err = c.load(); err != nil {
-		unlock()
-	}
-	return joined, unlock, err
-}
-
 // Update installs the binary and policy that the channel offers this machine. On any failure both stay as they were.
-func (c Client) Update(ctx context.Context) (Result, error) {
-	joined, unlock, err := c.begin()
+// If an earlier Join has failed, Update first tries it again.
+func (s Subscriber) Update(ctx context.Context) (Result, error) {
+	// A machine with nothing to update gets no state folder and no lock file.
+	_, err := s.load()
+	pending, _ := s.loadPendingJoin()
+	if err != nil && !pending.canRetry() {
+		return Result{}, err
+	}
+	unlock, err := s.lock()
 	if err != nil {
 		return Result{}, err
 	}
 	defer unlock()
-	run := update{Client: c, joined: &joined, source: c.source(joined.Location)}
-	manifest, err := joined.Trust.Refresh(ctx, run.source)
-	if err == nil {
-		// Saving first finds a full disk before anything is replaced, and a kill can't forget the sequence.
-		err = cmp.Or(c.save(joined), c.keepToken(run.source.Token))
+	joinResult, joinErr := s.retryJoin(ctx)
+	joined, err := s.load()
+	if err != nil && joinErr != nil {
+		return Result{}, joinErr
 	}
-	if err == nil {
-		err = run.apply(ctx, manifest, everything)
-	}
-	return run.result, c.record(joined, err)
-}
-
-// Check verifies the channel and says what Update would do. It writes nothing.
-func (c Client) Check(ctx context.Context) (Result, error) {
-	joined, err := c.load()
 	if err != nil {
 		return Result{}, err
 	}
-	run := update{Client: c, joined: &joined, source: c.source(joined.Location)}
-	err = run.fetchAndApply(ctx, lookOnly)
+	// While a move to another channel keeps failing, the present one still delivers updates.
+	run := update{subscriber: s, joined: &joined, source: s.source(joined.Location, s.token(tokenName))}
+	err = run.refreshAndInstall(ctx)
+	err = s.saveOutcome(joined, err)
+	run.result.NewPolicy = run.result.NewPolicy || joinResult.NewPolicy
+	if err == nil && run.shouldReplaceBinary() {
+		// The caller must learn that the binary is a new one. Findings still shows a failed join.
+		return run.result, nil
+	}
+	return run.result, errors.Join(joinErr, err)
+}
+
+// Check verifies the channel and says what Update would do. It writes nothing.
+func (s Subscriber) Check(ctx context.Context) (Result, error) {
+	joined, err := s.load()
+	if err != nil {
+		return Result{}, err
+	}
+	run := update{subscriber: s, joined: &joined, source: s.source(joined.Location, s.token(tokenName))}
+	err = run.refresh(ctx)
+	if err == nil && run.shouldReplaceBinary() {
+		_, err = run.offeredBinary()
+	}
 	return run.result, err
 }
 
-// installedBinary is the file itself, so that a link to it stays a link.
-func (c Client) installedBinary() (installer.Binary, error) {
-	binary := c.Binary()
+// installedBinary returns the file itself and not a link to it, so that replacing it leaves the link a link.
+func (s Subscriber) installedBinary() (installer.Binary, error) {
+	binary := s.Scope.Binary()
 	resolved, err := filepath.EvalSymlinks(binary.Path)
 	if err != nil {
-		return binary, fmt.Errorf("the installed binary is missing (%w); run `guard install`", err)
+		return binary, cause.Wrap(fmt.Errorf("%w; run `guard install`", err), "the installed binary is missing")
 	}
 	binary.Path = resolved
 	return binary, nil
 }
 
-func (u *update) fetchAndApply(ctx context.Context, goal reach) error {
+// update is one attempt to bring the machine to what the channel offers.
+type update struct {
+	subscriber Subscriber
+	joined     *subscription
+	source     channel.Source
+
+	// refresh sets the rest.
+	binary installer.Binary
+	offer  channel.Offer
+	result Result
+}
+
+// refresh verifies the channel's manifest, and compares its offer with what is installed. It writes nothing.
+func (u *update) refresh(ctx context.Context) error {
 	manifest, err := u.joined.Trust.Refresh(ctx, u.source)
 	if err != nil {
 		return err
 	}
-	return u.apply(ctx, manifest, goal)
-}
-
-func (u *update) apply(ctx context.Context, manifest channel.Manifest, goal reach) error {
-	binary, err := u.installedBinary()
+	u.offer = manifest.OfferFor(u.joined.Status.Bucket)
+	u.joined.Status.Version = u.offer.Version
+	u.joined.Status.PolicyHash = u.offer.Policy.SHA256
+	err = u.compareBinary()
 	if err != nil {
 		return err
 	}
-	offer := manifest.OfferFor(u.joined.Status.Bucket)
-	if err := u.compare(binary, offer); err != nil {
+	u.result.NewPolicy = u.policyDiffers()
+	return nil
+}
+
+func (u *update) compareBinary() (err error) {
+	u.binary, err = u.subscriber.installedBinary()
+	if err != nil {
 		return err
 	}
-	file, offered := offer.Binaries[platform]
-	replace := goal != policyOnly && u.result.NewBinary && !u.result.Held && u.result.Upgrade == ""
-	if replace && !offered {
-		return fmt.Errorf("release %s has no binary for this platform, %s; ask the publisher to add it", offer.Version, platform)
-	} else if goal == lookOnly {
-		return nil
-	}
-	policy, err := u.fetchPolicy(ctx, offer)
-	switch {
-	case err != nil:
+	content, err := os.ReadFile(u.binary.Path)
+	if err != nil {
 		return err
-	case replace:
-		err = u.replaceBinary(ctx, binary.Path, file, policy)
-	case u.result.NewPolicy:
-		if err = trial(ctx, binary.Path, "", policy); err == nil {
-			err = u.putPolicy(policy)
-		}
 	}
-	switch {
-	case err == nil:
-		u.joined.Policy = offer.Policy.SHA256
-	case replace || !u.result.NewBinary || !errors.Is(err, errUnreadablePolicy):
-	case u.result.Upgrade != "":
-		return fmt.Errorf("%w\nIt is meant for guard %s: run `%s`", err, offer.Version, u.result.Upgrade)
-	case u.result.Held:
-		return fmt.Errorf("%w\nIt is meant for guard %s, which was rolled back on this machine; ask the publisher for a new release", err, offer.Version)
-	default:
-		// On joining, a binary that is too old for the policy is replaced after all.
-		return u.apply(ctx, manifest, everything)
+	installedHash := channel.Hash(content)
+	offeredHash := u.offer.Binaries[platform].SHA256
+	// A rollback holds until the channel offers another binary, or someone installs the held one by hand.
+	if u.joined.Held != offeredHash || installedHash == offeredHash {
+		u.joined.Held = ""
+	}
+	// A binary that is broken has no version, and is replaced like any other.
+	installedVersion, _ := u.subscriber.Scope.SelfTest(u.binary.Path)
+	u.result = Result{
+		From:      installedVersion,
+		To:        u.offer.Version,
+		NewBinary: installedHash != offeredHash,
+		Held:      u.joined.Held != "",
+		Upgrade:   u.binary.Upgrade,
+	}
+	if u.binary.Manager != "" || offeredHash == "" {
+		// The installed binary was built elsewhere, so only its version can be compared.
+		u.result.NewBinary = installedVersion != u.offer.Version
+	}
+	return nil
+}
+
+func (u *update) policyDiffers() bool {
+	policy, err := u.subscriber.installedPolicy()
+	isInstalled := err == nil
+	if u.offer.Policy.Name == "" {
+		// The channel has no policy. An installed one is removed only if a channel put it there.
+		return isInstalled && u.joined.Policy != ""
+	}
+	return !isInstalled || channel.Hash(policy) != u.offer.Policy.SHA256
+}
+
+func (u *update) shouldReplaceBinary() bool {
+	return u.result.NewBinary && !u.result.Held && u.result.Upgrade == ""
+}
+
+func (u *update) offeredBinary() (channel.File, error) {
+	file, isOffered := u.offer.Binaries[platform]
+	if !isOffered {
+		return file, cause.New("release %s has no binary for this platform, %s; ask the publisher to add it",
+			u.offer.Version, platform)
+	}
+	return file, nil
+}
+
+func (u *update) refreshAndInstall(ctx context.Context) error {
+	err := u.refresh(ctx)
+	if err != nil {
+		return err
+	}
+	// Saving first finds a full disk before anything is replaced, and a kill can't forget the manifest's sequence.
+	err = u.subscriber.save(*u.joined)
+	if err != nil {
+		return err
+	}
+	err = u.subscriber.storeToken(tokenName, u.source.Token)
+	if err != nil {
+		return err
+	}
+	if u.shouldReplaceBinary() {
+		return u.installRelease(ctx)
+	}
+	return u.installPolicyOnly(ctx)
+}
+
+// installForJoin keeps the binary that the person has just installed, unless it is too old to read the policy.
+func (u *update) installForJoin(ctx context.Context) error {
+	err := u.installPolicyOnly(ctx)
+	if isUnreadablePolicy(err) && u.shouldReplaceBinary() {
+		return u.installRelease(ctx)
 	}
 	return err
 }
 
-func (u *update) compare(binary installer.Binary, offer channel.Offer) error {
-	content, err := os.ReadFile(binary.Path)
+// installRelease installs the offered binary together with its policy.
+func (u *update) installRelease(ctx context.Context) error {
+	file, err := u.offeredBinary()
 	if err != nil {
 		return err
 	}
-	installed, wanted := channel.Hash(content), offer.Binaries[platform].SHA256
-	if u.joined.Held != wanted || installed == wanted {
-		u.joined.Held = ""
+	policy, err := u.offeredPolicy(ctx)
+	if err != nil {
+		return err
 	}
-	u.joined.Status.Version, u.joined.Status.PolicyHash = offer.Version, offer.Policy.SHA256
-	// A binary that is broken has no version, and is replaced like any other.
-	from, _ := u.SelfTest(binary.Path)
-	u.result = Result{From: from, To: offer.Version, NewBinary: installed != wanted, Held: u.joined.Held != "", Upgrade: binary.Upgrade}
-	if binary.Manager != "" || wanted == "" {
-		// It was built elsewhere, so only its version can be compared.
-		u.result.NewBinary = from != offer.Version
+	err = u.replaceBinary(ctx, file, policy)
+	if err != nil {
+		return err
 	}
-	policy, err := os.ReadFile(u.file(guard.TeamPolicyName))
-	if offer.Policy.Name == "" {
-		// A policy that no channel put there stays.
-		u.result.NewPolicy = u.joined.Policy != "" && err == nil
-	} else {
-		u.result.NewPolicy = err != nil || channel.Hash(policy) != offer.Policy.SHA256
-	}
+	u.joined.Policy = u.offer.Policy.SHA256
 	return nil
 }
 
-// fetchPolicy returns the offer's policy, or nil when it has none.
-func (u *update) fetchPolicy(ctx context.Context, offer channel.Offer) ([]byte, error) {
-	switch {
-	case offer.Policy.Name == "":
+// installPolicyOnly installs the offered policy, if the installed binary can read it.
+func (u *update) installPolicyOnly(ctx context.Context) error {
+	if u.result.NewPolicy {
+		policy, err := u.offeredPolicy(ctx)
+		if err != nil {
+			return err
+		}
+		err = trial(ctx, u.binary.Path, "", policy)
+		if err != nil {
+			return u.explainOldBinary(err)
+		}
+		err = u.subscriber.installPolicy(policy)
+		if err != nil {
+			return err
+		}
+	}
+	u.joined.Policy = u.offer.Policy.SHA256
+	return nil
+}
+
+// explainOldBinary adds advice to a failed trial, if the policy is meant for a binary that guard may not install.
+func (u *update) explainOldBinary(err error) error {
+	if !isUnreadablePolicy(err) || !u.result.NewBinary {
+		return err
+	}
+	if u.result.Upgrade != "" {
+		return fmt.Errorf("%w\nIt is meant for guard %s: run `%s`", err, u.offer.Version, u.result.Upgrade)
+	}
+	if u.result.Held {
+		return fmt.Errorf("%w\nIt is meant for guard %s, which was rolled back on this machine; "+
+			"ask the publisher for a new release", err, u.offer.Version)
+	}
+	return err
+}
+
+// offeredPolicy returns nil when the offer has no policy. An empty policy is not nil.
+func (u *update) offeredPolicy(ctx context.Context) ([]byte, error) {
+	if u.offer.Policy.Name == "" {
 		return nil, nil
-	case !u.result.NewPolicy:
-		return os.ReadFile(u.file(guard.TeamPolicyName))
+	}
+	if !u.result.NewPolicy {
+		return u.subscriber.installedPolicy()
 	}
 	quiet := u.source
 	quiet.Progress = nil
-	policy, err := quiet.File(ctx, offer.Policy)
+	policy, err := quiet.File(ctx, u.offer.Policy)
 	return append([]byte{}, policy...), err
-}
-
-func (c Client) putPolicy(policy []byte) error { return putFile(c.file(guard.TeamPolicyName), policy) }
-
-// putFile removes the file when content is nil.
-func putFile(name string, content []byte) error {
-	if content != nil {
-		return installer.WriteFile(name, content, 0o644)
-	}
-	if err := os.Remove(name); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-func (u *update) replaceBinary(ctx context.Context, target string, file channel.File, policy []byte) error {
-	content, err := u.source.File(ctx, file)
-	if err != nil {
-		return err
-	}
-	if !builtFor(content, runtime.GOOS, runtime.GOARCH) {
-		return fmt.Errorf("%s is another platform's binary, and not for %s; tell the publisher", file.Name, platform)
-	}
-	defer func() { _ = os.Remove(stagedName(target)) }()
-	if err := stage(target, content, file.SHA256); err != nil {
-		return err
-	}
-	if err := trial(ctx, stagedName(target), u.result.To, policy); err != nil {
-		return err
-	}
-	// A settings file that the old binary can't mend either must not hold back every release.
-	known, _ := u.Register(installer.RegisterOptions{})
-	outgoing, _ := os.ReadFile(u.file(guard.TeamPolicyName))
-	if err := putFile(u.file(previousPolicyName), outgoing); err != nil {
-		return err
-	}
-	if err := commit(target); err != nil {
-		return err
-	}
-	if err = u.registerWith(ctx, u.Binary().Path, known); err == nil && u.result.NewPolicy {
-		err = u.putPolicy(policy)
-	}
-	if err != nil {
-		undone := restore(target)
-		if undone == nil {
-			undone = u.registerWith(context.WithoutCancel(ctx), u.Binary().Path, known)
-		}
-		return errors.Join(fmt.Errorf("guard %s was rolled back: %w", u.result.To, err), undone)
-	}
-	return nil
 }

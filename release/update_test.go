@@ -54,7 +54,7 @@ func TestAClientThatReadsDuringAPublishGetsNoMixture(t *testing.T) {
 	}
 	p := newPublication(t)
 	publishVersion(t, p, "1.0.0")
-	joined, err := newSubscription(p.To, filepath.Join(p.Keys.Dir, "root.pub"))
+	joined, err := parseJoin(p.To, filepath.Join(p.Keys.Dir, "root.pub"))
 	must(t, err)
 	source := channel.Source{Location: p.To}
 	read := func() (string, error) {
@@ -111,7 +111,7 @@ func TestAClientRetriesWhenItFallsBetweenAManifestAndItsSignature(t *testing.T) 
 		_, _ = w.Write(content)
 	}))
 	defer server.Close()
-	joined, err := newSubscription(server.URL, filepath.Join(p.Keys.Dir, "root.pub"))
+	joined, err := parseJoin(server.URL, filepath.Join(p.Keys.Dir, "root.pub"))
 	must(t, err)
 	if manifest, err := joined.Trust.Refresh(t.Context(), channel.Source{Location: server.URL}); manifest.Current.Version != "1.1.0" {
 		t.Error(manifest.Current.Version, err)
@@ -139,10 +139,10 @@ func TestAStalledDownloadIsRefused(t *testing.T) {
 			server := httptest.NewServer(http.HandlerFunc(stall))
 			defer server.Close()
 			here := guard.Workstation{Home: t.TempDir(), SystemRoot: t.TempDir()}
-			client := Client{Installer: installer.Installer{Workstation: here}, patience: 100 * time.Millisecond}
-			joined, err := newSubscription(server.URL, filepath.Join(p.Keys.Dir, "root.pub"))
-			must(t, err, os.MkdirAll(client.Dir(), 0o700))
-			must(t, client.save(joined), client.putPolicy([]byte("# old")))
+			client := Subscriber{Scope: installer.Scope{Workstation: here}, stallTimeout: 100 * time.Millisecond}
+			joined, err := parseJoin(server.URL, filepath.Join(p.Keys.Dir, "root.pub"))
+			must(t, err, os.MkdirAll(here.StateDir(), 0o700))
+			must(t, client.save(joined), client.installPolicy([]byte("# old")))
 			if _, err := client.Update(t.Context()); err == nil || !strings.Contains(err.Error(), "stalled") {
 				t.Fatal(err)
 			}
@@ -161,7 +161,7 @@ func TestARolloutReachesItsShareOfMachines(t *testing.T) {
 	must(t, err)
 	reached := 0
 	for range 10000 {
-		joined, err := newSubscription(p.To, string(key))
+		joined, err := parseJoin(p.To, string(key))
 		if must(t, err); manifest.OfferFor(joined.Status.Bucket).Version == "new" {
 			reached++
 		}

@@ -11,7 +11,7 @@ import (
 
 	"guard/guard"
 	"guard/installer"
-	"guard/release/fleet"
+	"guard/internal/ago"
 )
 
 type doctorOptions struct{ live, fix, asJSON bool }
@@ -108,7 +108,7 @@ func printEvidence(report installer.Report, shown func(string) string) {
 		if !agent.Tested {
 			name, documented = name+" *", true
 		}
-		agents.add(name, shown(agent.Profile), evidence(agent.Registered), evidence(agent.Answers), fleet.Ago(agent.Seen, time.Now()), evidence(agent.Proven))
+		agents.add(name, shown(agent.Profile), evidence(agent.Registered), evidence(agent.Answers), ago.Text(agent.Seen, time.Now()), evidence(agent.Proven))
 	}
 	if len(report.Agents) > 0 {
 		agents.print("")

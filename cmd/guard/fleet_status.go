@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/guard"
+	"guard/internal/ago"
 	"guard/release/fleet"
 )
 
@@ -47,7 +48,7 @@ func printStatus(status fleet.Status, address string) {
 	var lines table
 	lines.add("STATE", "MACHINE", "LAST REPORT", "VERSION", "CAUSE")
 	for _, machine := range status.Machines {
-		lines.add(stateCell(machine.State), machine.Name(), fleet.Ago(machine.LastReport, status.Time), cmp.Or(machine.GuardVersion, "-"), machine.Cause)
+		lines.add(stateCell(machine.State), machine.Name(), ago.Text(machine.LastReport, status.Time), cmp.Or(machine.GuardVersion, "-"), machine.Cause)
 		if machine.Fix != "" {
 			lines.add("", "", "", "", cell{"fix: " + strings.ReplaceAll(machine.Fix, "--fleet URL", "--fleet "+address), faint})
 		}
@@ -88,7 +89,7 @@ func printDetail(detail fleet.Detail) {
 	var facts, history table
 	facts.add(cell{"machine", faint}, detail.Name()+" ("+detail.ID+")")
 	facts.add(cell{"state", faint}, stateCell(detail.State))
-	for _, fact := range [][2]string{{"cause", detail.Cause}, {"fix", detail.Fix}, {"last report", fleet.Ago(detail.LastReport, time.Now())}, {"version", detail.GuardVersion}} {
+	for _, fact := range [][2]string{{"cause", detail.Cause}, {"fix", detail.Fix}, {"last report", ago.Text(detail.LastReport, time.Now())}, {"version", detail.GuardVersion}} {
 		if fact[1] != "" {
 			facts.add(cell{fact[0], faint}, fact[1])
 		}

@@ -85,8 +85,8 @@ func onSessionStart(here guard.Workstation, agent, dir string) string {
 	}
 	local.StartSync()
 	problem := local.Degraded(agent, dir)
-	if status, err := channelClient(*local).Status(); problem == "" && err == nil && time.Now().After(status.Expires) {
-		problem = "the team's channel expired on " + status.Expires.Local().Format(time.DateOnly) + ", so its rules may be stale"
+	if problem == "" {
+		problem = channelProblem(*local)
 	}
 	if problem != "" {
 		return plain(shown(*local, "guard is degraded: "+problem+". Run `guard doctor`."))

@@ -17,8 +17,8 @@ import (
 	"guard/release/fleet"
 )
 
-func member(local installer.Scope) fleet.Member {
-	return fleet.Member{Client: channelClient(local)}
+func member(local installer.Scope) fleet.Machine {
+	return fleet.Machine{Scope: local, Progress: downloadProgress()}
 }
 
 func syncCommand(here guard.Workstation) *cobra.Command {
@@ -38,7 +38,7 @@ Exits 0 only if every step worked and the machine is protected.`,
 			ctx, stop := interruptible()
 			defer stop()
 			if !dryRun {
-				return runSync(ctx, remembering(*local), true)
+				return runSync(ctx, withRememberedEnv(*local), true)
 			}
 			report, err := member(local.Remembering()).Preview(ctx)
 			if err == nil {
@@ -53,8 +53,9 @@ Exits 0 only if every step worked and the machine is protected.`,
 	return command
 }
 
-// remembering also sets the process's own variables, where net/http looks for a proxy and for certificates.
-func remembering(local installer.Scope) installer.Scope {
+// withRememberedEnv adds the variables that the install remembered. It also sets them in this
+// process, because net/http looks there for a proxy and for certificates.
+func withRememberedEnv(local installer.Scope) installer.Scope {
 	own := len(local.Workstation.Env)
 	local = local.Remembering()
 	for _, entry := range local.Workstation.Env[own:] {
@@ -75,7 +76,9 @@ func runSync(ctx context.Context, local installer.Scope, handOver bool) error {
 	if synced.Replaced && handOver {
 		return syncWithNewBinary(ctx, local)
 	}
-	repairs := slices.DeleteFunc(synced.Changes, func(change installer.Change) bool { return change.Status == installer.Unchanged })
+	repairs := slices.DeleteFunc(synced.Changes, func(change installer.Change) bool {
+		return change.Status == installer.Unchanged
+	})
 	repairErr := printChanges(local, repairs, synced.RegisterErr)
 	printReport(local, synced.Doctor)
 	if synced.ReportedTo != "" && synced.ReportErr == nil {
@@ -85,19 +88,28 @@ func runSync(ctx context.Context, local installer.Scope, handOver bool) error {
 	if !synced.Doctor.Protected {
 		doctorErr = errReported
 	}
-	return joinFailures(prefixed("the update failed", synced.UpdateErr), repairErr, doctorErr, prefixed("the report was not delivered", synced.ReportErr))
+	return joinFailures(
+		prefixed("the update failed", synced.UpdateErr),
+		repairErr,
+		doctorErr,
+		prefixed("the report was not delivered", synced.ReportErr),
+	)
 }
 
 func syncWithNewBinary(ctx context.Context, local installer.Scope) error {
 	next := exec.CommandContext(ctx, local.Binary().Path, "sync", fmt.Sprint("--system=", local.System))
-	next.Env, next.Stdout, next.Stderr = local.Workstation.Env, os.Stdout, os.Stderr
-	switch err := next.Run(); {
+	next.Env = local.Workstation.Env
+	next.Stdout = os.Stdout
+	next.Stderr = os.Stderr
+	err := next.Run()
+	switch {
 	case err == nil:
 		return nil
 	case next.ProcessState != nil && next.ProcessState.ExitCode() == 1:
 		return errReported
 	default:
 		// The fleet must still hear from this machine.
-		return errors.Join(prefixed("the new binary could not sync", err), runSync(ctx, local, false))
+		syncErr := runSync(ctx, local, false)
+		return errors.Join(prefixed("the new binary could not sync", err), syncErr)
 	}
 }

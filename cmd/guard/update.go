@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,24 +14,45 @@ import (
 	"guard/release"
 )
 
-// channelClient draws download progress on a terminal.
-func channelClient(local installer.Scope) release.Client {
-	client, shown := release.Client{Installer: installer.Installer{
-		Workstation: local.Workstation, System: local.System, Executable: local.Executable, Version: local.Version,
-	}}, int64(-1)
-	if isTerminal(os.Stderr) {
-		client.Progress = func(done, total int64) {
-			if percent := 100 * done / max(1, total); percent != shown {
-				line := fmt.Sprintf("Downloading: %3d%% of %.1f MB", percent, float64(total)/1e6)
-				if shown = percent; done >= total {
-					// The result, or the failure, takes the line's place.
-					line = strings.Repeat(" ", len(line)) + "\r"
-				}
-				fmt.Fprint(os.Stderr, "\r", line)
-			}
+func channelClient(local installer.Scope) release.Subscriber {
+	return release.Subscriber{Scope: local, Progress: downloadProgress()}
+}
+
+// downloadProgress returns a function that draws a download's progress, or nil if there is no terminal.
+func downloadProgress() func(done, total int64) {
+	if !isTerminal(os.Stderr) {
+		return nil
+	}
+	drawn := int64(-1)
+	return func(done, total int64) {
+		percent := 100 * done / max(1, total)
+		if percent == drawn {
+			return
+		}
+		drawn = percent
+		line := fmt.Sprintf("Downloading: %3d%% of %.1f MB", percent, float64(total)/1e6)
+		if done >= total {
+			// The line is erased, so that the result or the failure takes its place.
+			line = strings.Repeat(" ", len(line)) + "\r"
+		}
+		fmt.Fprint(os.Stderr, "\r", line)
+	}
+}
+
+// channelProblem says, for the start of an agent's session, why the team's rules are missing or stale, or returns "".
+func channelProblem(local installer.Scope) string {
+	client := channelClient(local)
+	for _, finding := range client.Findings() {
+		if finding.Level == "error" {
+			return finding.Cause
 		}
 	}
-	return client
+	status, err := client.Status()
+	if err != nil || time.Now().Before(status.Expires) {
+		return ""
+	}
+	expiry := status.Expires.Local().Format(time.DateOnly)
+	return "the team's channel expired on " + expiry + ", so its rules may be stale"
 }
 
 func updateCommand(here guard.Workstation) *cobra.Command {
@@ -44,7 +66,8 @@ func updateCommand(here guard.Workstation) *cobra.Command {
 	}
 	systemFlag(command, local)
 	command.Flags().BoolVar(&check, "check", false, "only report what an update would do")
-	command.Flags().BoolVar(&rollback, "rollback", false, "go back to the previous binary, and stay there until the next release")
+	command.Flags().BoolVar(&rollback, "rollback", false,
+		"go back to the previous binary, and stay there until the next release")
 	command.MarkFlagsMutuallyExclusive("check", "rollback")
 	return command
 }
@@ -53,51 +76,67 @@ func runUpdate(local installer.Scope, check, rollback bool) error {
 	ctx, stop := interruptible()
 	defer stop()
 	client := channelClient(local)
-	act := client.Update
-	if check {
-		act = client.Check
-	} else if rollback {
-		act = client.Rollback
-	}
-	result, err := act(ctx)
-	client.System = true
-	if _, systemErr := client.Status(); errors.Is(err, release.ErrNoChannel) && systemErr == nil {
-		return errors.New("the install for all users has the channel; run `sudo guard update --system`")
-	}
+	action := client.Update
 	switch {
+	case check:
+		action = client.Check
+	case rollback:
+		action = client.Rollback
+	}
+	result, err := action(ctx)
+	switch {
+	case errors.Is(err, release.ErrNoChannel) && systemHasChannel(local):
+		return errors.New("the install for all users has the channel; run `sudo guard update --system`")
 	case errors.Is(err, release.ErrNoChannel), err != nil && rollback:
 		return err
 	case err != nil:
 		return fmt.Errorf("the update failed: %w", err)
 	case rollback:
-		fmt.Printf("Went back from %s to %s. This machine stays there until the next release.\n", plain(result.From), plain(result.To))
-		if result.NewPolicy {
-			fmt.Println("That version can't read the newest team policy, so the one before is back too.")
-		}
+		printRollback(result)
 	default:
 		fmt.Println(plainLines(describeUpdate(result, !check)))
 	}
 	return nil
 }
 
-func describeUpdate(result release.Result, done bool) string {
-	binary := fmt.Sprintf("guard %s is up to date.", result.From)
-	switch {
-	case !result.NewBinary:
-	case result.Upgrade != "":
-		binary = fmt.Sprintf("guard %s is available, and %s belongs to a package manager: run `%s`.", result.To, result.From, result.Upgrade)
-	case result.Held:
-		binary = fmt.Sprintf("guard %s stays: %s was rolled back on this machine.", result.From, result.To)
-	case done:
-		binary = fmt.Sprintf("Updated guard from %s to %s.", result.From, result.To)
-	default:
-		binary = fmt.Sprintf("guard %s is available, and this is %s: run `guard update`.", result.To, result.From)
+func systemHasChannel(local installer.Scope) bool {
+	local.System = true
+	_, err := channelClient(local).Status()
+	return err == nil
+}
+
+func printRollback(result release.Result) {
+	fmt.Printf("Went back from %s to %s. This machine stays there until the next release.\n",
+		plain(result.From), plain(result.To))
+	if result.NewPolicy {
+		fmt.Println("That version can't read the newest team policy, so the one before is back too.")
 	}
+}
+
+// describeUpdate says what an update has done or, unless done is set, what it would do.
+func describeUpdate(result release.Result, done bool) string {
+	text := describeBinaryUpdate(result, done)
 	switch {
 	case result.NewPolicy && done:
-		return binary + "\nUpdated the team's policy."
+		return text + "\nUpdated the team's policy."
 	case result.NewPolicy:
-		return binary + "\nA new team policy is available."
+		return text + "\nA new team policy is available."
 	}
-	return binary
+	return text
+}
+
+func describeBinaryUpdate(result release.Result, done bool) string {
+	switch {
+	case !result.NewBinary:
+		return fmt.Sprintf("guard %s is up to date.", result.From)
+	case result.Upgrade != "":
+		return fmt.Sprintf("guard %s is available, and %s belongs to a package manager: run `%s`.",
+			result.To, result.From, result.Upgrade)
+	case result.Held:
+		return fmt.Sprintf("guard %s stays: %s was rolled back on this machine.", result.From, result.To)
+	case done:
+		return fmt.Sprintf("Updated guard from %s to %s.", result.From, result.To)
+	default:
+		return fmt.Sprintf("guard %s is available, and this is %s: run `guard update`.", result.To, result.From)
+	}
 }

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"time"
 
-	"guard/installer"
+	"guard/internal/safefile"
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
 )
@@ -20,17 +20,15 @@ type (
 	Detail = api.Detail
 	// State is "protected", "outdated", "unprotected", "silent" or "never seen".
 	State = api.State
-	// RosterEntry is one who should be in the fleet.
+	// RosterEntry is a machine or a person who should be in the fleet.
 	RosterEntry = roster.Entry
 )
 
 // States lists the states, the worst first.
 func States() []State { return api.States() }
 
-// Ago words the time from moment to now.
-func Ago(moment, now time.Time) string { return api.Ago(moment, now) }
-
-// Admin reads and changes a fleet with its admin token. A machine is named by its id, user@machine, or its name alone.
+// Admin reads and changes a fleet with its admin token.
+// A machine is named by its id, user@machine, or its name alone.
 type Admin struct{ URL, Token string }
 
 func (a Admin) call(ctx context.Context, method, path string, body []byte, answer any) error {
@@ -39,7 +37,8 @@ func (a Admin) call(ctx context.Context, method, path string, body []byte, answe
 
 // Status returns the whole fleet.
 func (a Admin) Status(ctx context.Context) (status Status, err error) {
-	if err = a.call(ctx, http.MethodGet, api.StatusPath, nil, &status); err == nil && status.Version == 0 {
+	err = a.call(ctx, http.MethodGet, api.StatusPath, nil, &status)
+	if err == nil && status.Version == 0 {
 		err = endpoint{url: a.URL}.notAFleet("sent no status")
 	}
 	return status, err
@@ -70,12 +69,14 @@ func (a Admin) Roster(ctx context.Context) (entries []RosterEntry, err error) {
 // SetRoster replaces the roster with a list as typed, pasted or exported, and returns how it was read.
 func (a Admin) SetRoster(ctx context.Context, list io.Reader) (entries []RosterEntry, err error) {
 	text, err := io.ReadAll(io.LimitReader(list, roster.MaxSize+1))
-	if err == nil && len(text) > roster.MaxSize {
-		err = fmt.Errorf("the roster is over the limit of %d MiB; leave out the columns that are not needed", roster.MaxSize>>20)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = a.call(ctx, http.MethodPut, api.RosterPath, text, &entries)
+	if len(text) > roster.MaxSize {
+		return nil, fmt.Errorf("the roster is over the limit of %d MiB; leave out the columns that are not needed",
+			roster.MaxSize>>20)
 	}
+	err = a.call(ctx, http.MethodPut, api.RosterPath, text, &entries)
 	return entries, err
 }
 
@@ -101,5 +102,5 @@ func (a Admin) Backup(ctx context.Context, file string) error {
 	if err != nil {
 		return fmt.Errorf("the backup was cut off (%w); nothing was written", err)
 	}
-	return installer.WriteFile(file, content, 0o600)
+	return safefile.WriteFile(file, content, 0o600)
 }

@@ -1,16 +1,14 @@
 package fleet
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 
-	"guard/installer"
+	"guard/internal/statedir"
 	"guard/release/fleet/internal/api"
+	"guard/release/internal/statefile"
 )
 
 const membershipVersion = 1
@@ -30,34 +28,34 @@ type membership struct {
 	TeamLiveProof bool                 `json:"team_live_proof,omitempty"`
 	Proofs        map[string]api.Proof `json:"proofs,omitempty"`
 	// Unproven are the agents whose last proof failed.
-	Unproven []string `json:"unproven,omitempty"`
+	Unproven []string          `json:"unproven,omitempty"`
+	Pending  *pendingEnrolment `json:"pending,omitempty"`
 }
 
-func (m Member) file() string { return filepath.Join(m.Dir(), "fleet.json") }
+// pendingEnrolment is an enrolment that was asked for and has not succeeded yet.
+type pendingEnrolment struct {
+	URL string `json:"url"`
+	// Token is the enrolment token. It is kept for the scheduled sync, until the server accepts or rejects it.
+	Token   string `json:"token,omitempty"`
+	Failure string `json:"failure"`
+}
 
-func (m Member) load() (membership, error) {
-	joined := membership{Version: membershipVersion}
-	content, err := os.ReadFile(m.file())
+func (m Machine) file() string {
+	return filepath.Join(statedir.Path(m.Scope.Workstation, m.Scope.System), "fleet.json")
+}
+
+// load returns an empty membership for a machine that is in no fleet, and with an error too.
+func (m Machine) load() (membership, error) {
+	empty := membership{Version: membershipVersion}
+	joined := empty
+	err := statefile.Read(m.file(), membershipVersion, &joined)
 	if errors.Is(err, fs.ErrNotExist) {
-		return joined, nil
-	}
-	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(content, []byte("\uFEFF")), &joined)
-	}
-	if err == nil && joined.Version > membershipVersion {
-		err = errors.New("a newer guard wrote it")
+		return empty, nil
 	}
 	if err != nil {
-		return membership{Version: membershipVersion}, fmt.Errorf("%s can't be read (%w); enrol again with `guard install --fleet URL`", m.file(), err)
+		return empty, fmt.Errorf("%s can't be read (%w); enrol again with `guard install --fleet URL`", m.file(), err)
 	}
 	return joined, nil
 }
 
-// save writes nothing when nothing has changed.
-func (m Member) save(joined membership) error {
-	content, err := json.MarshalIndent(joined, "", "  ")
-	if present, _ := os.ReadFile(m.file()); err != nil || bytes.Equal(bytes.TrimSpace(present), content) {
-		return err
-	}
-	return installer.WriteFile(m.file(), append(content, '\n'), 0o600)
-}
+func (m Machine) save(joined membership) error { return statefile.Write(m.file(), joined, 0o600) }

@@ -16,12 +16,12 @@ import (
 )
 
 const (
-	requestTime = 20 * time.Second
+	requestTimeout = 20 * time.Second
 	// maxAnswer has room for the status of the largest fleet.
 	maxAnswer = 128 << 20
 )
 
-// refusal is the server's own word on a request.
+// refusal is an error that the fleet server sent, as opposed to one on the way there.
 type refusal struct {
 	status  int
 	message string
@@ -38,10 +38,12 @@ func isUnauthorized(err error) bool {
 type endpoint struct{ url, token string }
 
 func (e endpoint) open(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
-	if _, err := transport.Check(e.url); err != nil {
+	_, err := transport.Check(e.url)
+	if err != nil {
 		return nil, err
 	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(e.url, "/")+path, bytes.NewReader(body))
+	address := strings.TrimRight(e.url, "/") + path
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -55,25 +57,29 @@ func (e endpoint) open(ctx context.Context, method, path string, body []byte) (*
 	}
 	defer func() { _ = response.Body.Close() }()
 	var failure api.Failure
-	if json.NewDecoder(io.LimitReader(response.Body, 4096)).Decode(&failure) != nil || failure.Error == "" {
+	err = json.NewDecoder(io.LimitReader(response.Body, 4096)).Decode(&failure)
+	if err != nil || failure.Error == "" {
 		return nil, e.notAFleet("answered " + response.Status)
 	}
 	return nil, refusal{response.StatusCode, failure.Error}
 }
 
 func (e endpoint) notAFleet(what string) error {
-	return fmt.Errorf("%s %s, and not as a fleet server would; check the address and its http or https, and any proxy or login in between", e.url, what)
+	return fmt.Errorf("%s %s, and not as a fleet server would; "+
+		"check the address and its http or https, and any proxy or login in between", e.url, what)
 }
 
 func (e endpoint) call(ctx context.Context, method, path string, body []byte, answer any) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, requestTime, fmt.Errorf("it did not answer within %v", requestTime))
+	timedOut := fmt.Errorf("it did not answer within %v", requestTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, requestTimeout, timedOut)
 	defer cancel()
 	response, err := e.open(ctx, method, path, body)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(answer); err != nil {
+	err = json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(answer)
+	if err != nil {
 		return e.notAFleet(fmt.Sprintf("sent something unreadable (%v)", err))
 	}
 	return nil

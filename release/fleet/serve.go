@@ -16,7 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"guard/installer"
+	"guard/internal/safefile"
 	"guard/release/fleet/internal/registry"
 	"guard/release/fleet/internal/server"
 )
@@ -100,9 +100,9 @@ func (s Server) listen(ctx context.Context, web *http.Server) error {
 		return err
 	case <-ctx.Done():
 	}
-	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	_ = web.Shutdown(patience) // What has not finished by then is cut off, and was not acknowledged.
+	_ = web.Shutdown(grace) // What has not finished by then is cut off, and was not acknowledged.
 	return web.Close()
 }
 
@@ -120,7 +120,7 @@ func (s Server) token(given, variable, name string) (string, error) {
 	token := strings.TrimSpace(strings.TrimPrefix(string(stored), "\uFEFF"))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && token == "" {
 		token = rand.Text()
-		err = installer.WriteFile(file, []byte(token+"\n"), 0o600)
+		err = safefile.WriteFile(file, []byte(token+"\n"), 0o600)
 	}
 	if err == nil {
 		s.Log.Printf("The value for %s is in %s", variable, file)

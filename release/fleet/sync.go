@@ -3,20 +3,24 @@ package fleet
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 
 	"guard/installer"
 	"guard/release"
+	"guard/release/fleet/internal/api"
 )
 
 // ErrNotInstalled keeps a job that was left over from putting guard back.
-var ErrNotInstalled = errors.New("guard is not installed for this account, so there is nothing to keep up; run `guard install`, or add --system for the install for all users")
+var ErrNotInstalled = errors.New("guard is not installed for this account, so there is nothing to keep up; " +
+	"run `guard install`, or add --system for the install for all users")
 
 // Synced is the outcome of each step of a sync.
 type Synced struct {
 	// Update is nil without a channel.
 	Update *release.Result
-	// Replaced says that the binary is a new one now, which should take the other steps: the old one would undo its entries.
+	// Replaced says that another binary is installed now.
+	// That one should take the other steps, because the running one would undo its hook entries.
 	Replaced bool
 	Changes  []installer.Change
 	Doctor   installer.Report
@@ -26,43 +30,71 @@ type Synced struct {
 }
 
 // Sync updates, repairs, examines and reports. A step that fails does not cancel the others.
-// With handOver it ends after an update that replaces the binary.
-func (m Member) Sync(ctx context.Context, handOver bool) (synced Synced, err error) {
-	if !m.Installed() {
+// With handOver, it ends after the update if the binary was replaced, so that the caller can run the new one.
+func (m Machine) Sync(ctx context.Context, handOver bool) (synced Synced, err error) {
+	if !m.Scope.Installed() {
 		return synced, ErrNotInstalled
 	}
-	running, _ := os.Stat(m.Binary().Path)
+	binaryAtStart, _ := os.Stat(m.Scope.Binary().Path)
 	unlock, err := m.lock(ctx, syncLock)
 	if err != nil {
 		return synced, err
 	}
 	defer unlock()
-	if !m.Installed() {
+	// An uninstall may have held the lock.
+	if !m.Scope.Installed() {
 		return synced, ErrNotInstalled
 	}
-	if result, err := m.Update(ctx); !errors.Is(err, release.ErrNoChannel) {
-		synced.Update, synced.UpdateErr = &result, err
-		if synced.Replaced = err == nil && result.NewBinary && !result.Held && result.Upgrade == ""; synced.Replaced && handOver {
-			return synced, nil
-		}
+
+	result, err := m.subscriber().Update(ctx)
+	if !errors.Is(err, release.ErrNoChannel) {
+		synced.Update = &result
+		synced.UpdateErr = err
 	}
-	// Another sync or an update may have replaced it while this one waited.
-	if now, err := os.Stat(m.Binary().Path); handOver && running != nil && err == nil && !os.SameFile(running, now) && synced.UpdateErr == nil {
-		synced.Replaced = true
+	if synced.UpdateErr == nil {
+		updated := result.NewBinary && !result.Held && result.Upgrade == ""
+		// Another guard may have replaced the binary while this one waited for the lock.
+		synced.Replaced = updated || handOver && m.binaryDiffersFrom(binaryAtStart)
+	}
+	if synced.Replaced && handOver {
 		return synced, nil
 	}
-	synced.Changes, synced.RegisterErr = m.Register(installer.RegisterOptions{})
-	joined, err := m.load()
-	synced.Doctor = m.examine(ctx, &joined, true)
-	// An interrupted doctor finds faults that are not there.
-	if synced.ReportErr = errors.Join(err, ctx.Err()); synced.ReportErr != nil {
+
+	synced.Changes, synced.RegisterErr = m.Scope.Register(installer.RegisterOptions{})
+
+	joined, loadErr := m.load()
+	synced.Doctor = m.examineAndProve(ctx, &joined)
+	// An interrupted doctor finds faults that are not there, so its report is not sent.
+	synced.ReportErr = errors.Join(loadErr, ctx.Err())
+	if synced.ReportErr != nil {
 		return synced, nil
 	}
-	if synced.ReportedTo = joined.URL; joined.URL != "" {
-		synced.ReportErr = m.send(ctx, &joined, m.describe(synced.Doctor, joined))
+
+	hasServer := joined.URL != "" || joined.Pending != nil
+	if hasServer {
+		synced.ReportErr = m.deliver(ctx, &joined, m.fleetReport(synced.Doctor, joined))
+		synced.ReportedTo = joined.URL
 	}
-	if joined.URL != "" || joined.LiveProof {
+	if hasServer || joined.LiveProof {
 		synced.ReportErr = errors.Join(synced.ReportErr, m.save(joined))
 	}
 	return synced, nil
+}
+
+func (m Machine) binaryDiffersFrom(before fs.FileInfo) bool {
+	now, err := os.Stat(m.Scope.Binary().Path)
+	return before != nil && err == nil && !os.SameFile(before, now)
+}
+
+// deliver sends a sync's report, and first tries a pending enrolment again.
+func (m Machine) deliver(ctx context.Context, joined *membership, report api.Report) error {
+	if joined.Pending == nil {
+		return send(ctx, joined, report)
+	}
+	err := m.retryEnrolment(ctx, joined, report)
+	// While a move to another server keeps failing, the present one still gets the reports.
+	if joined.Pending != nil && joined.URL != "" && joined.URL != joined.Pending.URL {
+		err = errors.Join(err, send(ctx, joined, report))
+	}
+	return err
 }

@@ -8,12 +8,14 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
 	"aead.dev/minisign"
+
+	"guard/release/internal/cause"
 )
 
 // The channel's fixed names. Each document's signature has SignatureSuffix added.
@@ -104,25 +106,31 @@ type Signed struct{ Content, Signature []byte }
 // Sign encodes and signs a document.
 func Sign(key minisign.PrivateKey, name string, document any) (Signed, error) {
 	content, err := json.MarshalIndent(document, "", "  ")
+	if err != nil {
+		return Signed{}, err
+	}
 	content = append(content, '\n')
+	// The reader signs the hash of what has been read through it.
 	reader := minisign.NewReader(bytes.NewReader(content))
-	if _, readErr := new(bytes.Buffer).ReadFrom(reader); err != nil || readErr != nil {
-		return Signed{}, errors.Join(err, readErr)
+	_, err = io.Copy(io.Discard, reader)
+	if err != nil {
+		return Signed{}, err
 	}
 	return Signed{content, reader.SignWithComments(key, "guard "+name, "signature from guard")}, nil
 }
 
-// ErrMismatch is a signature that does not fit its document, which a publish under way also causes for a moment.
-var ErrMismatch = errors.New("its signature does not match: the file was changed after it was signed")
+// ErrMismatch is a signature that does not fit its document. A publish that is under way causes it briefly too.
+var ErrMismatch = cause.New("its signature does not match: the file was changed after it was signed")
 
 // ErrUnknownKey is a signature by a key that is not trusted.
-var ErrUnknownKey = errors.New("its signature is by a wrong or revoked key")
+var ErrUnknownKey = cause.New("its signature is by a wrong or revoked key")
 
 // open verifies the bytes before it parses them.
 func (s Signed) open(keys []minisign.PublicKey, kind string, document any, header *Header) error {
 	var signature minisign.Signature
-	if err := signature.UnmarshalText(s.Signature); err != nil {
-		return errors.New("its signature is damaged or is not a minisign signature")
+	err := signature.UnmarshalText(s.Signature)
+	if err != nil {
+		return cause.New("its signature is damaged or is not a minisign signature")
 	}
 	signer := slices.IndexFunc(keys, func(key minisign.PublicKey) bool { return key.ID() == signature.KeyID })
 	switch {
@@ -130,29 +138,34 @@ func (s Signed) open(keys []minisign.PublicKey, kind string, document any, heade
 		return fmt.Errorf("%w (%016X)", ErrUnknownKey, signature.KeyID)
 	case !minisign.Verify(keys[signer], s.Content, s.Signature):
 		return ErrMismatch
-	case json.Unmarshal(s.Content, header) != nil || header.Type != kind:
-		return fmt.Errorf("it is not a %s file", kind)
+	}
+	err = json.Unmarshal(s.Content, header)
+	switch {
+	case err != nil || header.Type != kind:
+		return cause.New("it is not a %s file", kind)
 	case header.Format > formatVersion:
-		return fmt.Errorf("it has format %d, which needs a newer guard; run the channel's install script", header.Format)
+		return cause.New("it has format %d, which needs a newer guard; run the channel's install script", header.Format)
 	}
 	return json.Unmarshal(s.Content, document)
 }
 
 // KeyList verifies and parses a key list. It may have expired.
 func (s Signed) KeyList(root minisign.PublicKey) (list KeyList, err error) {
-	if err = s.open([]minisign.PublicKey{root}, keyListType, &list, &list.Header); err != nil {
-		return list, fmt.Errorf("%s: %w", KeyListName, err)
+	err = s.open([]minisign.PublicKey{root}, keyListType, &list, &list.Header)
+	if err != nil {
+		return list, cause.Wrap(err, KeyListName)
 	}
 	return list, nil
 }
 
 // Manifest verifies and parses a manifest. It may have expired.
 func (s Signed) Manifest(list KeyList) (manifest Manifest, err error) {
-	if err = s.open(list.Keys, manifestType, &manifest, &manifest.Header); err == nil && manifest.KeyList > list.Sequence {
+	err = s.open(list.Keys, manifestType, &manifest, &manifest.Header)
+	if err == nil && manifest.KeyList > list.Sequence {
 		err = fmt.Errorf("%w, or %s is out of date", ErrUnknownKey, KeyListName)
 	}
 	if err != nil {
-		return manifest, fmt.Errorf("%s: %w", ManifestName, err)
+		return manifest, cause.Wrap(err, ManifestName)
 	}
 	return manifest, nil
 }

@@ -14,91 +14,114 @@ import (
 	"strings"
 	"time"
 
+	"guard/release/internal/cause"
 	"guard/release/internal/transport"
 )
 
+// TokenVariable holds the bearer token of a private channel.
+const TokenVariable = "GUARD_CHANNEL_TOKEN"
+
 const (
-	maxDocument = 1 << 20
+	maxDocument  = 1 << 20
+	maxSignature = 4096
 	// MaxFile is far above the size of any binary of guard's.
 	MaxFile = 256 << 20
+
+	defaultStallTimeout = 15 * time.Second
 	// slowestRate, in bytes a second, bounds a download that trickles and so never quite stalls.
 	slowestRate = 16 << 10
 )
 
+// ErrMissing is a file that the channel does not have.
+var ErrMissing = cause.New("it is missing from the channel")
+
 // Source is a channel's address or folder.
 type Source struct {
 	Location, Token string
-	// Patience is how long a server may send nothing; the default is 15 s.
-	Patience time.Duration
-	// Progress hears how much of a file has arrived. The last call has done equal to total, even after a failure.
+	// StallTimeout is how long a server may send nothing; the default is 15 s.
+	StallTimeout time.Duration
+	// Progress is called as a file arrives. In the last call done equals total, even after a failure.
 	Progress func(done, total int64)
 }
 
 // Document reads a document with its signature. Neither is verified yet.
 func (s Source) Document(ctx context.Context, name string) (signed Signed, err error) {
 	s.Progress = nil
-	if signed.Content, err = s.read(ctx, name, maxDocument); err == nil {
-		signed.Signature, err = s.read(ctx, name+SignatureSuffix, 4096)
+	signed.Content, err = s.download(ctx, name, maxDocument, 0)
+	if err != nil {
+		return signed, cause.Wrap(err, "%s", name)
 	}
-	return signed, err
+	signed.Signature, err = s.download(ctx, name+SignatureSuffix, maxSignature, 0)
+	if err != nil {
+		return signed, cause.Wrap(err, "%s", name+SignatureSuffix)
+	}
+	return signed, nil
 }
 
 // File reads a file, and returns it only if it is exactly the one that the manifest describes.
 func (s Source) File(ctx context.Context, file File) ([]byte, error) {
 	if file.Name != filepath.Base(file.Name) || strings.ContainsAny(file.Name, `\?#%`) || file.Size > MaxFile {
-		return nil, fmt.Errorf("the manifest's entry for %q is not usable", file.Name)
+		return nil, cause.New("the manifest's entry for %q is not usable", file.Name)
 	}
 	if s.Progress != nil {
 		defer s.Progress(file.Size, file.Size)
 	}
-	content, err := s.read(ctx, file.Name, file.Size)
-	switch {
-	case err != nil:
-		return nil, err
-	case int64(len(content)) < file.Size:
-		return nil, fmt.Errorf("%s: it is cut off or was changed: %d of %d bytes arrived", file.Name, len(content), file.Size)
-	case Hash(content) != file.SHA256:
-		return nil, fmt.Errorf("%s: its SHA-256 hash is not the one in the signed manifest: the file was changed", file.Name)
+	transferTime := time.Duration(file.Size/slowestRate) * time.Second
+	content, err := s.download(ctx, file.Name, file.Size, transferTime)
+	if err == nil {
+		err = file.verify(content)
+	}
+	if err != nil {
+		return nil, cause.Wrap(err, "%s", file.Name)
 	}
 	return content, nil
 }
 
-func (s Source) read(ctx context.Context, name string, limit int64) ([]byte, error) {
-	patience := cmp.Or(s.Patience, 15*time.Second)
-	ctx, stall := context.WithCancelCause(ctx)
-	defer stall(nil)
-	idle := time.AfterFunc(patience, func() { stall(fmt.Errorf("the download stalled: nothing arrived for %v", patience)) })
-	defer idle.Stop()
-	expected := limit
-	if limit == maxDocument {
-		expected = 0
+func (f File) verify(content []byte) error {
+	if int64(len(content)) < f.Size {
+		return cause.New("it is cut off or was changed: %d of %d bytes arrived", len(content), f.Size)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, 2*patience+time.Duration(expected/slowestRate)*time.Second, errors.New("the download stalled: it is too slow to finish"))
+	if Hash(content) != f.SHA256 {
+		return cause.New("its SHA-256 hash is not the one in the signed manifest: the file was changed")
+	}
+	return nil
+}
+
+// download reads at most limit bytes. It may take transferTime on top of the time that any request gets.
+func (s Source) download(ctx context.Context, name string, limit int64, transferTime time.Duration) ([]byte, error) {
+	stallTimeout := cmp.Or(s.StallTimeout, defaultStallTimeout)
+	tooSlow := cause.New("the download stalled: it is too slow to finish")
+	ctx, cancel := context.WithTimeoutCause(ctx, 2*stallTimeout+transferTime, tooSlow)
 	defer cancel()
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	stallTimer := time.AfterFunc(stallTimeout, func() {
+		abort(cause.New("the download stalled: nothing arrived for %v", stallTimeout))
+	})
+	defer stallTimer.Stop()
+
 	var content bytes.Buffer
-	body, err := s.open(ctx, name)
-	if err == nil {
-		defer func() { _ = body.Close() }()
-		_, err = io.Copy(writerFunc(func(chunk []byte) (int, error) {
-			if idle.Reset(patience); s.Progress != nil {
-				s.Progress(int64(content.Len()+len(chunk)), limit)
-			}
-			return content.Write(chunk)
-		}), io.LimitReader(body, limit+1))
-	}
+	receive := writerFunc(func(chunk []byte) (int, error) {
+		stallTimer.Reset(stallTimeout)
+		if s.Progress != nil {
+			s.Progress(int64(content.Len()+len(chunk)), limit)
+		}
+		return content.Write(chunk)
+	})
+	// One byte past the limit shows that the file is too large.
+	err := s.copy(ctx, receive, name, limit+1)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		err = context.Cause(ctx)
+		return nil, context.Cause(ctx)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		err = fmt.Errorf("the download was cut off after %d bytes", content.Len())
+		return nil, cause.New("the download was cut off after %d bytes", content.Len())
 	case err != nil:
+		return nil, err
 	case bytes.HasPrefix(bytes.TrimSpace(content.Bytes()), []byte("<")):
-		err = errors.New("the server sent a web page, probably a login page; check the address, or set GUARD_CHANNEL_TOKEN")
+		const summary = "the server sent a web page, probably a login page; check the address, or set " + TokenVariable
+		return nil, &cause.Error{Summary: summary, Variable: TokenVariable}
 	case int64(content.Len()) > limit:
-		err = fmt.Errorf("it is too large: it goes on past %d bytes, so it was changed or is endless", limit)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, cause.New("it is too large: it goes on past %d bytes, so it was changed or is endless", limit)
 	}
 	return content.Bytes(), nil
 }
@@ -107,18 +130,30 @@ type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(chunk []byte) (int, error) { return f(chunk) }
 
-// ErrMissing is a file that the channel does not have.
-var ErrMissing = errors.New("it is missing from the channel")
+func (s Source) copy(ctx context.Context, to io.Writer, name string, limit int64) error {
+	body, err := s.open(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = body.Close() }()
+	_, err = io.Copy(to, io.LimitReader(body, limit))
+	return err
+}
 
 func (s Source) open(ctx context.Context, name string) (io.ReadCloser, error) {
-	if !transport.IsURL(s.Location) {
-		name = filepath.Join(s.Location, name)
-		if info, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
-			return nil, fmt.Errorf("%w (not found in %s)", ErrMissing, s.Location)
-		}
-		return os.Open(name)
+	if transport.IsURL(s.Location) {
+		return s.openURL(ctx, strings.TrimSuffix(s.Location, "/")+"/"+name)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(s.Location, "/")+"/"+name, nil)
+	path := filepath.Join(s.Location, name)
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%w (not found in %s)", ErrMissing, s.Location)
+	}
+	return os.Open(path)
+}
+
+func (s Source) openURL(ctx context.Context, address string) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -126,19 +161,25 @@ func (s Source) open(ctx context.Context, name string) (io.ReadCloser, error) {
 	request.Header.Set("Cache-Control", "no-cache")
 	response, err := transport.Do(request, s.Token)
 	if err != nil {
-		return nil, fmt.Errorf("the channel can't be reached: %w", err)
+		return nil, cause.Wrap(err, "the channel can't be reached")
 	}
-	if response.StatusCode == http.StatusOK {
-		return response.Body, nil
+	if response.StatusCode != http.StatusOK {
+		_ = response.Body.Close()
+		return nil, statusError(response.StatusCode)
 	}
-	_ = response.Body.Close()
-	switch response.StatusCode {
+	return response.Body, nil
+}
+
+// statusError uses the code's standard text, because the server's own could be anything.
+func statusError(code int) error {
+	answered := fmt.Sprintf("the server answered %d %s", code, http.StatusText(code))
+	switch code {
 	case http.StatusNotFound:
-		return nil, fmt.Errorf("%w (404 Not Found); check the address", ErrMissing)
+		return fmt.Errorf("%w (404 Not Found); check the address", ErrMissing)
 	case http.StatusBadRequest:
-		return nil, fmt.Errorf("the server answered %s; if it has moved to HTTPS, run its install script again", response.Status)
+		return cause.New("%s; if it has moved to HTTPS, run its install script again", answered)
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return nil, fmt.Errorf("the server answered %s; set GUARD_CHANNEL_TOKEN to a valid token", response.Status)
+		return &cause.Error{Summary: answered + "; set " + TokenVariable + " to a valid token", Variable: TokenVariable}
 	}
-	return nil, fmt.Errorf("the server answered %s", response.Status)
+	return cause.New("%s", answered)
 }

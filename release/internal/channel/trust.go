@@ -3,10 +3,11 @@ package channel
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"aead.dev/minisign"
+
+	"guard/release/internal/cause"
 )
 
 // Trust is what a machine remembers of a channel, so that it can't be taken back in time.
@@ -24,10 +25,11 @@ type Trust struct {
 // Refresh returns the channel's verified manifest and advances the trust. A new
 // key list is remembered even when the manifest then fails, so that a revocation sticks.
 func (t *Trust) Refresh(ctx context.Context, source Source) (manifest Manifest, err error) {
-	// A publish replaces each document and its signature in two steps.
+	// A publish replaces a document and its signature in two steps, so a bad signature may be right a moment later.
 	for wait := 50 * time.Millisecond; ; wait *= 2 {
 		manifest, err = t.refresh(ctx, source)
-		if wait > time.Second/2 || !errors.Is(err, ErrMismatch) && !errors.Is(err, ErrUnknownKey) {
+		badSignature := errors.Is(err, ErrMismatch) || errors.Is(err, ErrUnknownKey)
+		if !badSignature || wait > time.Second/2 {
 			return manifest, err
 		}
 		time.Sleep(wait)
@@ -49,22 +51,29 @@ func (t *Trust) refresh(ctx context.Context, source Source) (Manifest, error) {
 		return Manifest{}, expired(KeyListName, list.Expires, "guard release rotate")
 	}
 	t.KeyList = list.Sequence
-	if signed, err = source.Document(ctx, ManifestName); err != nil {
+	signed, err = source.Document(ctx, ManifestName)
+	if err != nil {
 		return Manifest{}, err
 	}
 	manifest, err := signed.Manifest(list)
-	hash, sameList := Hash(signed.Content), manifest.KeyList == t.ManifestKeyList
+	hash := Hash(signed.Content)
+	sameList := manifest.KeyList == t.ManifestKeyList
 	switch {
 	case err != nil:
 		return Manifest{}, err
 	case t.Name != "" && manifest.Channel != t.Name:
-		return Manifest{}, fmt.Errorf("%s: it belongs to the channel %q, and this machine joined %q", ManifestName, manifest.Channel, t.Name)
+		return Manifest{}, cause.New("%s: it belongs to the channel %q, and this machine joined %q",
+			ManifestName, manifest.Channel, t.Name)
 	case manifest.KeyList < t.ManifestKeyList, sameList && manifest.Sequence <= t.Manifest && hash != t.ManifestHash:
 		return Manifest{}, replayed(ManifestName, manifest.Sequence, t.Manifest)
 	case time.Now().After(manifest.Expires):
 		return Manifest{}, expired(ManifestName, manifest.Expires, "guard release publish")
 	}
-	t.Name, t.ManifestKeyList, t.Manifest, t.ManifestHash, t.Expires = manifest.Channel, manifest.KeyList, manifest.Sequence, hash, manifest.Expires
+	t.Name = manifest.Channel
+	t.ManifestKeyList = manifest.KeyList
+	t.Manifest = manifest.Sequence
+	t.ManifestHash = hash
+	t.Expires = manifest.Expires
 	if list.Expires.Before(t.Expires) {
 		t.Expires = list.Expires
 	}
@@ -72,9 +81,11 @@ func (t *Trust) refresh(ctx context.Context, source Source) (Manifest, error) {
 }
 
 func replayed(name string, sequence, seen int64) error {
-	return fmt.Errorf("%s: it is older than one already seen (sequence %d after %d): a replay, or a stale mirror", name, sequence, seen)
+	return cause.New("%s: it is older than one already seen (sequence %d after %d): a replay, or a stale mirror",
+		name, sequence, seen)
 }
 
 func expired(name string, when time.Time, command string) error {
-	return fmt.Errorf("%s: it expired on %s; ask the publisher to run `%s`, or check this machine's clock", name, when.Format(time.DateOnly), command)
+	return cause.New("%s: it expired on %s; ask the publisher to run `%s`, or check this machine's clock",
+		name, when.Format(time.DateOnly), command)
 }

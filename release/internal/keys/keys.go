@@ -14,7 +14,7 @@ import (
 
 	"aead.dev/minisign"
 
-	"guard/installer"
+	"guard/internal/safefile"
 	"guard/release/internal/channel"
 )
 
@@ -83,8 +83,8 @@ func (f Folder) Store(name string, pair Pair) error {
 	if err := os.MkdirAll(f.Dir, 0o700); err != nil {
 		return err
 	}
-	return errors.Join(installer.WriteFile(f.path(name+".key"), append(pair.secret, '\n'), 0o600),
-		installer.WriteFile(f.path(name+".pub"), append(pair.public, '\n'), 0o644))
+	return errors.Join(safefile.WriteFile(f.path(name+".key"), append(pair.secret, '\n'), 0o600),
+		safefile.WriteFile(f.path(name+".pub"), append(pair.public, '\n'), 0o644))
 }
 
 // IsEncrypted reports whether a key has a password.
@@ -144,7 +144,7 @@ func (f Folder) SignList(root minisign.PrivateKey, sequence int64, keys []minisi
 	}
 	if _, err := os.Stat(f.path(Root + ".pub")); err != nil {
 		public, _ := root.Public().(minisign.PublicKey).MarshalText() // It never fails.
-		if err := installer.WriteFile(f.path(Root+".pub"), append(public, '\n'), 0o644); err != nil {
+		if err := safefile.WriteFile(f.path(Root+".pub"), append(public, '\n'), 0o644); err != nil {
 			return err
 		}
 	}
@@ -153,18 +153,18 @@ func (f Folder) SignList(root minisign.PrivateKey, sequence int64, keys []minisi
 
 // WriteSigned puts a document and its signature into a folder.
 func WriteSigned(dir, name string, signed channel.Signed) error {
-	if err := installer.WriteFile(filepath.Join(dir, name+channel.SignatureSuffix), signed.Signature, 0o644); err != nil {
+	if err := safefile.WriteFile(filepath.Join(dir, name+channel.SignatureSuffix), signed.Signature, 0o644); err != nil {
 		return err
 	}
-	return installer.WriteFile(filepath.Join(dir, name), signed.Content, 0o644)
+	return safefile.WriteFile(filepath.Join(dir, name), signed.Content, 0o644)
 }
 
 // ledgerName lists the sequence and hash of each manifest that was signed here. By it the
 // publisher knows its own manifest after a rotation or a crash, and never repeats a number.
 const ledgerName = "published.txt"
 
-// Ledger returns the highest sequence used, and whether this content was published from here.
-func (f Folder) Ledger(manifest []byte) (highest int64, ours bool) {
+// ReadLedger returns the highest sequence used, and whether this content was published from here.
+func (f Folder) ReadLedger(manifest []byte) (highest int64, ours bool) {
 	text, _ := os.ReadFile(f.path(ledgerName))
 	for line := range strings.Lines(string(text)) {
 		var sequence int64
@@ -175,8 +175,8 @@ func (f Folder) Ledger(manifest []byte) (highest int64, ours bool) {
 	return highest, slices.Contains(strings.Fields(string(text)), channel.Hash(manifest))
 }
 
-// Note adds a manifest to the ledger. A read-only folder, as in CI, does without one.
-func (f Folder) Note(sequence int64, manifest []byte) {
+// AddToLedger adds a manifest to the ledger. A read-only folder, as in CI, does without one.
+func (f Folder) AddToLedger(sequence int64, manifest []byte) {
 	text, _ := os.ReadFile(f.path(ledgerName))
-	_ = installer.WriteFile(f.path(ledgerName), fmt.Appendf(text, "%d %s\n", sequence, channel.Hash(manifest)), 0o644)
+	_ = safefile.WriteFile(f.path(ledgerName), fmt.Appendf(text, "%d %s\n", sequence, channel.Hash(manifest)), 0o644)
 }

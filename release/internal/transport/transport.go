@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"guard/release/internal/cause"
 )
 
 // IsURL tells an address from a folder.
@@ -33,7 +35,8 @@ func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(ho
 
 // Do sends a request with a bearer token, which no redirect takes to another host or port.
 func Do(request *http.Request, token string) (*http.Response, error) {
-	if _, err := Check(request.URL.String()); err != nil {
+	_, err := Check(request.URL.String())
+	if err != nil {
 		return nil, err
 	}
 	if token != "" {
@@ -44,20 +47,25 @@ func Do(request *http.Request, token string) (*http.Response, error) {
 			next.Header.Del("Authorization")
 		}
 		if request.URL.Scheme == "https" && next.URL.Scheme != "https" {
-			return errors.New("it redirects from HTTPS to plain HTTP")
+			return cause.New("it redirects from HTTPS to plain HTTP")
 		}
 		if len(earlier) >= 10 {
-			return errors.New("it redirects without end")
+			return cause.New("it redirects without end")
 		}
 		_, err := Check(next.URL.String())
 		return err
 	}}
 	response, err := client.Do(request)
-	if unknown := new(x509.UnknownAuthorityError); errors.As(err, unknown) {
-		return nil, fmt.Errorf("%w; add its certificate to the system's store, or on Linux name it in SSL_CERT_FILE", unknown)
+	untrusted, isUntrusted := errors.AsType[x509.UnknownAuthorityError](err)
+	if isUntrusted {
+		const variable = "SSL_CERT_FILE"
+		const fix = "add its certificate to the system's store, or on Linux name it in " + variable
+		detail := fmt.Errorf("%w; %s", untrusted, fix)
+		return nil, &cause.Error{Summary: "its certificate is not trusted", Detail: detail, Variable: variable}
 	}
 	// The outer error repeats the address, which may hold a signed query.
-	if failure := new(url.Error); errors.As(err, &failure) {
+	failure, hasAddress := errors.AsType[*url.Error](err)
+	if hasAddress {
 		return nil, failure.Err
 	}
 	return response, err

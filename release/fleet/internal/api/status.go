@@ -1,7 +1,6 @@
 package api
 
 import (
-	"fmt"
 	"time"
 
 	"guard/guard"
@@ -86,20 +85,4 @@ type Detail struct {
 	// History is the newest first.
 	History []Change `json:"history"`
 	Report  *Report  `json:"report,omitempty"`
-}
-
-// Ago words the time from moment to now.
-func Ago(moment, now time.Time) string {
-	switch age := now.Sub(moment); {
-	case moment.IsZero():
-		return "never"
-	case age < time.Minute:
-		return "just now"
-	case age < 2*time.Hour:
-		return fmt.Sprintf("%.0f min ago", age.Minutes())
-	case age < 48*time.Hour:
-		return fmt.Sprintf("%.0f h ago", age.Hours())
-	default:
-		return fmt.Sprintf("%.0f days ago", age.Hours()/24)
-	}
 }

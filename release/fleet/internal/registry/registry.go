@@ -17,6 +17,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"guard/internal/ago"
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
 	"guard/release/internal/channel"
@@ -124,7 +125,7 @@ func (r *Registry) Enroll(enrolment api.Enrolment) (enrolled api.Enrolled, err e
 			r.keep(machine)
 		}
 		enrolled = api.Enrolled{ID: machine.ID, Credential: machine.ID + "." + rand.Text()}
-		machine.CredentialHash, machine.Enrolled = api.Hash(enrolled.Credential), r.moment().now
+		machine.CredentialHash, machine.Enrolled = api.Hash(enrolled.Credential), r.conditions().now
 		return []put{machine.stored(), {reportsBucket, machine.ID, nil}}, nil
 	})
 	return enrolled, err
@@ -152,7 +153,7 @@ func (r *Registry) Authenticate(credential string) (string, error) {
 
 // Receive stores a report, given also as the JSON that was sent. A machine's last report ends its credential.
 func (r *Registry) Receive(credential string, report api.Report, sent []byte) error {
-	at := r.moment()
+	at := r.conditions()
 	latest := digestOf(report, at.now)
 	return r.commit(func() ([]put, error) {
 		machine, err := r.holder(credential)
@@ -187,7 +188,7 @@ func (r *Registry) find(name string) (*record, error) {
 		// A domain that is given counts: web.eu must not remove web.us.
 		if (wanted.User == "" || strings.EqualFold(wanted.User, machine.User)) &&
 			(strings.EqualFold(wanted.Machine, machine.Machine) || strings.EqualFold(wanted.Machine, roster.Key(api.Identity{Machine: machine.Machine}))) {
-			match, found = machine, append(found, fmt.Sprintf("%s (%s, last report %s)", key, machine.Name(), api.Ago(machine.Received, r.options.Now())))
+			match, found = machine, append(found, fmt.Sprintf("%s (%s, last report %s)", key, machine.Name(), ago.Text(machine.Received, r.options.Now())))
 		}
 	}
 	switch slices.Sort(found); len(found) {
@@ -206,7 +207,7 @@ func (r *Registry) Revoke(name string) error {
 		if err != nil {
 			return nil, err
 		}
-		at := r.moment()
+		at := r.conditions()
 		machine.History, machine.CredentialHash = at.history(machine), ""
 		machine.History = at.history(machine)
 		return []put{machine.stored()}, nil

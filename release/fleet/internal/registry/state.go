@@ -105,24 +105,25 @@ func firstOf(state api.State, findings []installer.Finding, otherwise installer.
 	return api.Standing{State: state, Cause: first.Cause, Fix: clip(first.Fix, 200)}
 }
 
-// moment is what a state depends on beside the machine's own report. States are worked out on reading, since silence sends nothing.
-type moment struct {
+// conditions is what a state depends on besides the machine's own report.
+// States are worked out on reading, since silence sends nothing.
+type conditions struct {
 	now         time.Time
 	silentAfter time.Duration
 	manifest    *channel.Manifest
 }
 
-func (r *Registry) moment() moment {
-	return moment{r.options.Now().UTC(), r.options.SilentAfter, r.options.Manifest()}
+func (r *Registry) conditions() conditions {
+	return conditions{r.options.Now().UTC(), r.options.SilentAfter, r.options.Manifest()}
 }
 
 // isFresh is false too for a report from the future, which a clock that was put back leaves.
-func (at moment) isFresh(machine *record) bool {
+func (at conditions) isFresh(machine *record) bool {
 	return at.now.Sub(machine.Received).Abs() <= at.silentAfter
 }
 
 // standing also returns since when it holds, as far as that is known.
-func (at moment) standing(machine *record) (api.Standing, time.Time) {
+func (at conditions) standing(machine *record) (api.Standing, time.Time) {
 	ifRetired := "; if it is retired, run `guard fleet remove " + machine.ID + "`"
 	const checkIt = "if the machine is in use, run `guard sync` there"
 	switch last := machine.Latest.Doctor; {
@@ -160,7 +161,7 @@ func (at moment) standing(machine *record) (api.Standing, time.Time) {
 func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
 
 // offer is what a machine should run: by the served manifest if there is one, since its own view may come from a stale copy.
-func (at moment) offer(update release.Status) release.Status {
+func (at conditions) offer(update release.Status) release.Status {
 	if at.manifest != nil {
 		offer := at.manifest.OfferFor(update.Bucket)
 		update.Version, update.PolicyHash, update.Expires = offer.Version, offer.Policy.SHA256, at.manifest.Expires
@@ -168,7 +169,7 @@ func (at moment) offer(update release.Status) release.Status {
 	return update
 }
 
-func (at moment) behind(machine *record) (behind api.Standing) {
+func (at conditions) behind(machine *record) (behind api.Standing) {
 	latest := machine.Latest
 	if latest.Update == nil {
 		if at.manifest != nil {
@@ -197,7 +198,7 @@ func (at moment) behind(machine *record) (behind api.Standing) {
 }
 
 // history returns a machine's changes, the newest first, with the present state added if it is a new one.
-func (at moment) history(machine *record) []api.Change {
+func (at conditions) history(machine *record) []api.Change {
 	standing, since := at.standing(machine)
 	if standing.State == api.Protected {
 		standing.Cause = ""

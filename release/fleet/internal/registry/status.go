@@ -18,7 +18,7 @@ const statusVersion = 1
 
 // Status returns every machine's state, with the totals.
 func (r *Registry) Status() api.Status {
-	at := r.moment()
+	at := r.conditions()
 	status := api.Status{Version: statusVersion, Time: at.now, Totals: map[api.State]int{}}
 	if at.manifest != nil {
 		status.Channel = &api.Channel{Version: at.manifest.Current.Version, Rollout: at.manifest.Rollout, Expires: at.manifest.Expires}
@@ -43,13 +43,13 @@ func (r *Registry) Status() api.Status {
 	return status
 }
 
-func (at moment) line(machine *record) api.Machine {
+func (at conditions) line(machine *record) api.Machine {
 	standing, _ := at.standing(machine)
 	return api.Machine{ID: machine.ID, Identity: machine.Identity, Standing: standing, LastReport: machine.Received, GuardVersion: machine.Latest.GuardVersion}
 }
 
 // lines has the enrolled machines, and the roster's entries that none of them satisfies.
-func (r *Registry) lines(at moment) []api.Machine {
+func (r *Registry) lines(at conditions) []api.Machine {
 	expected, seen := roster.NewIndex(r.roster), make([]bool, len(r.roster))
 	lines := make([]api.Machine, 0, len(r.machines))
 	for _, machine := range r.machines {
@@ -69,7 +69,7 @@ func (r *Registry) lines(at moment) []api.Machine {
 	return lines
 }
 
-func (r *Registry) releases(at moment) []api.Release {
+func (r *Registry) releases(at conditions) []api.Release {
 	counts := map[string]api.Release{}
 	add := func(version string, running, offered int) {
 		counts[version] = api.Release{Version: version, Machines: counts[version].Machines + running, Offered: counts[version].Offered + offered}
@@ -105,7 +105,7 @@ func (r *Registry) ruleCounts() []guard.RuleCount {
 
 // Detail returns one machine with its history and its latest report.
 func (r *Registry) Detail(name string) (detail api.Detail, err error) {
-	at := r.moment()
+	at := r.conditions()
 	r.mutex.RLock()
 	defer r.mutex.RUnlock()
 	machine, err := r.find(name)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"guard/internal/ago"
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
 )
@@ -27,8 +28,8 @@ type pages struct{ *template.Template }
 
 func parsePages() pages {
 	return pages{template.Must(template.New("").Funcs(template.FuncMap{
-		"ago":   func(moment time.Time) string { return api.Ago(moment, time.Now()) },
-		"exact": func(moment time.Time) string { return moment.UTC().Format("2006-01-02 15:04 UTC") },
+		"ago":   func(then time.Time) string { return ago.Text(then, time.Now()) },
+		"exact": func(then time.Time) string { return then.UTC().Format("2006-01-02 15:04 UTC") },
 		"percent": func(part, whole int) string {
 			return strconv.FormatFloat(100*float64(part)/float64(max(1, whole)), 'f', 2, 64)
 		},

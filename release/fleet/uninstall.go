@@ -1,0 +1,36 @@
+package fleet
+
+import (
+	"context"
+	"time"
+
+	"guard/installer"
+)
+
+// Uninstall removes the install, and then sends a last report. unreported says why that report was not stored.
+func (m Machine) Uninstall(ctx context.Context) (changes []installer.Change, unreported, err error) {
+	if m.Scope.Installed() {
+		// A sync or an update that is running would put the binary and the hooks back.
+		for _, name := range []string{syncLock, updateLock} {
+			unlock, err := m.lock(ctx, name)
+			if err != nil {
+				return nil, nil, err
+			}
+			defer unlock()
+		}
+	}
+	joined, unreported := m.load()
+	if joined.URL == "" {
+		changes, err = m.Scope.Uninstall()
+		return changes, unreported, err
+	}
+	// The report is made first, because the uninstall removes the policy and the channel's state.
+	last := m.fleetReport(installer.Report{Version: 1, Time: time.Now().UTC().Truncate(time.Second)}, joined)
+	last.Uninstalled = true
+	changes, err = m.Scope.Uninstall()
+	if m.Scope.Installed() {
+		// The uninstall has stopped half way, so the fleet is told what is left.
+		last = m.currentReport(ctx, &joined)
+	}
+	return changes, send(ctx, &joined, last), err
+}

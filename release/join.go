@@ -1,0 +1,139 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"aead.dev/minisign"
+
+	"guard/internal/safefile"
+	"guard/release/internal/cause"
+	"guard/release/internal/keys"
+	"guard/release/internal/transport"
+)
+
+// Join pins a channel and its root key, given as a file or as the key itself, and fetches the team's policy.
+// If that fails, nothing is pinned: the failure shows in Findings, and each Update tries again.
+func (s Subscriber) Join(ctx context.Context, location, rootKey string) (Result, error) {
+	wanted, argumentErr := parseJoin(location, rootKey)
+	unlock, err := s.lock()
+	_, isBusy := errors.AsType[*safefile.LockedError](err)
+	if isBusy && argumentErr == nil {
+		return Result{}, s.savePendingJoin(wanted, s.tokenFromEnv(), err)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	defer unlock()
+	if argumentErr != nil {
+		// The arguments are not stored: a mistaken one may be a secret key, or an address with a password.
+		_ = s.savePendingJoin(subscription{}, "", errBadJoinArguments)
+		return Result{}, argumentErr
+	}
+	current, _ := s.load() // Joining is the cure for a damaged file.
+	token := s.tokenFromEnv()
+	if current.Location == wanted.Location {
+		token = s.token(tokenName)
+	}
+	if current.channelID() == wanted.channelID() {
+		return s.rejoin(ctx, current, token)
+	}
+	// Saving first keeps the join visible even if guard is killed during it.
+	_ = s.savePendingJoin(wanted, token, errJoinUnfinished)
+	return s.joinAnother(ctx, wanted, token)
+}
+
+var (
+	errBadJoinArguments = errors.New("the value of --channel or --root-key was not usable")
+	errJoinUnfinished   = errors.New("the join did not finish")
+)
+
+// rejoin joins the channel that the machine already has, and forgets nothing that it has seen there.
+// The team's rules are in place, so a failure counts as that of an update.
+func (s Subscriber) rejoin(ctx context.Context, current subscription, token string) (Result, error) {
+	result, err := s.fetchRules(ctx, &current, token)
+	err = s.saveOutcome(current, err)
+	return result, errors.Join(err, s.removePendingJoin())
+}
+
+// joinAnother moves the machine to a channel that it does not have, or leaves the join pending.
+func (s Subscriber) joinAnother(ctx context.Context, wanted subscription, token string) (Result, error) {
+	current, _ := s.load()
+	if current.Trust.Root.Equal(wanted.Trust.Root) {
+		// The channel has only changed its address.
+		wanted.Status.Bucket = current.Status.Bucket
+	}
+	// Knowing the old channel's policy lets the update remove it, if the new channel has none.
+	wanted.Policy = current.Policy
+	result, err := s.fetchRules(ctx, &wanted, token)
+	if err == nil {
+		err = s.saveOutcome(wanted, nil)
+	}
+	if err != nil {
+		return Result{}, s.savePendingJoin(wanted, token, err)
+	}
+	return result, s.removePendingJoin()
+}
+
+// fetchRules installs the channel's policy, and keeps the token once it has worked.
+func (s Subscriber) fetchRules(ctx context.Context, joined *subscription, token string) (Result, error) {
+	run := update{subscriber: s, joined: joined, source: s.source(joined.Location, token)}
+	err := run.refresh(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	err = run.installForJoin(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	return run.result, s.storeToken(tokenName, token)
+}
+
+// retryJoin tries a pending join again, and does nothing if there is none. The caller holds the lock.
+func (s Subscriber) retryJoin(ctx context.Context) (Result, error) {
+	pending, _ := s.loadPendingJoin() // Findings reports a file that can't be read.
+	if !pending.canRetry() {
+		return Result{}, nil
+	}
+	wanted := newSubscription(pending.Location, *pending.Root)
+	result, err := s.joinAnother(ctx, wanted, s.token(pendingTokenName))
+	if err != nil {
+		return result, cause.Wrap(err, "the channel at %s is still not joined", pending.Location)
+	}
+	return result, nil
+}
+
+func parseJoin(location, rootKey string) (subscription, error) {
+	root, err := readRootKey(rootKey)
+	if err != nil {
+		return subscription{}, fmt.Errorf("--root-key %s: %w", rootKey, err)
+	}
+	location, err = cleanLocation(location)
+	return newSubscription(location, root), err
+}
+
+func readRootKey(keyOrFile string) (minisign.PublicKey, error) {
+	root, err := keys.ParsePublic([]byte(keyOrFile))
+	if err == nil {
+		return root, nil
+	}
+	text, err := os.ReadFile(keyOrFile)
+	if err != nil {
+		return root, err
+	}
+	return keys.ParsePublic(text)
+}
+
+// cleanLocation returns an address without a final slash, or a folder's absolute path.
+func cleanLocation(location string) (string, error) {
+	location = strings.TrimPrefix(location, "file://")
+	if !transport.IsURL(location) {
+		return filepath.Abs(location)
+	}
+	_, err := transport.Check(location)
+	return strings.TrimRight(location, "/"), err
+}

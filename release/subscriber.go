@@ -1,0 +1,117 @@
+package release
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"guard/guard"
+	"guard/installer"
+	"guard/internal/safefile"
+	"guard/internal/statedir"
+	"guard/release/internal/channel"
+)
+
+// The files of a subscription, in the state folder.
+const (
+	subscriptionName = "channel.json"
+	tokenName        = "channel-token"
+	// previousPolicyName is the policy that went with the previous binary.
+	previousPolicyName = "team.previous.toml"
+)
+
+const lockTimeout = 10 * time.Minute
+
+// ErrNoChannel means that this machine has joined none.
+var ErrNoChannel = errors.New("this machine has no channel; " +
+	"join one with `guard install --channel URL --root-key root.pub`")
+
+// Subscriber keeps one install of guard at the release and the policy that a channel offers.
+type Subscriber struct {
+	Scope installer.Scope
+	// Progress, if set, is called as a download arrives.
+	Progress func(done, total int64)
+	// stallTimeout shortens the wait for a stalled server, in tests.
+	stallTimeout time.Duration
+}
+
+// Status returns ErrNoChannel for a machine that has joined none.
+func (s Subscriber) Status() (Status, error) {
+	joined, err := s.load()
+	return joined.Status, err
+}
+
+// Location is the address or folder of this machine's channel, or "".
+func (s Subscriber) Location() string {
+	joined, _ := s.load()
+	return joined.Location
+}
+
+// IsPrivate reports whether this machine's channel takes a token.
+func (s Subscriber) IsPrivate() bool { return s.token(tokenName) != "" }
+
+// file returns the path of a file in the state folder.
+func (s Subscriber) file(name string) string {
+	return filepath.Join(statedir.Path(s.Scope.Workstation, s.Scope.System), name)
+}
+
+// lock keeps other joins, updates and rollbacks out.
+func (s Subscriber) lock() (unlock func(), err error) {
+	return statedir.Lock(s.Scope.Workstation, s.Scope.System, "update", lockTimeout)
+}
+
+func (s Subscriber) source(location, token string) channel.Source {
+	return channel.Source{Location: location, Token: token, StallTimeout: s.stallTimeout, Progress: s.Progress}
+}
+
+func (s Subscriber) tokenFromEnv() string {
+	return strings.TrimSpace(s.Scope.Workstation.Getenv(channel.TokenVariable))
+}
+
+// token returns the token in the environment, or else the one in the named file.
+func (s Subscriber) token(name string) string {
+	stored, _ := os.ReadFile(s.file(name)) // A public channel has none.
+	return cmp.Or(s.tokenFromEnv(), strings.TrimSpace(string(stored)))
+}
+
+// storeToken keeps a token for the scheduled job, which has no variable to read it from. Only the owner can read it.
+func (s Subscriber) storeToken(name, token string) error {
+	if token == "" {
+		return removeFile(s.file(name))
+	}
+	stored, _ := os.ReadFile(s.file(name))
+	if string(stored) == token {
+		return nil
+	}
+	return safefile.WriteFile(s.file(name), []byte(token), 0o600)
+}
+
+func (s Subscriber) installedPolicy() ([]byte, error) {
+	return os.ReadFile(s.file(guard.TeamPolicyName))
+}
+
+// installPolicy removes the team's policy when policy is nil.
+func (s Subscriber) installPolicy(policy []byte) error {
+	return writeOrRemove(s.file(guard.TeamPolicyName), policy)
+}
+
+// writeOrRemove removes the file when content is nil.
+func writeOrRemove(name string, content []byte) error {
+	if content == nil {
+		return removeFile(name)
+	}
+	return safefile.WriteFile(name, content, 0o644)
+}
+
+// removeFile accepts a file that is already gone.
+func removeFile(name string) error {
+	err := os.Remove(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

@@ -89,7 +89,7 @@ func (j *judge) line(source, dir string, powerShell bool) (verdict Verdict, err 
 		return Verdict{}, err
 	}
 	facts := &rules.Line{Commands: line.Commands, Start: dir, Home: j.home, Assume: j.fixed != nil}
-	used, words := []*policy.Policy{j.policyIn(dir)}, line.Words()
+	used, words := []*policy.Policy{j.policyIn(dir)}, policy.Words(line.Commands)
 	candidates := [][]*policy.InForce{used[0].Candidates(words)}
 	deadline := time.Now().Add(j.patience)
 	for i, command := range line.Commands {
@@ -114,7 +114,7 @@ func (j *judge) command(subject *rules.Case, candidates []*policy.InForce, overr
 	for _, rule := range candidates {
 		var noted *[]Hit
 		switch {
-		case subject.InContainer && (len(rule.Commands) == 0 || !rule.Layer.IsShipped()):
+		case subject.InContainer && (len(rule.Rule.Commands) == 0 || !rule.Layer.IsShipped()):
 			// The coded rules are about this machine's files, and a team's rule may well say "run it in the container".
 			continue
 		case rule.Tier == policy.Watch:
@@ -124,7 +124,7 @@ func (j *judge) command(subject *rules.Case, candidates []*policy.InForce, overr
 		case rule.Tier <= verdict.tier:
 			continue
 		}
-		if noted != nil && slices.ContainsFunc(*noted, func(hit Hit) bool { return hit.Rule == rule.ID }) {
+		if noted != nil && slices.ContainsFunc(*noted, func(hit Hit) bool { return hit.Rule == rule.Rule.ID }) {
 			continue
 		}
 		finding := j.finding(rule, subject)
@@ -132,10 +132,10 @@ func (j *judge) command(subject *rules.Case, candidates []*policy.InForce, overr
 			continue
 		}
 		if noted != nil {
-			*noted = append(*noted, Hit{rule.ID, excerpt(subject.Source)})
+			*noted = append(*noted, Hit{rule.Rule.ID, excerpt(subject.Source)})
 			continue
 		}
-		verdict.tier, verdict.Rule, verdict.Match = rule.Tier, rule.ID, excerpt(subject.Source)
+		verdict.tier, verdict.Rule, verdict.Match = rule.Tier, rule.Rule.ID, excerpt(subject.Source)
 		verdict.Reason, verdict.Instead, verdict.Override = finding.Reason, finding.Instead, ""
 		if rule.Tier == policy.DenyUnlessOK {
 			verdict.Override = subject.Policy.Override + "=1"
@@ -144,10 +144,10 @@ func (j *judge) command(subject *rules.Case, candidates []*policy.InForce, overr
 }
 
 func (j *judge) finding(rule *policy.InForce, subject *rules.Case) (finding *rules.Finding) {
-	if len(rule.Commands) == 0 {
-		finding = j.checks[rule.ID](subject)
-	} else if rule.Matches(subject.Command, rule.Layer.Dir) {
-		finding = &rules.Finding{Reason: rule.Reason, Instead: rule.Instead}
+	if len(rule.Rule.Commands) == 0 {
+		finding = j.checks[rule.Rule.ID](subject)
+	} else if rule.Rule.Matches(subject.Command, rule.Layer.Dir) {
+		finding = &rules.Finding{Reason: rule.Rule.Reason, Instead: rule.Rule.Instead}
 	}
 	if finding != nil && subject.Policy.Exempts(*rule, subject.Command) {
 		return nil

@@ -82,7 +82,7 @@ func (w Workstation) Policy(dir string) Policy {
 	}
 	byTier := slices.SortedStableFunc(slices.Values(applies.Rules), func(a, b policy.InForce) int { return int(b.Tier - a.Tier) })
 	for _, rule := range byTier {
-		entry := Rule{ID: rule.ID, Tier: rule.Tier.String(), Layer: rule.Layer.Name, Reason: rule.Reason, Required: rule.Required}
+		entry := Rule{ID: rule.Rule.ID, Tier: rule.Tier.String(), Layer: rule.Layer.Name, Reason: rule.Rule.Reason, Required: rule.Required}
 		if rule.DisabledBy == nil {
 			described.Rules = append(described.Rules, entry)
 		} else {

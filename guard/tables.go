@@ -51,20 +51,20 @@ func (j *judge) testTables(applies *policy.Policy, root string) TestReport {
 		} else if rule.Layer.IsShipped() {
 			forPasses = forStops
 		}
-		for n, example := range slices.Concat(rule.Stops, rule.Passes) {
+		for n, example := range slices.Concat(rule.Rule.Stops, rule.Rule.Passes) {
 			report.Examples++
-			shouldStop := n < len(rule.Stops)
+			shouldStop := n < len(rule.Rule.Stops)
 			if j.fixed = forPasses; shouldStop {
 				j.fixed = forStops
 			}
-			if mistake := j.tryExample(rule.ID, example, root, shouldStop); mistake != "" {
-				report.Problems = append(report.Problems, fmt.Sprintf("%s:%d: rule %s: `%s` %s", rule.Layer.File, rule.Line, rule.ID, example, mistake))
+			if mistake := j.tryExample(rule.Rule.ID, example, root, shouldStop); mistake != "" {
+				report.Problems = append(report.Problems, fmt.Sprintf("%s:%d: rule %s: `%s` %s", rule.Layer.File, rule.Rule.Line, rule.Rule.ID, example, mistake))
 			}
 		}
 		// Only a notice: an instead may be prose that merely starts like the command.
-		if j.fixed = forStops; rule.Instead != "" {
-			if verdict, _ := j.line(rule.Instead, root, false); verdict.Stops() {
-				report.Notices = append(report.Notices, fmt.Sprintf("%s:%d: rule %s stops its own instead, `%s`", rule.Layer.File, rule.Line, rule.ID, rule.Instead))
+		if j.fixed = forStops; rule.Rule.Instead != "" {
+			if verdict, _ := j.line(rule.Rule.Instead, root, false); verdict.Stops() {
+				report.Notices = append(report.Notices, fmt.Sprintf("%s:%d: rule %s stops its own instead, `%s`", rule.Layer.File, rule.Rule.Line, rule.Rule.ID, rule.Rule.Instead))
 			}
 		}
 	}

@@ -1,10 +1,15 @@
 // Package policy reads the TOML layers that say which commands are stopped,
 // adds them up, and matches declared rules against commands.
+//
+// A file becomes a Layer (decode.go, keys.go, mistakes.go), and layers add up to a
+// Policy (policy.go). For each command line, prefilter.go picks the few rules that
+// could apply, and match.go decides.
 package policy
 
 import (
 	"fmt"
 	"regexp"
+	"slices"
 )
 
 // FormatVersion is the newest policy format that this guard reads.
@@ -23,8 +28,14 @@ const (
 	tierCount
 )
 
-func (t Tier) String() string {
-	return [tierCount]string{"pass", "watch", "ask", "deny_unless_ok", "deny"}[t]
+// sectionNames holds each tier's name, in the order of the tiers.
+var sectionNames = []string{"pass", "watch", "ask", "deny_unless_ok", "deny"}
+
+func (t Tier) String() string { return sectionNames[t] }
+
+func tierNamed(name string) (tier Tier, known bool) {
+	position := slices.Index(sectionNames, name)
+	return Tier(position), position >= 0
 }
 
 // The kinds of layer, in the order in which they add up. A pack follows the layer that enables it.
@@ -37,22 +48,45 @@ const (
 
 // Layer is one policy file.
 type Layer struct {
-	Name, File string
+	// Name is the kind of layer, or "pack NAME".
+	Name string
+	File string
 	// Dir is the folder that relative paths start from. Without one they match in any folder.
 	Dir      string
 	Override string
-	// StrictCommits makes git-commit-unscoped go by form alone.
-	StrictCommits                               bool
-	Protect, Enable, Disable, Require, Intended []Entry
+	// StrictCommits makes git-commit-unscoped stop a commit without paths, whatever is staged.
+	StrictCommits bool
+	Protect       []Entry
+	Enable        []Entry
+	Disable       []Entry
+	Require       []Entry
+	Intended      []Entry
 	// Rules are kept by tier: a rule's tier is its position.
 	Rules [tierCount][]*Rule
 }
 
-func (l *Layer) size() (rules int) {
-	for _, tier := range l.Rules {
-		rules += len(tier)
+// IsShipped reports whether a layer comes with guard.
+func (l *Layer) IsShipped() bool { return l.Name != Team && l.Name != User && l.Name != Project }
+
+func (l *Layer) ruleCount() int {
+	count := 0
+	for _, rules := range l.Rules {
+		count += len(rules)
 	}
-	return rules
+	return count
+}
+
+func (l *Layer) problem(line int, format string, args ...any) Problem {
+	return Problem{File: l.File, Line: line, Text: fmt.Sprintf(format, args...)}
+}
+
+// dropLoosening removes all that could let a command pass, and reports whether there was any.
+func (l *Layer) dropLoosening() (dropped bool) {
+	dropped = l.Override != "" || len(l.Disable) > 0 || len(l.Rules[Pass]) > 0
+	l.Override = ""
+	l.Disable = nil
+	l.Rules[Pass] = nil
+	return dropped
 }
 
 // Entry is a string from a policy file.
@@ -63,15 +97,25 @@ type Entry struct {
 
 // Rule is one declared rule, or the description of one that is written in Go.
 type Rule struct {
-	ID, Reason, Instead                    string
-	Commands, With, Without, Stops, Passes []string
-	Line                                   int
+	ID      string
+	Reason  string
+	Instead string
+	// Commands is empty for a rule that is written in Go.
+	Commands []string
+	With     []string
+	Without  []string
+	// Stops and Passes are the examples that `guard test` runs.
+	Stops  []string
+	Passes []string
+	Line   int
 	// onlyPrinted limits the rule to commands whose output the agent would see.
 	onlyPrinted bool
-	// Commands and matches are compiled when a command first gets as far as needing them.
+	// expression is the value of the key "matches".
+	expression string
+
+	// Commands and expression are compiled only when a command gets as far as needing them.
 	patterns []pattern
-	matches  string
-	compiled *regexp.Regexp
+	regexp   *regexp.Regexp
 }
 
 // Problem is a mistake in a policy file. Its text names the fix.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"syscall"
 
 	"guard/guard/internal/repo"
@@ -16,24 +17,51 @@ const ProjectFile = ".guard.toml"
 
 // WithFile returns the policy with the layer in file, if there is one.
 func (p *Policy) WithFile(name, file string) *Policy {
-	if file == "" {
+	layer, problems := load(name, file)
+	if layer == nil && problems == nil {
 		return p
+	}
+	return p.With(layer, problems...)
+}
+
+// TightenedBy is WithFile for a file that may only add stops. If the file tries to
+// lift any, that part has no effect, and the policy gets a notice with the given text.
+func (p *Policy) TightenedBy(name, file, notice string) *Policy {
+	layer, problems := load(name, file)
+	if layer == nil && problems == nil {
+		return p
+	}
+	if problems != nil {
+		return p.With(nil, problems...)
+	}
+	dropped := layer.dropLoosening()
+	next := p.With(layer)
+	if dropped {
+		next.Notices = append(slices.Clip(next.Notices), Problem{File: file, Text: notice})
+	}
+	return next
+}
+
+// load returns neither a layer nor problems if there is no such file.
+func load(name, file string) (*Layer, []Problem) {
+	if file == "" {
+		return nil, nil
 	}
 	data, err := readSmallFile(file)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		if _, linkErr := os.Lstat(file); linkErr != nil {
-			return p
+			return nil, nil
 		}
 		err = errors.New("it is a link to a file that does not exist")
 	}
 	if err != nil {
-		return p.With(nil, Problem{File: file, Text: "can't be read: " + err.Error()})
+		return nil, []Problem{{File: file, Text: "can't be read: " + err.Error()}}
 	}
 	layer, problems := Parse(name, file, data)
 	if name == Project {
 		layer.Dir = repo.Real(path.Dir(file))
 	}
-	return p.With(layer, problems...)
+	return layer, problems
 }
 
 // readSmallFile reads one byte past the limit at most, and never waits on a pipe.
@@ -57,8 +85,9 @@ func readSmallFile(name string) ([]byte, error) {
 
 // FindProject returns the project policy that applies in dir, or "".
 func FindProject(dir string) string {
-	if found := repo.FindUp(dir, ProjectFile); found != "" {
-		return path.Join(found, ProjectFile)
+	found := repo.FindUp(dir, ProjectFile)
+	if found == "" {
+		return ""
 	}
-	return ""
+	return path.Join(found, ProjectFile)
 }

@@ -1,56 +1,24 @@
 package policy
 
 import (
-	"embed"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-
-	"guard/guard/internal/shell"
 )
 
 // DefaultOverride is the variable that lifts a deny_unless_ok rule.
 const DefaultOverride = "GUARD_OK"
 
-//go:embed builtin.toml packs/*.toml
-var shipped embed.FS
-
-// Shipped returns the built-in rules that need no code.
-func Shipped() *Layer { return mustParse(BuiltIn, "builtin.toml") }
-
-// mustParse reads an embedded layer, which the tests have shown to be right.
-func mustParse(name, file string) *Layer {
-	data, err := shipped.ReadFile(file)
-	layer, problems := Parse(name, file, data)
-	if err != nil || len(problems) > 0 {
-		panic(fmt.Sprint(file, err, problems))
-	}
-	return layer
-}
-
-// Packs lists the optional packs.
-func Packs() []string {
-	files, _ := shipped.ReadDir("packs")
-	names := make([]string, len(files))
-	for i, file := range files {
-		names[i] = strings.TrimSuffix(file.Name(), ".toml")
-	}
-	return names
-}
-
-func pack(name string) *Layer { return mustParse("pack "+name, "packs/"+name+".toml") }
-
 // InForce is a rule with its place in the policy.
 type InForce struct {
-	*Rule
+	Rule  *Rule
 	Tier  Tier
 	Layer *Layer
 	// Required rules can't be lifted by a layer after the team's.
 	Required bool
 	// DisabledBy is the layer that switched the rule off, if one did.
 	DisabledBy *Layer
-	// rank is the position of the layer that brought the rule in.
+	// rank is greater for a later layer. A pack shares the rank of the layer that enables it.
 	rank int
 }
 
@@ -61,10 +29,13 @@ type Policy struct {
 	Layers        []*Layer
 	// Rules holds the disabled ones too.
 	Rules []InForce
-	// Problems are why layers were skipped. Notices are parts of a layer that had no effect.
-	Problems, Notices []Problem
+	// Problems are why layers were skipped.
+	Problems []Problem
+	// Notices are parts of a layer that had no effect.
+	Notices []Problem
 	// Clashes are ids that an earlier layer has too. Both rules apply.
-	Clashes   []Problem
+	Clashes []Problem
+
 	protected []protectedGlob
 	// positions finds a rule in Rules by its id.
 	positions map[string]int
@@ -72,59 +43,55 @@ type Policy struct {
 
 // New returns a policy of one layer, which must be free of problems.
 func New(base *Layer) *Policy {
-	return (&Policy{Override: DefaultOverride}).With(base)
+	empty := Policy{Override: DefaultOverride}
+	return empty.With(base)
 }
 
 // With returns the policy with one more layer. A layer with a mistake is skipped as a whole.
 func (p *Policy) With(layer *Layer, problems ...Problem) *Policy {
-	if len(problems) == 0 {
-		next := *p
-		room := len(p.Rules) + layer.size()
-		next.Rules, next.positions = append(make([]InForce, 0, room), p.Rules...), make(map[string]int, room)
-		maps.Copy(next.positions, p.positions)
-		next.Layers, next.protected = slices.Clip(p.Layers), slices.Clip(p.protected)
-		next.Notices, next.Clashes = slices.Clip(p.Notices), slices.Clip(p.Clashes)
-		if problems = next.add(layer); len(problems) == 0 {
-			return &next
-		}
+	if len(problems) > 0 {
+		return p.skipping(problems)
 	}
-	unchanged := *p
-	unchanged.Problems = slices.Concat(p.Problems, problems)
-	return &unchanged
+	next := p.cloneWithRoom(layer.ruleCount())
+	problems = next.add(layer)
+	if len(problems) > 0 {
+		return p.skipping(problems)
+	}
+	return next
+}
+
+func (p *Policy) skipping(problems []Problem) *Policy {
+	next := *p
+	next.Problems = slices.Concat(p.Problems, problems)
+	return &next
+}
+
+// cloneWithRoom returns a copy that can be added to without changing p, which other folders still use.
+func (p *Policy) cloneWithRoom(moreRules int) *Policy {
+	size := len(p.Rules) + moreRules
+	next := *p
+	next.Rules = append(make([]InForce, 0, size), p.Rules...)
+	next.positions = make(map[string]int, size)
+	maps.Copy(next.positions, p.positions)
+	// These lists only grow, and appending to a clipped slice copies it.
+	next.Layers = slices.Clip(p.Layers)
+	next.Notices = slices.Clip(p.Notices)
+	next.Clashes = slices.Clip(p.Clashes)
+	next.protected = slices.Clip(p.protected)
+	return &next
 }
 
 func (p *Policy) add(layer *Layer) (problems []Problem) {
 	rank := len(p.Layers)
 	for _, entry := range layer.Enable {
-		if !slices.Contains(Packs(), entry.Text) {
-			problems = append(problems, Problem{layer.File, entry.Line, fmt.Sprintf("unknown pack %q; %s", entry.Text, suggest(entry.Text, Packs()))})
-		} else if !slices.ContainsFunc(p.Layers, func(added *Layer) bool { return added.Name == "pack "+entry.Text }) {
-			for _, clash := range p.addRules(pack(entry.Text), rank) {
-				problems = append(problems, Problem{layer.File, entry.Line, clash.Text})
-			}
-		}
+		problems = append(problems, p.enable(layer, entry, rank)...)
 	}
 	problems = append(problems, p.addRules(layer, rank)...)
 	for _, entry := range layer.Disable {
-		switch position, known := p.positions[entry.Text]; {
-		case !known:
-			problems = append(problems, p.unknownID(layer, entry)...)
-		case p.Rules[position].Required && layer.Name != Team:
-			p.Notices = append(p.Notices, Problem{layer.File, entry.Line,
-				fmt.Sprintf("%q is required by the team's policy and stays in force; remove it from disable", entry.Text)})
-		default:
-			p.Rules[position].DisabledBy = layer
-		}
+		problems = append(problems, p.disable(layer, entry)...)
 	}
 	for _, entry := range layer.Require {
-		switch position, known := p.positions[entry.Text]; {
-		case !known:
-			problems = append(problems, p.notAnID(layer, entry))
-		case p.Rules[position].DisabledBy != nil:
-			problems = append(problems, Problem{layer.File, entry.Line, fmt.Sprintf("%q is both required and disabled; keep one", entry.Text)})
-		default:
-			p.Rules[position].Required = true
-		}
+		problems = append(problems, p.require(layer, entry)...)
 	}
 	for _, entry := range layer.Protect {
 		p.protected = append(p.protected, newProtectedGlob(layer.Dir, entry.Text))
@@ -136,73 +103,112 @@ func (p *Policy) add(layer *Layer) (problems []Problem) {
 	return problems
 }
 
+func (p *Policy) enable(layer *Layer, entry Entry, rank int) []Problem {
+	name := entry.Text
+	if !slices.Contains(Packs(), name) {
+		return []Problem{layer.problem(entry.Line, "unknown pack %q; %s", name, suggest(name, Packs()))}
+	}
+	isEnabled := slices.ContainsFunc(p.Layers, func(added *Layer) bool { return added.Name == packLayerName(name) })
+	if isEnabled {
+		return nil
+	}
+	problems := p.addRules(pack(name), rank)
+	for i := range problems {
+		// Nobody can edit the pack, so point at the line that enables it.
+		problems[i].File = layer.File
+		problems[i].Line = entry.Line
+	}
+	return problems
+}
+
 func (p *Policy) addRules(layer *Layer, rank int) (problems []Problem) {
 	p.Layers = append(p.Layers, layer)
-	for tier, rules := range slices.Backward(layer.Rules[:]) {
-		for _, rule := range rules {
-			switch position, taken := p.positions[rule.ID]; {
-			case !taken:
+	for tier := Deny; tier >= Pass; tier-- {
+		for _, rule := range layer.Rules[tier] {
+			earlier := p.find(rule.ID)
+			switch {
+			case earlier == nil:
 				p.positions[rule.ID] = len(p.Rules)
-			case p.Rules[position].rank == rank || p.Rules[position].Layer.Name == BuiltIn:
-				problems = append(problems, duplicateID(rule, layer, p.Rules[position]))
+			case earlier.rank == rank || earlier.Layer.Name == BuiltIn:
+				problems = append(problems, duplicateID(rule, layer, earlier))
 				continue
+			case earlier.Layer.Name == User && layer.Name == User:
+				// A person's policy may have been copied from one config folder to another.
 			default:
 				// Someone else's file took the id, perhaps later, and must not cost this layer all of its rules.
-				p.Clashes = append(p.Clashes, duplicateID(rule, layer, p.Rules[position]))
+				p.Clashes = append(p.Clashes, duplicateID(rule, layer, earlier))
 			}
-			required := layer.Name == Team && Tier(tier) != Pass
-			p.Rules = append(p.Rules, InForce{Rule: rule, Tier: Tier(tier), Layer: layer, Required: required, rank: rank})
+			required := layer.Name == Team && tier != Pass
+			p.Rules = append(p.Rules, InForce{Rule: rule, Tier: tier, Layer: layer, Required: required, rank: rank})
 		}
 	}
 	return problems
 }
 
-func duplicateID(rule *Rule, layer *Layer, other InForce) Problem {
-	line, where := rule.Line, "the "+other.Layer.Name+" layer"
-	if other.Layer == layer {
-		line, where = max(rule.Line, other.Line), fmt.Sprint("line ", min(rule.Line, other.Line))
-	}
-	return Problem{layer.File, line, fmt.Sprintf("duplicate id %q, already used by %s; choose another", rule.ID, where)}
-}
-
-// unknownID accepts the id of a pack that is off here, since a colleague may
-// have it on, and any id while an earlier layer is skipped, since it may be from there.
-func (p *Policy) unknownID(layer *Layer, entry Entry) []Problem {
-	if len(p.Problems) > 0 {
+// find returns the first rule with an id, or nil.
+func (p *Policy) find(id string) *InForce {
+	position, known := p.positions[id]
+	if !known {
 		return nil
 	}
-	if slices.Contains(Packs(), entry.Text) {
-		return []Problem{{layer.File, entry.Line, fmt.Sprintf("%q is a pack; remove it from enable, or disable its rules by id", entry.Text)}}
-	}
-	for _, name := range Packs() {
-		if _, inPack := New(pack(name)).positions[entry.Text]; inPack {
-			return nil
-		}
-	}
-	return []Problem{p.notAnID(layer, entry)}
+	return &p.Rules[position]
 }
 
-func (p *Policy) notAnID(layer *Layer, entry Entry) Problem {
-	return Problem{layer.File, entry.Line, fmt.Sprintf("unknown rule id %q; %s", entry.Text, suggest(entry.Text, slices.Sorted(maps.Keys(p.positions))))}
+func duplicateID(rule *Rule, layer *Layer, other *InForce) Problem {
+	line := rule.Line
+	where := "the " + other.Layer.Name + " layer"
+	if other.Layer == layer {
+		// Rules are added by tier, so the other one may be further down in the file.
+		line = max(rule.Line, other.Rule.Line)
+		where = fmt.Sprint("line ", min(rule.Line, other.Rule.Line))
+	}
+	return layer.problem(line, "duplicate id %q, already used by %s; choose another", rule.ID, where)
 }
 
-// Exempts reports whether a [[pass]] rule lifts a rule for this command. It
-// reaches rules of its own and earlier layers, but not required ones from outside the team's.
-// Those that come with guard reach only their own file.
-func (p *Policy) Exempts(rule InForce, command *shell.Command) bool {
-	return slices.ContainsFunc(p.Rules, func(exemption InForce) bool {
-		if exemption.Tier != Pass || exemption.DisabledBy != nil || exemption.rank < rule.rank ||
-			exemption.Layer.IsShipped() && exemption.Layer != rule.Layer {
-			return false
-		}
-		if rule.Required && (exemption.Layer.Name == User || exemption.Layer.Name == Project) {
-			return false
-		}
-		for form := command; form != nil; form = form.Via {
-			if exemption.Matches(form, exemption.Layer.Dir) {
-				return true
-			}
-		}
-		return false
-	})
+func (p *Policy) disable(layer *Layer, entry Entry) []Problem {
+	rule := p.find(entry.Text)
+	switch {
+	case rule == nil:
+		return p.disableUnknown(layer, entry)
+	case rule.Required && layer.Name != Team:
+		const notice = "%q is required by the team's policy and stays in force; remove it from disable"
+		p.Notices = append(p.Notices, layer.problem(entry.Line, notice, entry.Text))
+	default:
+		rule.DisabledBy = layer
+	}
+	return nil
+}
+
+// disableUnknown decides whether it is a mistake to disable an id that no rule in force has.
+func (p *Policy) disableUnknown(layer *Layer, entry Entry) []Problem {
+	id := entry.Text
+	switch {
+	case len(p.Problems) > 0:
+		// The rule may be in an earlier layer that was skipped.
+		return nil
+	case slices.Contains(Packs(), id):
+		const mistake = "%q is a pack; remove it from enable, or disable its rules by id"
+		return []Problem{layer.problem(entry.Line, mistake, id)}
+	case slices.ContainsFunc(shippedRules(), func(rule *Rule) bool { return rule.ID == id }):
+		// The rule's pack is off here, but a colleague may have it on.
+		return nil
+	}
+	return []Problem{p.unknownID(layer, entry)}
+}
+
+func (p *Policy) require(layer *Layer, entry Entry) []Problem {
+	rule := p.find(entry.Text)
+	switch {
+	case rule == nil:
+		return []Problem{p.unknownID(layer, entry)}
+	case rule.DisabledBy != nil:
+		return []Problem{layer.problem(entry.Line, "%q is both required and disabled; keep one", entry.Text)}
+	}
+	rule.Required = true
+	return nil
+}
+
+func (p *Policy) unknownID(layer *Layer, entry Entry) Problem {
+	known := slices.Sorted(maps.Keys(p.positions))
+	return layer.problem(entry.Line, "unknown rule id %q; %s", entry.Text, suggest(entry.Text, known))
 }

@@ -28,7 +28,7 @@ func withoutJournalSuffix(file string) string {
 	return file
 }
 
-func checkProtected(glob string) string {
+func protectMistake(glob string) string {
 	switch {
 	case strings.Contains(glob, `\`):
 		return fmt.Sprintf("write %q with forward slashes", glob)
@@ -46,16 +46,7 @@ func (p *Policy) Protects(file string) bool { return IsDatabase(file) || p.Names
 // Names reports whether a protect pattern covers a file, a folder above it, or the database whose journal it is.
 func (p *Policy) Names(file string) bool {
 	for _, glob := range p.protected {
-		name := file
-		if glob.dir != "" {
-			if !argv.Within(glob.dir, file) {
-				continue
-			}
-			name = file[len(glob.dir):]
-		}
-		name = strings.TrimPrefix(name, "/")
-		if doublestar.MatchUnvalidated(glob.pattern, name) || doublestar.MatchUnvalidated(glob.pattern, withoutJournalSuffix(name)) ||
-			!strings.HasSuffix(glob.pattern, "*") && doublestar.MatchUnvalidated(glob.pattern+"/**", name) {
+		if glob.covers(file) {
 			return true
 		}
 	}
@@ -88,16 +79,33 @@ type protectedGlob struct{ dir, pattern string }
 func newProtectedGlob(dir, text string) protectedGlob {
 	pattern := path.Clean(text)
 	for dir != "" && strings.HasPrefix(pattern, "../") {
-		dir, pattern = path.Dir(dir), pattern[len("../"):]
-	}
-	if strings.HasPrefix(pattern, "~/") {
-		dir = ""
+		dir = path.Dir(dir)
+		pattern = strings.TrimPrefix(pattern, "../")
 	}
 	switch {
+	case strings.HasPrefix(pattern, "~/"):
+		return protectedGlob{pattern: "**/" + strings.TrimPrefix(pattern, "~/")}
 	case dir == "" && path.IsAbs(pattern):
-		return protectedGlob{"/", pattern[1:]}
+		return protectedGlob{dir: "/", pattern: strings.TrimPrefix(pattern, "/")}
 	case dir == "" || !strings.Contains(text, "/"):
-		return protectedGlob{dir, "**/" + strings.TrimPrefix(pattern, "~/")}
+		// As in .gitignore, a name without a slash matches at any depth.
+		return protectedGlob{dir: dir, pattern: "**/" + pattern}
 	}
-	return protectedGlob{dir, strings.TrimPrefix(strings.TrimPrefix(pattern, dir+"/"), "/")}
+	pattern = strings.TrimPrefix(pattern, dir+"/")
+	return protectedGlob{dir: dir, pattern: strings.TrimPrefix(pattern, "/")}
+}
+
+func (g protectedGlob) covers(file string) bool {
+	if g.dir != "" && !argv.Within(g.dir, file) {
+		return false
+	}
+	name := strings.TrimPrefix(file[len(g.dir):], "/")
+	if doublestar.MatchUnvalidated(g.pattern, name) {
+		return true
+	}
+	if doublestar.MatchUnvalidated(g.pattern, withoutJournalSuffix(name)) {
+		return true
+	}
+	mayNameFolder := !strings.HasSuffix(g.pattern, "*")
+	return mayNameFolder && doublestar.MatchUnvalidated(g.pattern+"/**", name)
 }

@@ -3,6 +3,7 @@ package policy
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -27,29 +28,53 @@ func Quote(text string) string {
 // WithIntended returns a valid policy file with a new intended list, and every other byte as it was.
 func WithIntended(data []byte, entries []string) []byte {
 	body := bytes.TrimPrefix(data, []byte("\uFEFF"))
-	list := "intended = [\n"
+	byteOrderMark := data[:len(data)-len(body)]
+
+	text := "intended = [\n"
 	for _, entry := range entries {
-		list += "  " + Quote(entry) + ",\n"
+		text += "  " + Quote(entry) + ",\n"
 	}
-	list += "]"
-	// A new list goes after the last setting, or else at the top: below a section it would be a rule's key.
-	from, to, text := 0, 0, list+"\n\n"
-	var parser unstable.Parser
-	for parser.Reset(body); parser.NextExpression() && parser.Expression().Kind == unstable.KeyValue; {
-		node := parser.Expression()
-		end := int(node.Raw.Offset + node.Raw.Length)
-		if key := node.Key(); key.Next() && string(key.Node().Data) == "intended" {
-			from, to, text = int(node.Raw.Offset), end, list
-			break
-		}
-		if from = len(body); bytes.ContainsAny(body[end:], "\r\n") {
-			from = end + bytes.IndexAny(body[end:], "\r\n")
-		}
-		to, text = from, "\n\n"+list
+	text += "]"
+
+	from, to := placeForIntended(body)
+	switch {
+	case to == 0:
+		text += "\n\n"
+	case from == to:
+		text = "\n\n" + text
 	}
 	if bytes.Contains(body, []byte("\r\n")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	shift := len(data) - len(body)
-	return []byte(string(data[:shift+from]) + text + string(data[shift+to:]))
+	return slices.Concat(byteOrderMark, body[:from], []byte(text), body[to:])
+}
+
+// placeForIntended returns the range of the present list. Without one it returns the empty range
+// after the last setting, or else at the top: below a section, the list would be a rule's key.
+func placeForIntended(body []byte) (from, to int) {
+	var parser unstable.Parser
+	parser.Reset(body)
+	afterSettings := 0
+	for parser.NextExpression() {
+		setting := parser.Expression()
+		if setting.Kind != unstable.KeyValue {
+			break
+		}
+		start := int(setting.Raw.Offset)
+		end := start + int(setting.Raw.Length)
+		key := setting.Value().Next()
+		if string(key.Data) == "intended" {
+			return start, end
+		}
+		afterSettings = endOfLine(body, end)
+	}
+	return afterSettings, afterSettings
+}
+
+func endOfLine(body []byte, from int) int {
+	length := bytes.IndexAny(body[from:], "\r\n")
+	if length < 0 {
+		return len(body)
+	}
+	return from + length
 }

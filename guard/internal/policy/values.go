@@ -7,65 +7,81 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// textOf shares the file's memory where the node has no escapes.
+// field is one `key = value` of a policy file.
+type field struct {
+	key   string
+	line  int
+	value *unstable.Node
+}
+
+// textOf cuts a key or a string from the file's text. Only one with escapes needs memory of its own.
 func (d *decoder) textOf(node *unstable.Node) string {
-	raw := d.text[node.Raw.Offset : node.Raw.Offset+node.Raw.Length]
-	if len(raw) == len(node.Data) {
-		return raw
-	}
-	if len(raw) == len(node.Data)+2 {
-		return raw[1 : len(raw)-1]
+	written := d.text[node.Raw.Offset : node.Raw.Offset+node.Raw.Length]
+	switch len(written) {
+	case len(node.Data):
+		return written
+	case len(node.Data) + len(`""`):
+		return written[1 : len(written)-1]
 	}
 	return strings.ReplaceAll(string(node.Data), "\r\n", "\n")
 }
 
-func (d *decoder) single(key string, line int, value *unstable.Node) string {
-	if value.Kind != unstable.String {
-		d.fail(line, "%s must be one text in quotes: %s = \"…\"", key, key)
+func (d *decoder) singleText(f field) string {
+	if f.value.Kind != unstable.String {
+		d.fail(f.line, `%s must be one text in quotes: %s = "…"`, f.key, f.key)
 		return ""
 	}
-	return d.textOf(value)
+	return d.textOf(f.value)
 }
 
-func (d *decoder) flag(key string, line int, value *unstable.Node) bool {
-	if value.Kind != unstable.Bool {
-		d.fail(line, "%s must be true or false, without quotes", key)
+func (d *decoder) boolean(f field) bool {
+	if f.value.Kind != unstable.Bool {
+		d.fail(f.line, "%s must be true or false, without quotes", f.key)
 	}
-	return string(value.Data) == "true"
+	return string(f.value.Data) == "true"
 }
 
-// each visits one string or a list of them.
-func (d *decoder) each(key string, line int, value *unstable.Node, visit func(*unstable.Node)) {
-	node := value
-	if value.Kind == unstable.Array {
-		node = value.Child()
+// eachString visits the elements of a list. A single string counts as a list of one.
+func (d *decoder) eachString(f field, visit func(*unstable.Node)) {
+	const mistake = `%[1]s must be a list of texts in quotes: %[1]s = ["…"]`
+	if f.value.Kind == unstable.String {
+		visit(f.value)
+		return
 	}
-	for ; node.Valid(); node = node.Next() {
-		if node.Kind != unstable.String {
-			d.fail(line, "%s must be a list of texts in quotes: %s = [\"…\"]", key, key)
+	if f.value.Kind != unstable.Array {
+		d.fail(f.line, mistake, f.key)
+		return
+	}
+	for element := f.value.Child(); element.Valid(); element = element.Next() {
+		if element.Kind != unstable.String {
+			d.fail(f.line, mistake, f.key)
 			return
 		}
-		if visit(node); node == value {
-			return
-		}
+		visit(element)
 	}
 }
 
-// texts cuts its lists from shared blocks, since one allocation for each would be a large part of loading.
-func (d *decoder) texts(key string, line int, value *unstable.Node) []string {
-	const blockSize, usualLength = 128, 4
-	if cap(d.block) < usualLength {
-		d.block = make([]string, 0, blockSize)
+// texts puts many lists into one block of memory. An allocation for each would be a large part of loading.
+func (d *decoder) texts(f field) []string {
+	const blockLength, usualLength = 128, 4
+	if cap(d.spare) < usualLength {
+		d.spare = make([]string, 0, blockLength)
 	}
-	texts := d.block
-	d.each(key, line, value, func(node *unstable.Node) { texts = append(texts, d.textOf(node)) })
-	if d.block = texts[len(texts):]; len(texts) == 0 {
+	texts := d.spare
+	d.eachString(f, func(node *unstable.Node) {
+		texts = append(texts, d.textOf(node))
+	})
+	if len(texts) == 0 {
 		return nil
 	}
+	d.spare = texts[len(texts):]
 	return slices.Clip(texts)
 }
 
-func (d *decoder) entries(key string, line int, value *unstable.Node) (entries []Entry) {
-	d.each(key, line, value, func(node *unstable.Node) { entries = append(entries, Entry{d.textOf(node), d.lineAt(node)}) })
+func (d *decoder) entries(f field) []Entry {
+	var entries []Entry
+	d.eachString(f, func(node *unstable.Node) {
+		entries = append(entries, Entry{Text: d.textOf(node), Line: d.lineOf(node)})
+	})
 	return entries
 }

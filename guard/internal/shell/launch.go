@@ -1,11 +1,8 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"guard/guard/internal/argv"
 )
@@ -65,65 +62,6 @@ func Innermost(words []argv.Word) (name, file string, args []argv.Word) {
 func picksPackage(command *Command) bool {
 	return slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "make"}, command.Name) &&
 		(strings.HasPrefix(command.Args[0].Text, "-") || command.Args[0].Text == "workspace")
-}
-
-// Stem returns text that every spelling of a policy's command has among its
-// words, and which is far cheaper to find than Innermost. It may be empty.
-func Stem(command string) string {
-	if strings.Contains(command, " -m ") {
-		return ""
-	}
-	word := ""
-	for command != "" && (word == "" || word[0] == '-') {
-		start := strings.LastIndexByte(command, ' ') + 1
-		word, command = command[start:], command[:max(0, start-1)]
-	}
-	if stem, isPlain := plainStem(word); isPlain {
-		return stem
-	}
-	name := strings.TrimPrefix(programName(packageProgram(strings.TrimSuffix(word, "/*"))), "*")
-	if !strings.Contains(word, name) {
-		// The word may be an argument, such as py311, and so never be renamed.
-		return ""
-	}
-	// It runs for every command of every rule, and this loop costs a fraction of strings.IndexAny.
-	for i := range len(name) {
-		if char := name[i]; char == '*' || char == '.' || char == '=' || char == '@' {
-			return name[:i]
-		} else if char < ' ' || char >= utf8.RuneSelf && strings.ContainsFunc(name, unicode.IsSpace) {
-			return ""
-		}
-	}
-	return name
-}
-
-// plainStem answers in one pass for the usual word, which no rule of programName or packageProgram renames.
-func plainStem(word string) (stem string, isPlain bool) {
-	start, end := 0, len(word)
-	for i := range len(word) {
-		switch char := word[i]; {
-		case char == '/':
-			start, end = i+1, len(word)
-		case char == '.':
-			end = min(end, i)
-		case (char < 'a' || char > 'z') && (char < '0' || char > '9') && char != '_' && char != ':':
-			return "", false
-		}
-	}
-	return word[start:end], start < end && word[start] != 'p'
-}
-
-// Words returns all of the line's words in one text, in which to look for a Stem.
-func (l Line) Words() string {
-	var words strings.Builder
-	for _, command := range l.Commands {
-		words.WriteString(command.Name + " " + command.File + " " + path.Base(command.Dir) + " ")
-		for _, word := range command.Args {
-			words.WriteString(word.Text)
-			words.WriteByte(' ')
-		}
-	}
-	return words.String()
 }
 
 func isShell(name string) bool { return name == "sh" || name == "bash" || name == "zsh" }

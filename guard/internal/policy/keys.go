@@ -1,0 +1,121 @@
+package policy
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// The keys of a policy file. A new one needs its name here, for suggestions, and a case below.
+var (
+	settingKeys = []string{
+		"version", "override", "protect", "enable", "disable", "require", "strict_commits", "intended",
+	}
+	ruleKeys = []string{
+		"id", "command", "with", "without", "matches", "printed", "reason", "instead", "stops", "passes",
+	}
+)
+
+// setSetting reads a key above the first section.
+func (d *decoder) setSetting(f field) {
+	layer := d.layer
+	switch f.key {
+	case "version":
+		d.checkVersion(f)
+	case "override":
+		layer.Override = d.singleText(f)
+		if f.value.Kind == unstable.String && !syntax.ValidName(layer.Override) {
+			d.fail(f.line, `override must be a variable's name alone: override = "MY_GUARD_OK"`)
+		}
+	case "strict_commits":
+		layer.StrictCommits = d.boolean(f)
+	case "protect":
+		layer.Protect = d.entries(f)
+		for _, entry := range layer.Protect {
+			d.report(entry.Line, protectMistake(entry.Text))
+		}
+	case "enable":
+		layer.Enable = d.entries(f)
+	case "disable":
+		layer.Disable = d.entries(f)
+	case "intended":
+		layer.Intended = d.entries(f)
+	case "require":
+		layer.Require = d.entries(f)
+		if layer.Name != Team {
+			d.fail(f.line, "only the team's policy can require rules; remove this line")
+		}
+	default:
+		d.rejectSetting(f)
+	}
+}
+
+func (d *decoder) checkVersion(f field) {
+	version, err := strconv.Atoi(string(f.value.Data))
+	switch {
+	case f.value.Kind != unstable.Integer || err != nil || version < 1:
+		d.fail(f.line, "version must be a number: version = %d", FormatVersion)
+	case version > FormatVersion:
+		d.fail(f.line, "policy format %d needs a newer guard (this one reads %d); run `guard update`",
+			version, FormatVersion)
+	}
+}
+
+func (d *decoder) rejectSetting(f field) {
+	switch {
+	case slices.Contains(sectionNames, f.key):
+		d.fail(f.line, "write each rule under its own [[%s]] line", f.key)
+	case slices.Contains(ruleKeys, f.key):
+		d.fail(f.line, "%s belongs to a rule; put a line such as [[deny_unless_ok]] above it", f.key)
+	default:
+		d.fail(f.line, "unknown key %q; %s", f.key, suggest(f.key, settingKeys))
+	}
+}
+
+// setRuleKey reads a key below a section's heading.
+func (d *decoder) setRuleKey(f field) {
+	rule := d.rule
+	switch f.key {
+	case "id":
+		rule.ID = d.singleText(f)
+		rule.Line = f.line
+	case "reason":
+		rule.Reason = strings.TrimSpace(d.singleText(f))
+	case "instead":
+		rule.Instead = strings.TrimSpace(d.singleText(f))
+	case "matches":
+		rule.expression = d.singleText(f)
+		if !d.skipsChecks {
+			d.report(f.line, expressionMistake(rule.expression))
+		}
+	case "printed":
+		rule.onlyPrinted = d.boolean(f)
+	case "command":
+		rule.Commands = d.texts(f)
+	case "with":
+		rule.With = d.texts(f)
+	case "without":
+		rule.Without = d.texts(f)
+	case "stops":
+		rule.Stops = d.texts(f)
+	case "passes":
+		rule.Passes = d.texts(f)
+	default:
+		d.rejectRuleKey(f)
+	}
+}
+
+func (d *decoder) rejectRuleKey(f field) {
+	switch {
+	case f.key == "tier":
+		d.fail(f.line, "a rule's tier is its section; "+
+			"remove this line and use [[deny]], [[deny_unless_ok]], [[ask]], [[watch]] or [[pass]]")
+	case slices.Contains(settingKeys, f.key):
+		d.fail(f.line, "%s is a setting of the whole file; move it above the first [[section]]", f.key)
+	default:
+		d.fail(f.line, "unknown key %q; %s", f.key, suggest(f.key, ruleKeys))
+	}
+}

@@ -1,0 +1,87 @@
+package policy
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+
+	"guard/guard/internal/argv"
+)
+
+// The hook skips these checks for the files that come with guard.
+func TestShippedFilesHaveNoMistakes(t *testing.T) {
+	files := map[string][]byte{"builtin.toml": builtInFile}
+	for _, name := range Packs() {
+		files[name], _ = packFiles.ReadFile("packs/" + name + ".toml")
+	}
+	for name, data := range files {
+		layer, problems := Parse(BuiltIn, name, data)
+		if len(problems) > 0 || layer.ruleCount() == 0 {
+			t.Errorf("%s: %d rules, %v", name, layer.ruleCount(), problems)
+		}
+	}
+}
+
+func TestALayerOutlivesTheBytesItWasReadFrom(t *testing.T) {
+	data := []byte("[[deny]]\nid = 'a'\ncommand = 'tool wipe'\nreason = 'Why.'\n")
+	layer, _ := Parse(User, "policy.toml", data)
+	clear(data)
+	if rule := layer.Rules[Deny][0]; rule.ID != "a" || rule.Commands[0] != "tool wipe" {
+		t.Errorf("got %+v", rule)
+	}
+}
+
+// A rule matches at least what its own command is read as, so the prefilter must keep it for that.
+func TestThePrefilterKeepsARuleForWhatItsCommandIsReadAs(t *testing.T) {
+	runners := []string{"", "npx ", "uvx ", "pnpm dlx ", "npm run ", "python -m ", "python ", "sh ", "make ", "tool -x "}
+	words := []string{
+		"tool", "aws-cdk", "firebase-tools", "netlify-cli", "@changesets/cli", "@scope/tool", "wrangler@3", "ruff==1",
+		"python3.12", "py", "pypy3", "pip3", "Git.exe", "npm.cmd", `bin\tool`, "a.b.c", "./a/b.sh", "a/b/", "配信.sh",
+		"a\tb", "a\u3000b", "deploy:*", "*:deploy", "deploy-*", "deploy/*", "a--b",
+	}
+	for _, runner := range runners {
+		for _, word := range words {
+			for _, options := range []string{"", " -f", "  --force "} {
+				rule := Rule{Commands: []string{runner + word + options}}
+				read := parsePattern(rule.Commands[0])
+				command := &Command{Name: read.program, File: read.file, Args: argv.Words(read.args...)}
+				if !rule.mayMatch(Words([]*Command{command})) {
+					t.Errorf("%q is left out for %+v", rule.Commands[0], read)
+				}
+			}
+		}
+	}
+}
+
+// The oracle is a regular expression in which a word after -v is optional.
+func TestLeadingWordsAgreeWithARegularExpression(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(most int, choices ...string) (words []string) {
+		for range random.IntN(most + 1) {
+			words = append(words, choices[random.IntN(len(choices))])
+		}
+		return words
+	}
+	for range 3000 {
+		leading := append(pick(3, "a", "b", "*", anyWords), "a")
+		args := strings.Join(pick(6, "a", "b", "c", "-v a", "-v b"), " ")
+
+		// A word that may be the value of -v is written in upper case.
+		subject := strings.NewReplacer("-v a", "A", "-v b", "B", " ", "").Replace(args)
+		expression := strings.NewReplacer("**", ".*", "*", ".", "a", "[aA]", "b", "[bB]", " ", "[AB]*").
+			Replace(" " + strings.Join(leading, " "))
+		want := regexp.MustCompile("^" + expression).MatchString(subject)
+
+		command := &Command{Name: "tool", Args: argv.Words(strings.Fields(args)...)}
+		if startsWith(command, leading, "") != want {
+			t.Fatalf("%q against %q: want %v", leading, args, want)
+		}
+	}
+}
+
+func BenchmarkBuiltInRulesOnAPassingLine(b *testing.B) {
+	for b.Loop() {
+		New(Shipped()).Candidates("git status --short npm test tail -20")
+	}
+}

@@ -1,0 +1,143 @@
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"guard/guard/internal/argv"
+)
+
+// dryRunVariable is the convention by which a project's own scripts are told to change nothing.
+const dryRunVariable = "DRY_RUN"
+
+// isRehearsal reports whether a command that matches a pattern only asks for help or a dry run.
+func isRehearsal(command *Command, matched pattern) bool {
+	if asksForHelp(command.Args) {
+		return true
+	}
+	isDry, isGiven := dryRunFlag(command.Args)
+	if isGiven {
+		return isDry
+	}
+	// An installed tool never reads the variable, so there it would be an override that leaves no trace.
+	return isSwitchedOn(dryRunValue(command)) && (runsRecipe(command) || matched.namesOwnScript())
+}
+
+func isHelpFlag(name string) bool { return name == "--help" || name == "-help" }
+
+func isDryRunFlag(name string) bool {
+	switch name {
+	case "--dry-run", "-dry-run", "--dryrun", "--dry_run", "--dry", "--what-if", "--pretend":
+		return true
+	}
+	return false
+}
+
+func isSwitchedOn(value string) bool {
+	switch strings.ToLower(strings.TrimSpace(value)) {
+	case "", "0", "false", "f", "no", "n", "off", "none", "never", "disabled", "$false":
+		return false
+	}
+	return true
+}
+
+// flagIsOn reads --flag, --flag=VALUE and --flag VALUE.
+func flagIsOn(args []argv.Word, position int) bool {
+	value, isGiven := optionValue(args, position)
+	return !isGiven || isSwitchedOn(value)
+}
+
+func asksForHelp(args []argv.Word) bool {
+	for i, arg := range args {
+		name, _, _ := strings.Cut(arg.Text, "=")
+		if isHelpFlag(name) && flagIsOn(args, i) {
+			return true
+		}
+		// With a value, -h names a host and --version a release.
+		hasNoValue := i+1 == len(args) || isOption(args[i+1].Text)
+		if hasNoValue && (arg.Text == "-h" || arg.Text == "--version") {
+			return true
+		}
+	}
+	return false
+}
+
+// dryRunFlag reads the last such flag, which is the one that programs obey.
+func dryRunFlag(args []argv.Word) (isDry, isGiven bool) {
+	for i, arg := range slices.Backward(args) {
+		name, _, _ := strings.Cut(arg.Text, "=")
+		if name == "--no-dry-run" {
+			return false, true
+		}
+		if isDryRunFlag(name) {
+			return flagIsOn(args, i), true
+		}
+	}
+	return false, false
+}
+
+// dryRunValue returns the variable as the command would see it, or "".
+func dryRunValue(command *Command) string {
+	assignments := command.Env
+	switch command.Name {
+	case makeTarget, "make", "just", "task", "rake":
+		// These take assignments as arguments too, which win over the environment.
+		assignments = slices.Concat(assignments, argv.Texts(command.Args))
+	}
+	for _, assignment := range slices.Backward(assignments) {
+		value, found := strings.CutPrefix(assignment, dryRunVariable+"=")
+		if found {
+			return value
+		}
+	}
+	return ""
+}
+
+// runsRecipe reports whether a command runs something that the project defines for a task runner.
+func runsRecipe(command *Command) bool {
+	begins := func(words ...string) bool { return startsWith(command, words, "") }
+	switch command.Name {
+	case packageScript, makeTarget, "make", "just", "task", "turbo", "nx":
+		return true
+	case "mise", "lerna":
+		return begins("run")
+	case "composer":
+		return begins("run*") || begins("deploy*")
+	case "rake":
+		// The db: tasks come with Rails.
+		return !begins(anyWords, "db:*")
+	}
+	return false
+}
+
+// namesOwnScript tells a rule about a script, such as "scripts/deploy" or "deploy.sh", from one about a
+// tool. It looks at the rule, because a command can reach a tool by a path too: ./bin/terraform.
+func (p pattern) namesOwnScript() bool {
+	isProjectFile := p.file != "" && !path.IsAbs(p.file) && !strings.Contains(p.file, "node_modules/")
+	if !isProjectFile && !hasScriptExtension(p.program) {
+		return false
+	}
+	return !isWellKnownTool(p.program)
+}
+
+func hasScriptExtension(name string) bool {
+	switch path.Ext(name) {
+	case ".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".ps1":
+		return true
+	}
+	return false
+}
+
+// isWellKnownTool reports whether one of guard's own rules is about a program, such as terraform or manage.py.
+func isWellKnownTool(name string) bool {
+	for _, rule := range shippedRules() {
+		for _, command := range rule.Commands {
+			program, _, _ := strings.Cut(command, " ")
+			if wildcard(program, name) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,64 @@
+package policy
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+)
+
+// builtInFile is a variable of its own, because reading from an embed.FS makes a copy.
+//
+//go:embed builtin.toml
+var builtInFile []byte
+
+//go:embed packs/*.toml
+var packFiles embed.FS
+
+// Shipped returns the built-in rules that need no code.
+func Shipped() *Layer { return parseShipped(BuiltIn, "builtin.toml", builtInFile) }
+
+// Packs lists the optional packs.
+func Packs() []string {
+	files, _ := packFiles.ReadDir("packs") // The folder is embedded.
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = strings.TrimSuffix(file.Name(), ".toml")
+	}
+	return names
+}
+
+func packLayerName(name string) string { return "pack " + name }
+
+// pack returns one of Packs.
+func pack(name string) *Layer {
+	file := "packs/" + name + ".toml"
+	data, err := packFiles.ReadFile(file)
+	if err != nil {
+		panic(err)
+	}
+	return parseShipped(packLayerName(name), file, data)
+}
+
+func parseShipped(name, file string, data []byte) *Layer {
+	d := decoder{layer: &Layer{Name: name, File: file}, skipsChecks: true}
+	d.decode(data)
+	if len(d.problems) > 0 {
+		panic(fmt.Sprint(d.problems))
+	}
+	return d.layer
+}
+
+// shippedRules returns the declared rules of the built-in layer and of every pack, enabled or not.
+func shippedRules() []*Rule {
+	layers := []*Layer{Shipped()}
+	for _, name := range Packs() {
+		layers = append(layers, pack(name))
+	}
+	var all []*Rule
+	for _, layer := range layers {
+		for _, rules := range layer.Rules {
+			all = append(all, rules...)
+		}
+	}
+	return all
+}

@@ -1,0 +1,47 @@
+package policy
+
+import (
+	"fmt"
+	"strings"
+)
+
+// suggest returns the fix for a name that is not among the known ones.
+func suggest(name string, known []string) string {
+	const maxTypos, maxListed, maxCompared = 2, 10, 64
+	name = strings.ToLower(name[:min(len(name), maxCompared)])
+	nearest, nearestDistance := "", maxTypos+1
+	for _, candidate := range known {
+		distance := editDistance(name, candidate)
+		if distance < nearestDistance {
+			nearest, nearestDistance = candidate, distance
+		}
+	}
+	switch {
+	case nearest != "":
+		return fmt.Sprintf("did you mean %q?", nearest)
+	case len(known) > maxListed:
+		return "`guard rules` lists them"
+	}
+	return "use one of " + strings.Join(known, ", ")
+}
+
+// editDistance is the Levenshtein distance in bytes, computed one row of its table at a time.
+func editDistance(a, b string) int {
+	previous := make([]int, len(b)+1)
+	current := make([]int, len(b)+1)
+	for j := range previous {
+		previous[j] = j
+	}
+	for i := range len(a) {
+		current[0] = i + 1
+		for j := range len(b) {
+			replacing := previous[j]
+			if a[i] != b[j] {
+				replacing++
+			}
+			current[j+1] = min(replacing, current[j]+1, previous[j+1]+1)
+		}
+		previous, current = current, previous
+	}
+	return previous[len(b)]
+}

@@ -28,10 +28,15 @@ func (w Workstation) recordCall(caller agent.Description) {
 	if w.Home == "" {
 		return
 	}
-	marker, now := w.callMarker(caller.ID, w.Getenv(caller.ProfileVariable)), time.Now()
-	if os.Chtimes(marker, now, now) != nil && os.MkdirAll(filepath.Dir(marker), 0o700) == nil {
-		_ = os.WriteFile(marker, nil, 0o600) // Doctor then says "not yet", which errs on the safe side.
+	marker := w.callMarker(caller.ID, w.Getenv(caller.ProfileVariable))
+	now := time.Now()
+	err := os.Chtimes(marker, now, now)
+	if err == nil {
+		return
 	}
+	// If the marker can't be made, doctor says "not yet", which errs on the safe side.
+	_ = os.MkdirAll(filepath.Dir(marker), 0o700)
+	_ = os.WriteFile(marker, nil, 0o600)
 }
 
 // LastCall returns when an agent last called the hook, or the zero time. A
@@ -41,10 +46,11 @@ func (w Workstation) LastCall(agentID, profile string) time.Time {
 	if description.ProfileVariable == "" {
 		profile = ""
 	}
-	if info, err := os.Stat(w.callMarker(agentID, profile)); err == nil {
-		return info.ModTime()
+	info, err := os.Stat(w.callMarker(agentID, profile))
+	if err != nil {
+		return time.Time{}
 	}
-	return time.Time{}
+	return info.ModTime()
 }
 
 // LogEntry is one line of the log. Its Kind is "stop", "override", "watch" or "failure".
@@ -52,10 +58,16 @@ type LogEntry = journal.Entry
 
 func (w Workstation) journal() journal.Journal { return journal.Journal{Dir: w.StateDir()} }
 
-// Log returns the log's entries since a time, oldest first.
+// Log returns the log's entries from a time until now, in the order in which they were logged.
+// With the zero time it returns all, even those that were logged while the clock was ahead.
 func (w Workstation) Log(since time.Time) ([]LogEntry, error) {
 	entries, err := w.journal().Read()
-	return slices.DeleteFunc(entries, func(entry LogEntry) bool { return entry.Time.Before(since) }), err
+	if err != nil || since.IsZero() {
+		return entries, err
+	}
+	now := time.Now()
+	isOutside := func(entry LogEntry) bool { return !journal.IsBetween(entry.Time, since, now) }
+	return slices.DeleteFunc(entries, isOutside), nil
 }
 
 // RuleCount is how often one rule matched.
@@ -89,13 +101,19 @@ func CountByRule(entries []LogEntry) []RuleCount {
 
 // SumCounts adds up the counts of each rule, the most overridden rule first.
 func SumCounts(counts []RuleCount) []RuleCount {
-	sums, positions := []RuleCount{}, map[string]int{}
+	sums := []RuleCount{}
+	positions := map[string]int{}
 	for _, count := range counts {
-		if _, found := positions[count.Rule]; !found {
-			positions[count.Rule], sums = len(sums), append(sums, RuleCount{Rule: count.Rule})
+		position, found := positions[count.Rule]
+		if !found {
+			position = len(sums)
+			positions[count.Rule] = position
+			sums = append(sums, RuleCount{Rule: count.Rule})
 		}
-		sum := &sums[positions[count.Rule]]
-		sum.Stops, sum.Overrides, sum.Watched = sum.Stops+count.Stops, sum.Overrides+count.Overrides, sum.Watched+count.Watched
+		sum := &sums[position]
+		sum.Stops += count.Stops
+		sum.Overrides += count.Overrides
+		sum.Watched += count.Watched
 		sum.OverrideRate = float64(sum.Overrides) / float64(max(1, sum.Stops, sum.Overrides))
 	}
 	slices.SortFunc(sums, func(a, b RuleCount) int {

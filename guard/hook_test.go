@@ -198,3 +198,18 @@ func TestAnUnwritableLogChangesNoVerdict(t *testing.T) {
 		t.Errorf("got %+v", reply)
 	}
 }
+
+func TestAnEntryFromAClockThatWasAheadIsInNoPeriod(t *testing.T) {
+	here := newWorkstation(t)
+	var lines string
+	for _, days := range []int{-2, 69, 0} {
+		logged := time.Now().AddDate(0, 0, days).Format(time.RFC3339)
+		lines += fmt.Sprintf(`{"v":1,"time":%q,"kind":"failure","error":"day %d"}`+"\n", logged, days)
+	}
+	write(t, here.journal().File(), lines)
+	lastDay, _ := here.Log(time.Now().Add(-24 * time.Hour))
+	all, _ := here.Log(time.Time{})
+	if len(lastDay) != 1 || lastDay[0].Error != "day 0" || len(all) != 3 {
+		t.Errorf("the last day: %v, all: %v", lastDay, all)
+	}
+}

@@ -42,6 +42,14 @@ func logCommand(here guard.Workstation) *cobra.Command {
 	return command
 }
 
+func timeCell(logged time.Time) cell {
+	text := logged.Local().Format("2006-01-02 15:04")
+	if time.Until(logged) > time.Minute {
+		text += " (clock was ahead)"
+	}
+	return cell{text, faint}
+}
+
 func printLog(entries []guard.LogEntry, counts []guard.RuleCount) {
 	if len(entries) == 0 {
 		fmt.Println("Nothing has been logged. Commands that simply pass never are.")
@@ -49,7 +57,7 @@ func printLog(entries []guard.LogEntry, counts []guard.RuleCount) {
 	}
 	var lines, summary table
 	for _, entry := range entries {
-		lines.add(cell{entry.Time.Local().Format("2006-01-02 15:04"), faint}, entry.Kind, entry.Agent, entry.Rule, entry.Command+entry.Error)
+		lines.add(timeCell(entry.Time), entry.Kind, entry.Agent, entry.Rule, entry.Command+entry.Error)
 	}
 	lines.print("")
 	if len(counts) == 0 {

@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,8 +22,12 @@ const (
 	// maxSize is when the log is moved aside. One earlier file is kept.
 	maxSize = 1 << 20
 	maxText = 600
+	// maxMasked bounds the work of masking. Text is cut to maxText only afterwards, when no secret can be halved.
+	maxMasked = 8 * maxText
 	// repeatAfter keeps a failure that recurs on every command from pushing the rest out.
 	repeatAfter = 10 * time.Minute
+	// clockSlack allows for a clock that is corrected a little, and for a file server's own clock.
+	clockSlack = time.Minute
 )
 
 // The kinds of entry.
@@ -46,87 +52,101 @@ type Entry struct {
 	Error   string `json:"error,omitempty"`
 }
 
+// IsBetween reports whether a moment lies between since and now. One that was
+// recorded while the clock was ahead does not: when it really was is unknown.
+func IsBetween(moment, since, now time.Time) bool {
+	return !moment.Before(since) && !moment.After(now.Add(clockSlack))
+}
+
 // Journal is the log in one folder.
 type Journal struct{ Dir string }
 
 // File is the path of the current log.
 func (j Journal) File() string { return filepath.Join(j.Dir, "log.jsonl") }
 
-// Append adds an entry in one write, so that concurrent hooks don't interleave.
+func (j Journal) earlierFile() string { return j.File() + ".1" }
+
+// Append masks an entry and adds it in one write, so that concurrent hooks don't interleave.
 func (j Journal) Append(entry Entry) error {
 	if err := os.MkdirAll(j.Dir, 0o700); err != nil {
 		return err
 	}
-	entry.Version, entry.Time = formatVersion, time.Now().UTC().Truncate(time.Millisecond)
-	entry.Command, entry.Error = shortened(entry.Command), shortened(entry.Error)
-	if entry.Kind == Failed && j.isRepeat(entry.Error) {
-		return nil
+	entry.Version = formatVersion
+	entry.Time = time.Now().UTC().Truncate(time.Millisecond)
+	entry.Command = shortened(MaskCommand(prefix(entry.Command, maxMasked)))
+	entry.Error = shortened(maskMessage(prefix(entry.Error, maxMasked)))
+	if entry.Kind == Failed {
+		if j.isRepeat(entry.Error) {
+			return nil
+		}
+		_ = writeFile(j.lastFailureFile(), os.O_TRUNC, []byte(entry.Error)) // Without it, repeats are merely logged.
 	}
 	line, err := json.Marshal(entry)
 	if err != nil {
 		return err
 	}
 	j.rotate()
-	// Read access lets a pipe in the log's place be opened without waiting for a reader.
-	file, err := os.OpenFile(j.File(), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	_ = file.Chmod(0o600) // Someone may have opened it up. Not every file system has modes.
-	_, err = file.Write(append(line, '\n'))
-	return errors.Join(err, file.Close())
+	return writeFile(j.File(), os.O_APPEND, append(line, '\n'))
 }
+
+func prefix(text string, length int) string { return text[:min(len(text), length)] }
 
 func shortened(text string) string {
-	// Masking comes between two cuts: the first bounds its work, the second can't expose half a secret.
-	text = Mask(text[:min(len(text), 8*maxText)])
-	if len(text) > maxText {
-		return string(bytes.ToValidUTF8([]byte(text[:maxText]), nil)) + "…"
+	if len(text) <= maxText {
+		return text
 	}
-	return text
+	return strings.ToValidUTF8(text[:maxText], "") + "…"
 }
+
+// lastFailureFile holds the text of the last failure that was logged. Its time is when that was.
+func (j Journal) lastFailureFile() string { return filepath.Join(j.Dir, "last-failure") }
 
 func (j Journal) isRepeat(failure string) bool {
-	marker := filepath.Join(j.Dir, "last-failure")
-	if info, err := os.Stat(marker); err == nil && time.Since(info.ModTime()) < repeatAfter {
-		if last, _ := os.ReadFile(marker); string(last) == failure {
-			return true
-		}
+	info, err := os.Stat(j.lastFailureFile())
+	now := time.Now()
+	if err != nil || !IsBetween(info.ModTime(), now.Add(-repeatAfter), now) {
+		return false
 	}
-	_ = os.WriteFile(marker, []byte(failure), 0o600) // Without the marker, repeats are merely logged.
-	return false
+	last, err := readFile(j.lastFailureFile())
+	return err == nil && string(last) == failure
 }
 
+func (j Journal) isFull() bool {
+	info, err := os.Stat(j.File())
+	return err == nil && info.Size() >= maxSize
+}
+
+// rotate moves a full log aside. A hook that can't leaves it to the next one.
 func (j Journal) rotate() {
-	full := func() bool {
-		info, err := os.Stat(j.File())
-		return err == nil && info.Size() >= maxSize
-	}
-	if !full() {
+	const timeout, retryDelay = 200 * time.Millisecond, 2 * time.Millisecond
+	if !j.isFull() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	lock := flock.New(j.File() + ".lock")
-	// A hook that can't rotate leaves it to the next one.
-	if locked, _ := lock.TryLockContext(ctx, 2*time.Millisecond); locked && full() {
-		_ = os.Rename(j.File(), j.File()+".1")
+	lock := flock.New(j.File()+".lock", flock.SetFlag(os.O_CREATE|os.O_RDWR|syscall.O_NONBLOCK))
+	defer func() { _ = lock.Close() }()
+	locked, _ := lock.TryLockContext(ctx, retryDelay)
+	// Another hook may have moved it while this one waited.
+	if locked && j.isFull() {
+		_ = os.Rename(j.File(), j.earlierFile())
 	}
-	_ = lock.Close()
 }
 
-// Read returns the entries, oldest first. A line that a crash cut off is skipped.
+// Read returns the entries in the order in which they were logged. A line that a crash cut off is skipped.
 func (j Journal) Read() ([]Entry, error) {
 	entries := []Entry{}
-	for _, name := range []string{j.File() + ".1", j.File()} {
-		data, err := os.ReadFile(name)
+	for _, name := range []string{j.earlierFile(), j.File()} {
+		data, err := readFile(name)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 		for line := range bytes.Lines(data) {
-			var entry Entry
 			// After a cut-off line, the next entry starts in the middle of it.
-			if json.Unmarshal(line[max(0, bytes.LastIndex(line, []byte(`{"v":`))):], &entry) == nil && entry.Kind != "" {
+			start := max(0, bytes.LastIndex(line, []byte(`{"v":`)))
+			var entry Entry
+			err := json.Unmarshal(line[start:], &entry)
+			if err == nil && entry.Kind != "" {
 				entries = append(entries, entry)
 			}
 		}

@@ -41,7 +41,7 @@ func newJudge(home string) *judge {
 
 func (w Workstation) judge() *judge {
 	j := newJudge(w.Home)
-	j.base = j.base.WithFile(policy.Team, w.teamPolicyFile()).WithFile(policy.User, w.userPolicyFile())
+	j.base = w.withUserPolicy(j.base.WithFile(policy.Team, w.teamPolicyFile()))
 	return j
 }
 

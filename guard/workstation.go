@@ -6,7 +6,6 @@
 package guard
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -25,8 +24,12 @@ type Workstation struct {
 
 // Getenv returns a variable's value, or "".
 func (w Workstation) Getenv(name string) string {
+	if name == "" {
+		return ""
+	}
 	for _, entry := range slices.Backward(w.Env) {
-		if key, value, _ := strings.Cut(entry, "="); name != "" && (key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name)) {
+		key, value, _ := strings.Cut(entry, "=")
+		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
 			return value
 		}
 	}
@@ -62,24 +65,9 @@ const TeamPolicyName = "team.toml"
 
 func (w Workstation) teamPolicyFile() string {
 	system := filepath.Join(w.SystemStateDir(), TeamPolicyName)
-	if _, err := os.Lstat(system); err == nil || w.Home == "" {
+	_, err := os.Lstat(system)
+	if err == nil || w.Home == "" {
 		return system
 	}
 	return filepath.Join(w.StateDir(), TeamPolicyName)
-}
-
-func (w Workstation) userPolicyFile() string {
-	var config string
-	switch runtime.GOOS {
-	case "windows":
-		config = w.Getenv("APPDATA")
-	case "darwin":
-		config = filepath.Join(w.Home, "Library", "Application Support")
-	default:
-		config = cmp.Or(w.Getenv("XDG_CONFIG_HOME"), filepath.Join(w.Home, ".config"))
-	}
-	if !filepath.IsAbs(config) {
-		return ""
-	}
-	return filepath.Join(config, "guard", "policy.toml")
 }

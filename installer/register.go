@@ -2,6 +2,7 @@ package installer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"guard/internal/process"
 	"guard/internal/safefile"
 	"guard/internal/statedir"
+	"guard/internal/userconfig"
 )
 
 // RegisterOptions are the choices for Register.
@@ -67,7 +69,10 @@ func (s Scope) Register(options RegisterOptions) (changes []Change, err error) {
 		return changes, nil
 	}
 	remembered.rememberEnv(s.Workstation.Getenv)
-	return changes, remembered.save()
+	if !s.System {
+		err = userconfig.Record(s.stateDir(), s.Workstation.Home, s.Workstation.Getenv)
+	}
+	return changes, errors.Join(err, remembered.save())
 }
 
 func (s Scope) registerProfile(profile agents.Profile, binary string, files editor) (changes []Change) {

@@ -29,6 +29,7 @@ With "-" the command is read from standard input. Exits 1 if it would be stopped
 }
 
 func check(here guard.Workstation, args []string, asJSON bool) error {
+	// In `guard check 'git add -A' --json`, the flag is meant for guard.
 	if len(args) == 2 && args[1] == "--json" && (args[0] == "-" || strings.Contains(args[0], " ")) {
 		args, asJSON = args[:1], true
 	}
@@ -63,7 +64,8 @@ func commandLine(args []string) (string, error) {
 		// The shell has already split these words, so they must stay apart.
 		words := make([]string, len(args))
 		for i, arg := range args {
-			if words[i] = arg; arg == "" || strings.ContainsAny(arg, " \t\n'\"") {
+			words[i] = arg
+			if arg == "" || strings.ContainsAny(arg, " \t\n'\"") {
 				words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 			}
 		}

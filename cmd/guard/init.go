@@ -21,37 +21,46 @@ func initCommand(here guard.Workstation) *cobra.Command {
 		Short: "Start this project's .guard.toml from what is found in it",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			dir, err := os.Getwd()
-			if err != nil {
-				return err
-			}
-			remind = remind || howTo != ""
-			file, content := guard.StarterPolicy(dir)
-			if _, err := os.Lstat(file); err == nil && !remind {
-				return fmt.Errorf("%s already exists, and was left alone; edit it, then run `guard test`", file)
-			} else if err != nil {
-				if err := safefile.WriteFile(file, content, 0o644); err != nil {
-					return err
-				}
-				fmt.Printf("Wrote %s. Add your rules, run `guard test`, and commit it.\n", plain(file))
-			}
-			if remind {
-				return addReminder(*installerFor(here), filepath.Dir(file), howTo)
-			}
-			fmt.Println("To tell colleagues who open this repository without guard how to get it, run `guard init --reminder`.")
-			return nil
+			return initProject(here, remind || howTo != "", howTo)
 		},
 	}
-	command.Flags().BoolVar(&remind, "reminder", false, "add a start-up hook to .claude/settings.json that tells whoever has no guard how to install it")
-	command.Flags().StringVar(&howTo, "reminder-text", "", "how to install it, as `TEXT` for the reminder (default: this machine's channel and fleet)")
+	command.Flags().BoolVar(&remind, "reminder", false,
+		"add a start-up hook to .claude/settings.json that tells whoever has no guard how to install it")
+	command.Flags().StringVar(&howTo, "reminder-text", "",
+		"how to install it, as `TEXT` for the reminder (default: this machine's channel and fleet)")
 	return command
+}
+
+func initProject(here guard.Workstation, remind bool, howTo string) error {
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	file, content := guard.StarterPolicy(dir)
+	_, err = os.Lstat(file)
+	exists := err == nil
+	if exists && !remind {
+		return fmt.Errorf("%s already exists, and was left alone; edit it, then run `guard test`", file)
+	}
+	if !exists {
+		if err := safefile.WriteFile(file, content, 0o644); err != nil {
+			return err
+		}
+		fmt.Printf("Wrote %s. Add your rules, run `guard test`, and commit it.\n", plain(file))
+	}
+	if remind {
+		return addReminder(*installerFor(here), filepath.Dir(file), howTo)
+	}
+	fmt.Println("To tell colleagues who open this repository without guard how to get it, run `guard init --reminder`.")
+	return nil
 }
 
 func addReminder(local installer.Scope, root, howTo string) error {
 	if howTo == "" {
 		howTo = installLine(local)
 	}
-	message := "This repository relies on guard to stop accidental commands, and it is not installed here. To install it: " + howTo
+	message := "This repository relies on guard to stop accidental commands, and it is not installed here. " +
+		"To install it: " + howTo
 	if err := printChanges(local, []installer.Change{local.AddReminder(root, message)}, nil); err != nil {
 		return err
 	}
@@ -64,10 +73,12 @@ func installLine(local installer.Scope) string {
 	client, options, header := channelClient(local), "", ""
 	var tokens []string
 	if client.IsPrivate() {
-		header, tokens = `-H "Authorization: Bearer $GUARD_CHANNEL_TOKEN" `, append(tokens, "GUARD_CHANNEL_TOKEN")
+		header = `-H "Authorization: Bearer $GUARD_CHANNEL_TOKEN" `
+		tokens = append(tokens, "GUARD_CHANNEL_TOKEN")
 	}
 	if address := member(local).URL(); address != "" {
-		options, tokens = " --fleet "+address, append(tokens, "GUARD_ENROLL_TOKEN")
+		options = " --fleet " + address
+		tokens = append(tokens, "GUARD_ENROLL_TOKEN")
 	}
 	line := "run `go run ./cmd/guard install" + options + "` in a clone of guard"
 	if channel := client.Location(); strings.Contains(channel, "://") {

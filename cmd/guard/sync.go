@@ -14,6 +14,7 @@ import (
 
 	"guard/guard"
 	"guard/installer"
+	"guard/internal/printable"
 	"guard/release/fleet"
 )
 
@@ -42,7 +43,7 @@ Exits 0 only if every step worked and the machine is protected.`,
 			}
 			report, err := member(local.Remembering()).Preview(ctx)
 			if err == nil {
-				_, err = os.Stdout.Write(report)
+				_, err = fmt.Print(printable.JSON(string(report)))
 			}
 			return err
 		},

@@ -40,7 +40,8 @@ intended one that now passes.`,
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
-	command.Flags().BoolVar(&record, "record", false, "write the documents' present stops into .guard.toml as intended")
+	command.Flags().BoolVar(&record, "record", false,
+		"write the documents' present stops into .guard.toml as intended")
 	command.Flags().StringVar(&teamPolicy, "policy", "", "test `FILE` alone, as a team's policy")
 	command.MarkFlagsMutuallyExclusive("record", "policy")
 	return command
@@ -48,8 +49,10 @@ intended one that now passes.`,
 
 func runTests(here guard.Workstation, teamPolicy string, documents []string, record bool) (guard.TestReport, error) {
 	if teamPolicy != "" && len(documents) > 0 {
-		return guard.TestReport{}, errors.New("--policy tests a team's rules alone; judge documents in a run without it")
-	} else if teamPolicy != "" {
+		const misuse = "--policy tests a team's rules alone; judge documents in a run without it"
+		return guard.TestReport{}, errors.New(misuse)
+	}
+	if teamPolicy != "" {
 		return guard.TestTeamPolicy(teamPolicy)
 	}
 	dir, err := os.Getwd()
@@ -77,12 +80,15 @@ func printTestReport(report guard.TestReport, withDocuments bool) {
 	statuses := map[string]int{}
 	for _, found := range report.Findings {
 		statuses[found.Status]++
-		fmt.Printf("%s:%d: %s  %s\n", plain(found.File), found.Line, plain(found.Tier+" "+found.Rule), plain(found.Command))
+		place := fmt.Sprintf("%s:%d", found.File, found.Line)
+		fmt.Printf("%s: %s %s  %s\n", plain(place), found.Tier, plain(found.Rule), plain(found.Command))
 		switch found.Status {
 		case "unintended":
-			fmt.Println(red.paint("    unintended:"), "change the document or the rule, or declare it with <!-- guard: intended --> or --record")
+			fmt.Println(red.paint("    unintended:"),
+				"change the document or the rule, or declare it with <!-- guard: intended --> or --record")
 		case "now_passes":
-			fmt.Println(red.paint("    declared an intended stop, but it now passes:"), "restore the rule, or remove the declaration")
+			fmt.Println(red.paint("    declared an intended stop, but it now passes:"),
+				"restore the rule, or remove the declaration")
 		case "forbidden":
 			fmt.Println("    hint: the document only forbids this, and the rule now enforces it; delete that prose")
 		}

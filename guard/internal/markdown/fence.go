@@ -17,7 +17,8 @@ func (r *reader) fence(lines []string, n int, opening []string) int {
 	end := n + 1
 	for ; end < len(lines); end++ {
 		line := unindented(lines[end], prefix)
-		if closing := strings.TrimSpace(line); strings.HasPrefix(closing, ticks) && strings.Trim(closing, ticks[:1]) == "" {
+		closing := strings.TrimSpace(line)
+		if strings.HasPrefix(closing, ticks) && strings.Trim(closing, ticks[:1]) == "" {
 			break
 		}
 		body = append(body, strings.TrimRight(line, " \t"))
@@ -27,7 +28,8 @@ func (r *reader) fence(lines []string, n int, opening []string) int {
 	case "powershell", "pwsh", "ps1":
 		kind.PowerShell = true
 		r.commands(body, n+2, kind)
-	case "sh", "bash", "zsh", "fish", "shell", "shellscript", "console", "shell-session", "sh-session", "shellsession", "terminal":
+	case "sh", "bash", "zsh", "fish", "shell", "shellscript",
+		"console", "shell-session", "sh-session", "shellsession", "terminal":
 		r.commands(body, n+2, kind)
 	case "", "text", "txt":
 		kind.Certain = false
@@ -70,7 +72,8 @@ func (r *reader) commands(body []string, firstLine int, kind Snippet) {
 		}
 		switch {
 		case strings.HasPrefix(first, "#"):
-			forbidden = r.announcesForbidden(first) || kind.Forbidden && !r.approval.MatchString(first)
+			stillForbidden := kind.Forbidden && !r.phrases.approval.MatchString(first)
+			forbidden = stillForbidden || r.phrases.announcesForbidden(first)
 			continue
 		case first == "":
 			forbidden = kind.Forbidden
@@ -84,7 +87,8 @@ func (r *reader) commands(body []string, firstLine int, kind Snippet) {
 		i += strings.Count(snippet.Text, "\n")
 		source := r.withPlaceholders(snippet.Text)
 		_, comment, _ := strings.Cut(first, " #")
-		snippet.Source, snippet.Forbidden = strings.Join(append(context, source), "\n"), forbidden || r.announcesForbidden(comment)
+		snippet.Source = strings.Join(append(context, source), "\n")
+		snippet.Forbidden = forbidden || r.phrases.announcesForbidden(comment)
 		if mark != 0 {
 			snippet.Mark, mark = mark, 0
 		}
@@ -127,11 +131,19 @@ func lastingPart(source string) string {
 	words := strings.Fields(source)
 	switch {
 	case len(words) == 0 || strings.ContainsAny(source, ";&|()`\n"):
-	case words[0] == "cd" || words[0] == "export" || words[0] == "mv" || len(words) == 1 && strings.Contains(source, "="):
+	case words[0] == "cd" || words[0] == "export" || words[0] == "mv":
 		return source
-	case len(words) > 1 && words[0] == "git" && slices.Contains([]string{"stash", "merge", "cherry-pick", "revert"}, words[1]) &&
-		!slices.Contains(words, "clear") && !slices.Contains(words, "drop"):
+	case len(words) == 1 && strings.Contains(source, "="):
+		return source
+	case len(words) > 1 && words[0] == "git" && changesWorkTree(words[1:]):
 		return source
 	}
 	return ""
+}
+
+func changesWorkTree(gitArgs []string) bool {
+	if slices.Contains(gitArgs, "clear") || slices.Contains(gitArgs, "drop") {
+		return false
+	}
+	return slices.Contains([]string{"stash", "merge", "cherry-pick", "revert"}, gitArgs[0])
 }

@@ -30,9 +30,15 @@ type Snippet struct {
 }
 
 type reader struct {
-	phrases
-	snippets                             []Snippet
-	opening, marker, placeholder, prompt *regexp.Regexp
+	phrases phrases
+	// opening starts a fence. Its groups are the indent, the ticks and the language.
+	opening *regexp.Regexp
+	// marker is the comment that declares a stop intended.
+	marker      *regexp.Regexp
+	placeholder *regexp.Regexp
+	prompt      *regexp.Regexp
+
+	snippets []Snippet
 	// mark is a comment that is waiting for the next fence or line of prose.
 	mark int
 	// heading and leadIn say that the section, or the list or fence being introduced, is about what not to do.
@@ -47,17 +53,24 @@ func Read(data []byte) ([]Snippet, error) {
 	case !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0:
 		return nil, errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
+	const (
+		indent           = `^([\s>]*(?:(?:[-*+]|\d+[.)])\s+)?)`
+		language         = `\s*\{?\.?([\w-]*)`
+		unixPrompt       = `(?:\([\w.-]+\) )?(?:[\w.-]+@[\w.-]+:[^\s$]*)?\$|[%❯]`
+		powerShellPrompt = `PS(?: [A-Z]:[^>]*)?>`
+	)
 	r := reader{
 		phrases:     newPhrases(),
-		opening:     regexp.MustCompile("^([\\s>]*(?:(?:[-*+]|\\d+[.)])\\s+)?)(`{3,}|~{3,})\\s*\\{?\\.?([\\w-]*)[^`]*$"),
+		opening:     regexp.MustCompile(indent + "(`{3,}|~{3,})" + language + "[^`]*$"),
 		marker:      regexp.MustCompile(`(?:<!--|(?:^|\s)#)\s*guard:\s*intended\b`),
-		prompt:      regexp.MustCompile(`^(?:(?:\([\w.-]+\) )?(?:[\w.-]+@[\w.-]+:[^\s$]*)?\$|[%❯]|PS(?: [A-Z]:[^>]*)?>) `),
+		prompt:      regexp.MustCompile("^(?:" + unixPrompt + "|" + powerShellPrompt + ") "),
 		placeholder: regexp.MustCompile(`(^|[^<])<[^<>\s(](?:[^<>\n]*[^<>\s])?>`),
 	}
 	text := strings.NewReplacer("\uFEFF", "", "\r\n", "\n", "\r", "\n", "\u00A0", " ").Replace(string(data))
 	lines := strings.Split(text, "\n")
 	for n := 0; n < len(lines); n++ {
-		if opening := r.opening.FindStringSubmatch(lines[n]); opening != nil {
+		opening := r.opening.FindStringSubmatch(lines[n])
+		if opening != nil {
 			n = r.fence(lines, n, opening)
 		} else {
 			n = r.prose(lines, n)
@@ -88,7 +101,7 @@ func (r *reader) unwrapped(lines []string) string {
 		last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, " \t"))
 		continues := unicode.IsLower(last) || last == ',' || strings.Count(text, "`")%2 == 1
 		if !continues || strings.TrimSpace(next) == "" || strings.ContainsAny(text[:1]+next[:1], "#<") ||
-			r.listItem.MatchString(next) || r.opening.MatchString(line) {
+			r.phrases.listItem.MatchString(next) || r.opening.MatchString(line) {
 			break
 		}
 		text += "\n" + next
@@ -103,7 +116,8 @@ func (r *reader) prose(lines []string, n int) int {
 	if r.marker.MatchString(sentence) {
 		r.mark = n + 1
 	}
-	if strings.HasPrefix(line, "<!--") && (!strings.Contains(line, "-->") || strings.HasSuffix(strings.TrimSpace(line), "-->")) {
+	proseFollows := strings.Contains(line, "-->") && !strings.HasSuffix(strings.TrimSpace(line), "-->")
+	if strings.HasPrefix(line, "<!--") && !proseFollows {
 		for n < len(lines)-1 && !strings.Contains(lines[n], "-->") {
 			n++
 		}
@@ -112,17 +126,28 @@ func (r *reader) prose(lines []string, n int) int {
 	if strings.TrimSpace(line) == "" {
 		return n
 	}
-	isItem := r.listItem.MatchString(line)
+	isItem := r.phrases.listItem.MatchString(line)
 	if strings.HasPrefix(line, "#") {
-		r.heading = r.announcesForbidden(sentence)
+		r.heading = r.phrases.announcesForbidden(sentence)
 	}
+	underProhibition := r.heading || r.leadIn && isItem
 	for i, span := range spans {
-		forbidden := r.forbids(sentence, i) || (r.heading || r.leadIn && isItem) && !r.recommends(sentence, i)
 		code := strings.TrimPrefix(span.code, "$ ")
-		r.snippets = append(r.snippets, Snippet{Line: n + 1 + span.linesBefore, Text: code, Source: r.withPlaceholders(code), Forbidden: forbidden, Mark: r.mark})
+		r.snippets = append(r.snippets, Snippet{
+			Line:      n + 1 + span.linesBefore,
+			Text:      code,
+			Source:    r.withPlaceholders(code),
+			Forbidden: r.phrases.forbids(sentence, i) || underProhibition && !r.phrases.recommends(sentence, i),
+			Mark:      r.mark,
+		})
 	}
-	if introduces := strings.HasSuffix(strings.TrimRight(line, "*_ \t"), ":") || strings.HasSuffix(strings.TrimRight(line, "*_ \t"), "："); introduces || !isItem {
-		r.leadIn = len(spans) == 0 && r.announcesForbidden(sentence) && (introduces || len(sentence) < 60)
+	// A short line such as "Never do these" introduces a list even without a colon.
+	const longestLeadIn = 60
+	ending := strings.TrimRight(line, "*_ \t")
+	introduces := strings.HasSuffix(ending, ":") || strings.HasSuffix(ending, "：")
+	if introduces || !isItem {
+		isLeadIn := len(spans) == 0 && (introduces || len(sentence) < longestLeadIn)
+		r.leadIn = isLeadIn && r.phrases.announcesForbidden(sentence)
 	}
 	r.mark = 0
 	return n + strings.Count(line, "\n")
@@ -136,20 +161,29 @@ type codeSpan struct {
 	linesBefore int
 }
 
+// codeSpans returns a line's inline code, and the prose around it.
 func codeSpans(line string) (spans []codeSpan, sentence string) {
 	var prose strings.Builder
-	for lineBreaks := 0; ; {
+	lineBreaks := 0
+	for {
 		before, rest, found := strings.Cut(line, "`")
 		prose.WriteString(strings.ReplaceAll(before, "\n", " "))
-		if lineBreaks += strings.Count(before, "\n"); !found {
+		lineBreaks += strings.Count(before, "\n")
+		if !found {
 			return spans, prose.String()
 		}
+		// A span ends with as many ticks as it starts with.
 		body := strings.TrimLeft(rest, "`")
-		code, after, closed := strings.Cut(body, "`"+rest[:len(rest)-len(body)])
-		if line = body; closed {
-			spans, line = append(spans, codeSpan{strings.TrimSpace(strings.ReplaceAll(code, "\n", " ")), lineBreaks}), after
-			lineBreaks += strings.Count(code, "\n")
-			prose.WriteString(spanStandIn)
+		ticks := "`" + rest[:len(rest)-len(body)]
+		code, after, closed := strings.Cut(body, ticks)
+		if !closed {
+			line = body
+			continue
 		}
+		unwrapped := strings.TrimSpace(strings.ReplaceAll(code, "\n", " "))
+		spans = append(spans, codeSpan{code: unwrapped, linesBefore: lineBreaks})
+		lineBreaks += strings.Count(code, "\n")
+		prose.WriteString(spanStandIn)
+		line = after
 	}
 }

@@ -22,21 +22,24 @@ func readDist(dir string) (version string, binaries map[string][]byte, err error
 			err = json.Unmarshal(content, into)
 		}
 		if err != nil {
-			return "", nil, fmt.Errorf("%s is not a dist folder of goreleaser's (%s: %w); build one first", dir, name, err)
+			return "", nil, fmt.Errorf("%s is not a dist folder of goreleaser's (%s: %w); build one first",
+				dir, name, err)
 		}
 	}
 	if !semver.IsValid("v" + metadata.Version) {
-		return "", nil, fmt.Errorf("the version in %s, %q, is not of the form 1.2.3; tag the commit, or set GUARD_VERSION for a snapshot", dir, metadata.Version)
+		return "", nil, fmt.Errorf("the version in %s, %q, is not of the form 1.2.3; "+
+			"tag the commit, or set GUARD_VERSION for a snapshot", dir, metadata.Version)
 	}
 	binaries = map[string][]byte{}
 	for _, artifact := range artifacts {
 		if artifact.Type != "Binary" {
 			continue
 		}
-		// The recorded path starts with the folder's name at the time of the build, and it may have been moved since.
+		// The dist folder may have been moved since the build, so only the end of the recorded path counts.
 		recorded := filepath.ToSlash(artifact.Path)
 		file := filepath.Join(dir, path.Base(path.Dir(recorded)), path.Base(recorded))
-		if _, err := os.Stat(file); err != nil {
+		_, err := os.Stat(file)
+		if err != nil {
 			file = filepath.Join(dir, path.Base(recorded))
 		}
 		content, err := os.ReadFile(file)
@@ -44,7 +47,8 @@ func readDist(dir string) (version string, binaries map[string][]byte, err error
 			return "", nil, err
 		}
 		if !builtFor(content, artifact.Goos, artifact.Goarch) {
-			return "", nil, fmt.Errorf("%s is another platform's binary, and not for %s/%s; build again", file, artifact.Goos, artifact.Goarch)
+			return "", nil, fmt.Errorf("%s is another platform's binary, and not for %s/%s; build again",
+				file, artifact.Goos, artifact.Goarch)
 		}
 		binaries[artifact.Goos+"/"+artifact.Goarch] = content
 	}

@@ -37,8 +37,10 @@ func (k Keys) folder() keys.Folder {
 func (k Keys) Generate() error {
 	folder := k.folder()
 	for _, name := range []string{keys.Root + ".key", keys.Root + ".pub", keys.Signing + ".key"} {
-		if _, err := os.Lstat(filepath.Join(k.Dir, name)); err == nil {
-			return fmt.Errorf("%s already holds keys, which were left alone; `guard release rotate` replaces the signing key", k.Dir)
+		_, err := os.Lstat(filepath.Join(k.Dir, name))
+		if err == nil {
+			return fmt.Errorf("%s already holds keys, which were left alone; "+
+				"`guard release rotate` replaces the signing key", k.Dir)
 		}
 	}
 	root, err := folder.Generate(keys.Root)
@@ -49,10 +51,12 @@ func (k Keys) Generate() error {
 	if err != nil {
 		return err
 	}
-	if err := folder.Store(keys.Root, root); err != nil {
+	err = folder.Store(keys.Root, root)
+	if err != nil {
 		return err
 	}
-	if err := folder.Store(keys.Signing, signing); err != nil {
+	err = folder.Store(keys.Signing, signing)
+	if err != nil {
 		return err
 	}
 	return folder.SignList(root.Key, 1, []minisign.PublicKey{signing.Public})
@@ -85,7 +89,8 @@ func (k Keys) Revoke(id string) ([]string, error) {
 		})
 		if len(kept) == len(old) {
 			return nil, fmt.Errorf("%s is not on the list, which has %s", id, strings.Join(keyIDs(old), ", "))
-		} else if len(kept) == 0 {
+		}
+		if len(kept) == 0 {
 			return nil, fmt.Errorf("%s is the only signing key; `guard release rotate` revokes and replaces it", id)
 		}
 		return kept, nil
@@ -109,7 +114,7 @@ func (k Keys) changeList(change func([]minisign.PublicKey) ([]minisign.PublicKey
 	return keyIDs(inForce), folder.SignList(root, list.Sequence+1, inForce)
 }
 
-// newestList finds the list to number on from, since machines refuse a lower sequence than they have seen.
+// newestList returns the list with the highest sequence. Machines refuse a next list with a lower one.
 func (k Keys) newestList(root minisign.PublicKey) (newest channel.KeyList, err error) {
 	for _, dir := range []string{k.Dir, k.Channel} {
 		if dir == "" {
@@ -118,7 +123,8 @@ func (k Keys) newestList(root minisign.PublicKey) (newest channel.KeyList, err e
 		list, err := keyListIn(context.Background(), dir, root)
 		if errors.Is(err, channel.ErrUnknownKey) {
 			return newest, fmt.Errorf("%s belongs to another root key", dir)
-		} else if err == nil && list.Sequence > newest.Sequence {
+		}
+		if err == nil && list.Sequence > newest.Sequence {
 			newest = list
 		}
 	}

@@ -65,21 +65,25 @@ func (p Publication) Publish(ctx context.Context) (Published, error) {
 	if err != nil {
 		return Published{}, err
 	}
-	if err := p.check(list); err != nil {
+	err = p.check(list)
+	if err != nil {
 		return Published{}, err
 	}
 	// The lock is on a file that is never replaced, and that needs no write access.
 	lock := flock.New(filepath.Join(p.Keys.Dir, keys.Root+".pub"), flock.SetFlag(os.O_RDONLY))
-	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+	_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
+	if err != nil {
 		return Published{}, err
 	}
 	defer func() { _ = lock.Close() }()
 	next := draft{request: p, files: map[string][]byte{}}
-	if next.manifest, err = p.lastManifest(ctx, root, list); err != nil {
+	next.manifest, err = p.lastManifest(ctx, root, list)
+	if err != nil {
 		return Published{}, err
 	}
 	before := next.manifest
-	if err := next.compose(ctx); err != nil {
+	err = next.compose(ctx)
+	if err != nil {
 		return Published{}, err
 	}
 	key, err := folder.Private(keys.Signing)

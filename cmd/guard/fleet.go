@@ -15,59 +15,85 @@ import (
 )
 
 func fleetCommand(here guard.Workstation) *cobra.Command {
+	oneArg := cobra.ExactArgs(1)
+	const backedUp = "Wrote %s. To restore it, stop the server and put it in the data folder as fleet.db."
 	return group("fleet", "See which of the team's machines are protected",
-		fleetServeCommand(here), fleetStatusCommand(here), fleetShowCommand(here), fleetRosterCommand(here),
-		adminCommand(here, "remove MACHINE", "Forget a retired machine, and end its credential", cobra.ExactArgs(1), acting(fleet.Admin.Remove, "Removed %s.")),
-		adminCommand(here, "revoke MACHINE", "End a machine's credential, and keep it in the list", cobra.ExactArgs(1), acting(fleet.Admin.Revoke, "Revoked the credential of %s.")),
-		adminCommand(here, "backup FILE", "Copy the running server's store to a file", cobra.ExactArgs(1),
-			acting(fleet.Admin.Backup, "Wrote %s. To restore it, stop the server and put it in the data folder as fleet.db.")),
+		fleetServeCommand(here),
+		fleetStatusCommand(here),
+		fleetShowCommand(here),
+		fleetRosterCommand(here),
+		adminCommand(here, "remove MACHINE", "Forget a retired machine, and end its credential",
+			oneArg, callAndConfirm(fleet.Admin.Remove, "Removed %s.")),
+		adminCommand(here, "revoke MACHINE", "End a machine's credential, and keep it in the list",
+			oneArg, callAndConfirm(fleet.Admin.Revoke, "Revoked the credential of %s.")),
+		adminCommand(here, "backup FILE", "Copy the running server's store to a file",
+			oneArg, callAndConfirm(fleet.Admin.Backup, backedUp)),
 	)
 }
 
 type adminAction func(ctx context.Context, admin fleet.Admin, args []string) error
 
-func acting(act func(fleet.Admin, context.Context, string) error, done string) adminAction {
+// callAndConfirm calls a method with the command's one argument, and then prints confirmation with that argument.
+func callAndConfirm(method func(fleet.Admin, context.Context, string) error, confirmation string) adminAction {
 	return func(ctx context.Context, admin fleet.Admin, args []string) error {
-		err := act(admin, ctx, args[0])
-		if err == nil {
-			fmt.Printf(done+"\n", plain(args[0]))
+		err := method(admin, ctx, args[0])
+		if err != nil {
+			return err
 		}
-		return err
+		fmt.Printf(confirmation+"\n", plain(args[0]))
+		return nil
 	}
 }
 
-// adminCommand is one that needs a server's address and its admin token.
-func adminCommand(here guard.Workstation, use, summary string, args cobra.PositionalArgs, act adminAction) *cobra.Command {
+// adminCommand makes a command that needs a server's address and its admin token.
+func adminCommand(
+	here guard.Workstation, use, summary string, args cobra.PositionalArgs, action adminAction,
+) *cobra.Command {
 	var address string
 	command := &cobra.Command{
 		Use: use, Short: summary, Long: summary + ". It needs GUARD_ADMIN_TOKEN.", Args: args,
 		RunE: func(_ *cobra.Command, args []string) error {
-			admin := fleet.Admin{URL: cmp.Or(address, here.Getenv("GUARD_FLEET"), member(*installerFor(here)).URL()), Token: here.Getenv("GUARD_ADMIN_TOKEN")}
-			if admin.URL == "" {
-				return errors.New("this machine is in no fleet; give the server's address with --fleet URL, or set GUARD_FLEET")
-			}
-			if admin.Token == "" {
-				return errors.New("set GUARD_ADMIN_TOKEN to the fleet's admin token; a server that made its own keeps it in its data folder, as admin-token")
+			admin, err := fleetAdmin(here, address)
+			if err != nil {
+				return err
 			}
 			ctx, stop := interruptible()
 			defer stop()
-			return act(ctx, admin, args)
+			return action(ctx, admin, args)
 		},
 	}
-	command.Flags().StringVar(&address, "fleet", "", "the server's `URL` (default GUARD_FLEET, or the one that this machine reports to)")
+	command.Flags().StringVar(&address, "fleet", "",
+		"the server's `URL` (default GUARD_FLEET, or the one that this machine reports to)")
 	return command
+}
+
+func fleetAdmin(here guard.Workstation, flagAddress string) (fleet.Admin, error) {
+	admin := fleet.Admin{
+		URL:   cmp.Or(flagAddress, here.Getenv("GUARD_FLEET"), member(*installerFor(here)).URL()),
+		Token: here.Getenv("GUARD_ADMIN_TOKEN"),
+	}
+	if admin.URL == "" {
+		return admin, errors.New("this machine is in no fleet; " +
+			"give the server's address with --fleet URL, or set GUARD_FLEET")
+	}
+	if admin.Token == "" {
+		return admin, errors.New("set GUARD_ADMIN_TOKEN to the fleet's admin token; " +
+			"a server that made its own keeps it in its data folder, as admin-token")
+	}
+	return admin, nil
 }
 
 func fleetRosterCommand(here guard.Workstation) *cobra.Command {
 	const summary = "Show who should be in the fleet, or replace that list with a file, or with - for a paste"
 	var empty bool
-	command := adminCommand(here, "roster [FILE]", summary, cobra.MaximumNArgs(1), func(ctx context.Context, admin fleet.Admin, args []string) error {
+	action := func(ctx context.Context, admin fleet.Admin, args []string) error {
 		if empty && len(args) == 0 {
-			if err := admin.ClearRoster(ctx); err != nil {
+			err := admin.ClearRoster(ctx)
+			if err != nil {
 				return err
 			}
 		}
-		entries, err := roster(ctx, admin, args)
+		entries, err := getOrSetRoster(ctx, admin, args)
 		if err != nil {
 			return err
 		}
@@ -78,12 +104,14 @@ func fleetRosterCommand(here guard.Workstation) *cobra.Command {
 		lines.print("  ")
 		fmt.Printf("The roster has %s.\n", counted(len(entries), "name"))
 		return nil
-	})
+	}
+	command := adminCommand(here, "roster [FILE]", summary, cobra.MaximumNArgs(1), action)
 	command.Flags().BoolVar(&empty, "clear", false, "empty the roster")
 	return command
 }
 
-func roster(ctx context.Context, admin fleet.Admin, args []string) ([]fleet.RosterEntry, error) {
+// getOrSetRoster replaces the roster if args names a file or -, and returns the roster that is now in force.
+func getOrSetRoster(ctx context.Context, admin fleet.Admin, args []string) ([]fleet.RosterEntry, error) {
 	if len(args) == 0 {
 		return admin.Roster(ctx)
 	}

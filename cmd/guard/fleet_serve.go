@@ -13,8 +13,10 @@ import (
 
 func fleetServeCommand(here guard.Workstation) *cobra.Command {
 	server := fleet.Server{
-		EnrollToken: here.Getenv("GUARD_ENROLL_TOKEN"), AdminToken: here.Getenv("GUARD_ADMIN_TOKEN"), ChannelToken: here.Getenv("GUARD_CHANNEL_TOKEN"),
-		Log: log.New(os.Stdout, "", 0),
+		EnrollToken:  here.Getenv("GUARD_ENROLL_TOKEN"),
+		AdminToken:   here.Getenv("GUARD_ADMIN_TOKEN"),
+		ChannelToken: here.Getenv("GUARD_CHANNEL_TOKEN"),
+		Log:          log.New(os.Stdout, "", 0),
 	}
 	command := &cobra.Command{
 		Use:   "serve --data DIR [--listen ADDR]",
@@ -33,11 +35,14 @@ is not set is made at the first start, and kept in the data folder.`,
 	flags := command.Flags()
 	flags.StringVar(&server.Data, "data", "", "keep the store in this `folder`")
 	flags.StringVar(&server.Listen, "listen", "127.0.0.1:8470", "listen on this `address`")
-	flags.StringVar(&server.Channel, "channel", "", "also serve this channel `folder` under /channel/; GUARD_CHANNEL_TOKEN makes it private")
+	flags.StringVar(&server.Channel, "channel", "",
+		"also serve this channel `folder` under /channel/; GUARD_CHANNEL_TOKEN makes it private")
 	flags.StringVar(&server.TLSCert, "tls-cert", "", "serve HTTPS with this certificate `file`")
 	flags.StringVar(&server.TLSKey, "tls-key", "", "the certificate's key `file`")
-	flags.DurationVar(&server.SilentAfter, "silent-after", 2*time.Hour+15*time.Minute, "call a machine silent after this long without a report")
-	flags.BoolVar(&server.LiveProof, "live-proof", false, "have every machine prove the hook live when an agent's version changes")
+	flags.DurationVar(&server.SilentAfter, "silent-after", 2*time.Hour+15*time.Minute,
+		"call a machine silent after this long without a report")
+	flags.BoolVar(&server.LiveProof, "live-proof", false,
+		"have every machine prove the hook live when an agent's version changes")
 	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	_ = command.MarkFlagRequired("data") // It fails only for a flag that does not exist.
 	return command

@@ -17,7 +17,7 @@ import (
 func fleetStatusCommand(here guard.Workstation) *cobra.Command {
 	var asJSON bool
 	const summary = "List the machines, the worst first, and exit 1 unless all are protected"
-	command := adminCommand(here, "status", summary, cobra.NoArgs, func(ctx context.Context, admin fleet.Admin, _ []string) error {
+	action := func(ctx context.Context, admin fleet.Admin, _ []string) error {
 		status, err := admin.Status(ctx)
 		if err != nil {
 			return err
@@ -31,26 +31,39 @@ func fleetStatusCommand(here guard.Workstation) *cobra.Command {
 			return errReported
 		}
 		return err
-	})
+	}
+	command := adminCommand(here, "status", summary, cobra.NoArgs, action)
 	command.Flags().BoolVar(&asJSON, "json", false, "print the status as JSON")
 	return command
 }
 
 func stateCell(state fleet.State) cell {
-	return cell{string(state), cmp.Or(map[fleet.State]colour{"protected": green, "unprotected": red}[state], yellow)}
+	switch state {
+	case "protected":
+		return cell{string(state), green}
+	case "unprotected":
+		return cell{string(state), red}
+	default:
+		return cell{string(state), yellow}
+	}
 }
 
 func printStatus(status fleet.Status, address string) {
 	if len(status.Machines) == 0 {
-		fmt.Printf("No machine has enrolled. On each, set GUARD_ENROLL_TOKEN and run `guard install --fleet %s`.\n", plain(address))
+		fmt.Printf("No machine has enrolled. On each, set GUARD_ENROLL_TOKEN and run `guard install --fleet %s`.\n",
+			plain(address))
 		return
 	}
 	var lines table
 	lines.add("STATE", "MACHINE", "LAST REPORT", "VERSION", "CAUSE")
 	for _, machine := range status.Machines {
-		lines.add(stateCell(machine.State), machine.Name(), ago.Text(machine.LastReport, status.Time), cmp.Or(machine.GuardVersion, "-"), machine.Cause)
+		lastReport := ago.Text(machine.LastReport, status.Time)
+		guardVersion := cmp.Or(machine.GuardVersion, "-")
+		lines.add(stateCell(machine.State), machine.Name(), lastReport, guardVersion, machine.Cause)
 		if machine.Fix != "" {
-			lines.add("", "", "", "", cell{"fix: " + strings.ReplaceAll(machine.Fix, "--fleet URL", "--fleet "+address), faint})
+			// The server does not know the address by which people reach it, and writes a placeholder.
+			fix := strings.ReplaceAll(machine.Fix, "--fleet URL", "--fleet "+address)
+			lines.add("", "", "", "", cell{"fix: " + fix, faint})
 		}
 	}
 	lines.print("")
@@ -61,9 +74,18 @@ func printStatus(status fleet.Status, address string) {
 		}
 	}
 	fmt.Printf("\n%s: %s.\n", counted(len(status.Machines), "machine"), strings.Join(totals, ", "))
+	printRollout(status)
+}
+
+func printRollout(status fleet.Status) {
+	channel := status.Channel
+	if channel == nil || channel.Rollout >= 100 {
+		return
+	}
 	for _, release := range status.Releases {
-		if channel := status.Channel; channel != nil && channel.Rollout < 100 && release.Version == channel.Version {
-			fmt.Printf("Rollout of %s at %d%%: offered to %s, running on %d.\n", plain(release.Version), channel.Rollout, counted(release.Offered, "machine"), release.Machines)
+		if release.Version == channel.Version {
+			fmt.Printf("Rollout of %s at %d%%: offered to %s, running on %d.\n",
+				plain(release.Version), channel.Rollout, counted(release.Offered, "machine"), release.Machines)
 		}
 	}
 }
@@ -71,16 +93,18 @@ func printStatus(status fleet.Status, address string) {
 func fleetShowCommand(here guard.Workstation) *cobra.Command {
 	var asJSON bool
 	const summary = "Show one machine's evidence and its recent changes of state"
-	command := adminCommand(here, "show MACHINE", summary, cobra.ExactArgs(1), func(ctx context.Context, admin fleet.Admin, args []string) error {
+	action := func(ctx context.Context, admin fleet.Admin, args []string) error {
 		detail, err := admin.Detail(ctx, args[0])
 		if err != nil {
 			return err
-		} else if asJSON {
+		}
+		if asJSON {
 			return printJSON(detail)
 		}
 		printDetail(detail)
 		return nil
-	})
+	}
+	command := adminCommand(here, "show MACHINE", summary, cobra.ExactArgs(1), action)
 	command.Flags().BoolVar(&asJSON, "json", false, "print it as JSON")
 	return command
 }
@@ -89,16 +113,21 @@ func printDetail(detail fleet.Detail) {
 	var facts, history table
 	facts.add(cell{"machine", faint}, detail.Name()+" ("+detail.ID+")")
 	facts.add(cell{"state", faint}, stateCell(detail.State))
-	for _, fact := range [][2]string{{"cause", detail.Cause}, {"fix", detail.Fix}, {"last report", ago.Text(detail.LastReport, time.Now())}, {"version", detail.GuardVersion}} {
-		if fact[1] != "" {
-			facts.add(cell{fact[0], faint}, fact[1])
+	addFact := func(name, value string) {
+		if value != "" {
+			facts.add(cell{name, faint}, value)
 		}
 	}
-	if detail.Report != nil && len(detail.Report.DisabledRules) > 0 {
-		facts.add(cell{"disabled rules", faint}, strings.Join(detail.Report.DisabledRules, ", "))
+	addFact("cause", detail.Cause)
+	addFact("fix", detail.Fix)
+	addFact("last report", ago.Text(detail.LastReport, time.Now()))
+	addFact("version", detail.GuardVersion)
+	if detail.Report != nil {
+		addFact("disabled rules", strings.Join(detail.Report.DisabledRules, ", "))
 	}
 	facts.print("")
-	if fmt.Println(); detail.Report != nil {
+	fmt.Println()
+	if detail.Report != nil {
 		printEvidence(detail.Report.Report, func(text string) string { return text })
 	}
 	for _, change := range detail.History {

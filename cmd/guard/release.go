@@ -13,37 +13,57 @@ import (
 
 // group is a command that only holds others. Cobra would answer a misspelt one with help and exit 0.
 func group(name, summary string, commands ...*cobra.Command) *cobra.Command {
-	parent := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
+	parent := &cobra.Command{
+		Use:   name,
+		Short: summary,
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
 	parent.AddCommand(commands...)
 	return parent
 }
 
 func releaseCommand() *cobra.Command {
-	return group("release", "Make keys and publish to a channel", keygenCommand(), publishCommand(), rotateCommand(), revokeCommand())
+	return group("release", "Make keys and publish to a channel",
+		keygenCommand(), publishCommand(), rotateCommand(), revokeCommand())
 }
 
-// passwordReader takes a key's password from the environment, the terminal or standard input, and asks once for each key.
-func passwordReader() func(string, bool) (string, error) {
-	piped, known, last := bufio.NewScanner(os.Stdin), map[string]string{}, ""
+// passwordReader returns a function that takes a key's password from the environment,
+// the terminal or standard input. It asks once for each key.
+func passwordReader() func(key string, fresh bool) (string, error) {
+	piped := bufio.NewScanner(os.Stdin)
+	known := map[string]string{}
+	previous := ""
 	return func(key string, fresh bool) (password string, err error) {
 		password = cmp.Or(known[key], os.Getenv("GUARD_KEY_PASSWORD"))
 		if key == "root" {
 			password = cmp.Or(os.Getenv("GUARD_ROOT_PASSWORD"), password)
 		}
-		switch {
-		case password != "":
-		case term.IsTerminal(int(os.Stdin.Fd())):
+		if password == "" && term.IsTerminal(int(os.Stdin.Fd())) {
 			password, err = promptPassword(key, fresh)
-		case piped.Scan():
-			password = piped.Text()
-		default:
-			password = last
+		} else if password == "" {
+			// One piped line serves for both keys.
+			password = nextLine(piped, previous)
 		}
-		if known[key], last = password, password; err == nil && password == "" {
-			err = fmt.Errorf("the %s key needs a password: type one, or set GUARD_KEY_PASSWORD (keygen also takes --no-password)", key)
+		if err != nil {
+			return "", err
 		}
-		return password, err
+		if password == "" {
+			return "", fmt.Errorf("the %s key needs a password: type one, or set GUARD_KEY_PASSWORD "+
+				"(keygen also takes --no-password)", key)
+		}
+		known[key] = password
+		previous = password
+		return password, nil
 	}
+}
+
+func nextLine(lines *bufio.Scanner, otherwise string) string {
+	hasLine := lines.Scan()
+	if !hasLine {
+		return otherwise
+	}
+	return lines.Text()
 }
 
 func promptPassword(key string, fresh bool) (string, error) {
@@ -60,7 +80,8 @@ func promptPassword(key string, fresh bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if again, err := ask("The same again: "); err != nil || string(again) != string(password) {
+	again, err := ask("The same again: ")
+	if err != nil || string(again) != string(password) {
 		return "", errors.New("the passwords differ; nothing was written")
 	}
 	return string(password), nil

@@ -21,12 +21,14 @@ func keygenCommand() *cobra.Command {
 			if !noPassword {
 				keys.Password = passwordReader()
 			}
-			if err := keys.Generate(); err != nil {
+			err := keys.Generate()
+			if err != nil {
 				return err
 			}
 			var files table
 			files.add(filepath.Join(keys.Dir, "root.pub"), "workstations pin this")
-			files.add(filepath.Join(keys.Dir, "root.key"), "move it offline and back it up: only `guard release rotate` and `revoke` need it")
+			files.add(filepath.Join(keys.Dir, "root.key"),
+				"move it offline and back it up: only `guard release rotate` and `revoke` need it")
 			files.add(filepath.Join(keys.Dir, "signing.key"), "signs each release")
 			files.print("")
 			return nil
@@ -55,8 +57,11 @@ func revokeCommand() *cobra.Command {
 	}, func(keys release.Keys, args []string) ([]string, error) { return keys.Revoke(args[0]) })
 }
 
+// keyChange changes the list of signing keys, and returns the ids that are now in force.
+type keyChange func(keys release.Keys, args []string) (inForce []string, err error)
+
 // keyChangeCommand signs the channel's manifest again after the change, since the old signature may be void now.
-func keyChangeCommand(command *cobra.Command, change func(keys release.Keys, args []string) ([]string, error)) *cobra.Command {
+func keyChangeCommand(command *cobra.Command, change keyChange) *cobra.Command {
 	publication := newPublication()
 	channelFlags(command, publication)
 	command.Flags().StringVar(&publication.Keys.RootFile, "root", "", "the root key's `file` (default KEYS/root.key)")

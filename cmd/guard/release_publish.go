@@ -14,7 +14,12 @@ import (
 )
 
 func newPublication() *release.Publication {
-	return &release.Publication{Keys: release.Keys{Password: passwordReader()}, Lifetime: 90 * 24 * time.Hour, Templates: scripts.Templates, OwnVersion: version}
+	return &release.Publication{
+		Keys:       release.Keys{Password: passwordReader()},
+		Lifetime:   90 * 24 * time.Hour,
+		Templates:  scripts.Templates,
+		OwnVersion: version,
+	}
 }
 
 func channelFlags(command *cobra.Command, publication *release.Publication) {
@@ -35,7 +40,8 @@ func publishCommand() *cobra.Command {
 			if command.Flags().Changed("rollout") {
 				publication.Rollout = &rollout
 			}
-			if publication.Lifetime, err = parseLifetime(lifetime); err != nil {
+			publication.Lifetime, err = parseLifetime(lifetime)
+			if err != nil {
 				return err
 			}
 			return publish(*publication)
@@ -45,12 +51,15 @@ func publishCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&publication.Dist, "dist", "", "goreleaser's dist `folder`")
 	flags.StringVar(&publication.Policy, "policy", "", "the team's policy `file`; without it the published one stays")
-	flags.IntVar(&rollout, "rollout", 0, "give the change to this `percent` of the machines; alone, widen the rollout under way")
+	flags.IntVar(&rollout, "rollout", 0,
+		"give the change to this `percent` of the machines; alone, widen the rollout under way")
 	flags.StringVar(&publication.BackTo, "back-to", "", "go back to an earlier `version` of this channel")
-	flags.StringVar(&publication.URL, "url", "", "the `address` at which the channel is served, for the install scripts; remembered")
+	flags.StringVar(&publication.URL, "url", "",
+		"the `address` at which the channel is served, for the install scripts; remembered")
 	flags.StringVar(&publication.Name, "name", "", "the channel's `name`, when several share the keys (default stable)")
 	flags.StringVar(&lifetime, "expires", "90d", "how long the manifest holds, as a `duration` such as 30d or 12h")
-	flags.BoolVar(&publication.Adopt, "adopt", false, "continue from a manifest that was signed elsewhere, by a key that has since been revoked")
+	flags.BoolVar(&publication.Adopt, "adopt", false,
+		"continue from a manifest that was signed elsewhere, by a key that has since been revoked")
 	command.MarkFlagsMutuallyExclusive("dist", "back-to")
 	_ = command.MarkFlagRequired("to")
 	return command
@@ -58,7 +67,9 @@ func publishCommand() *cobra.Command {
 
 func parseLifetime(text string) (time.Duration, error) {
 	lifetime, err := time.ParseDuration(text)
-	if days, dayErr := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 12); dayErr == nil {
+	// ParseDuration knows no days. 12 bits allow 11 years of them, and keep the product from overflowing.
+	days, dayErr := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 12)
+	if dayErr == nil {
 		lifetime, err = time.Duration(days)*24*time.Hour, nil
 	}
 	if err != nil || lifetime <= 0 {
@@ -74,7 +85,12 @@ func publish(publication release.Publication) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Published manifest %d to %s\n", published.Sequence, plain(publication.To))
+	printPublished(published, publication.To)
+	return nil
+}
+
+func printPublished(published release.Published, folder string) {
+	fmt.Printf("Published manifest %d to %s\n", published.Sequence, plain(folder))
 	var lines table
 	lines.add("release", published.Version+" for "+strings.Join(published.Platforms, ", "))
 	if published.NewPolicy {
@@ -83,7 +99,8 @@ func publish(publication release.Publication) error {
 		lines.add("policy", "as before")
 	}
 	if published.PreviousVersion != "" {
-		lines.add("rollout", fmt.Sprintf("%d%% of the machines; the rest keep %s with its policy", published.Rollout, published.PreviousVersion))
+		lines.add("rollout", fmt.Sprintf("%d%% of the machines; the rest keep %s with its policy",
+			published.Rollout, published.PreviousVersion))
 	}
 	lines.add("expires", published.Expires.Format(time.DateOnly)+"; publish again before then")
 	switch {
@@ -92,14 +109,16 @@ func publish(publication release.Publication) error {
 	case published.URL != "":
 		lines.add("install", "sh "+filepath.Join(published.URL, "install.sh"))
 	default:
-		lines.add("install", "sh "+filepath.Join(publication.To, "install.sh")+" (for a line with curl, publish with --url)")
+		lines.add("install", "sh "+filepath.Join(folder, "install.sh")+
+			" (for a line with curl, publish with --url)")
 	}
 	lines.print("  ")
 	if len(published.Dropped) > 0 {
-		warn("this release has no binary for " + strings.Join(published.Dropped, ", ") + "; those machines will get neither it nor its policy")
+		warn("this release has no binary for " + strings.Join(published.Dropped, ", ") +
+			"; those machines will get neither it nor its policy")
 	}
 	if published.KeysExpire.Before(published.Expires) {
-		warn("the list of signing keys expires on " + published.KeysExpire.Format(time.DateOnly) + "; run `guard release rotate` before then")
+		warn("the list of signing keys expires on " + published.KeysExpire.Format(time.DateOnly) +
+			"; run `guard release rotate` before then")
 	}
-	return nil
 }

@@ -41,25 +41,34 @@ func (s Server) Serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(s.Channel); s.Channel != "" && (err != nil || !info.IsDir()) {
+	info, err := os.Stat(s.Channel)
+	if s.Channel != "" && (err != nil || !info.IsDir()) {
 		return fmt.Errorf("--channel %s is not a folder; create it, or publish to it first", s.Channel)
 	}
 	if s.SilentAfter <= 0 {
 		return errors.New("--silent-after must be above zero, such as 2h15m")
 	}
-	if err := os.MkdirAll(s.Data, 0o700); err != nil {
+	err = os.MkdirAll(s.Data, 0o700)
+	if err != nil {
 		return err
 	}
-	config := server.Config{Channel: &server.Channel{Dir: s.Channel, Token: strings.TrimSpace(s.ChannelToken)}, LiveProof: s.LiveProof, Log: s.Log}
+	config := server.Config{
+		Channel:   &server.Channel{Dir: s.Channel, Token: strings.TrimSpace(s.ChannelToken)},
+		LiveProof: s.LiveProof,
+		Log:       s.Log,
+	}
 	options := registry.Options{SilentAfter: s.SilentAfter, Manifest: config.Channel.Manifest, Now: time.Now}
-	if config.Registry, err = registry.Open(filepath.Join(s.Data, "fleet.db"), options); err != nil {
+	config.Registry, err = registry.Open(filepath.Join(s.Data, "fleet.db"), options)
+	if err != nil {
 		return err
 	}
 	defer func() { _ = config.Registry.Close() }() // Every write was synced when it was made.
-	if config.EnrollToken, err = s.token(s.EnrollToken, "GUARD_ENROLL_TOKEN", "enroll-token"); err != nil {
+	config.EnrollToken, err = s.token(s.EnrollToken, "GUARD_ENROLL_TOKEN", "enroll-token")
+	if err != nil {
 		return err
 	}
-	if config.AdminToken, err = s.token(s.AdminToken, "GUARD_ADMIN_TOKEN", "admin-token"); err != nil {
+	config.AdminToken, err = s.token(s.AdminToken, "GUARD_ADMIN_TOKEN", "admin-token")
+	if err != nil {
 		return err
 	}
 	if config.AdminToken == config.EnrollToken || config.AdminToken == config.Channel.Token {
@@ -74,8 +83,14 @@ func (s Server) Serve(ctx context.Context) error {
 		s.Log.Printf("Serving %s at /channel, to holders of GUARD_CHANNEL_TOKEN", s.Channel)
 	}
 	return s.listen(ctx, &http.Server{
-		Handler: server.New(config), TLSConfig: secure, ErrorLog: s.Log, MaxHeaderBytes: 16 << 10,
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 20 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 30 * time.Second,
+		Handler:           server.New(config),
+		TLSConfig:         secure,
+		ErrorLog:          s.Log,
+		MaxHeaderBytes:    16 << 10,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       20 * time.Second,
+		WriteTimeout:      time.Minute,
+		IdleTimeout:       30 * time.Second,
 	})
 }
 
@@ -90,7 +105,8 @@ func (s Server) listen(ctx context.Context, web *http.Server) error {
 		go func() { ended <- web.ServeTLS(listener, "", "") }()
 	} else {
 		if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
-			s.Log.Print("warning: workstations refuse plain HTTP beyond loopback; give --tls-cert and --tls-key, or put a proxy with TLS in front")
+			s.Log.Print("warning: workstations refuse plain HTTP beyond loopback; " +
+				"give --tls-cert and --tls-key, or put a proxy with TLS in front")
 		}
 		s.Log.Printf("Listening on http://%s", listener.Addr())
 		go func() { ended <- web.Serve(listener) }()
@@ -109,7 +125,8 @@ func (s Server) listen(ctx context.Context, web *http.Server) error {
 // token never logs a secret, since a service's output is kept and passed around.
 func (s Server) token(given, variable, name string) (string, error) {
 	const shortest = 16
-	if given = strings.TrimSpace(given); given != "" {
+	given = strings.TrimSpace(given)
+	if given != "" {
 		if len(given) < shortest {
 			s.Log.Printf("warning: %s is short enough to guess; use %d characters or more", variable, shortest)
 		}
@@ -141,8 +158,11 @@ func (s Server) tlsConfig() (*tls.Config, error) {
 	var readInMinute atomic.Int64
 	current.Store(&first)
 	return &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-		if minute := time.Now().Unix() / 60; readInMinute.Swap(minute) != minute {
-			if renewed, err := tls.LoadX509KeyPair(s.TLSCert, s.TLSKey); err == nil {
+		minute := time.Now().Unix() / 60
+		lastRead := readInMinute.Swap(minute)
+		if lastRead != minute {
+			renewed, err := tls.LoadX509KeyPair(s.TLSCert, s.TLSKey)
+			if err == nil {
 				current.Store(&renewed)
 			}
 		}

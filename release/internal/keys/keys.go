@@ -46,8 +46,13 @@ func (f Folder) path(name string) string {
 // ParsePublic reads a public key as minisign writes it, or its one line of base64.
 func ParsePublic(text []byte) (key minisign.PublicKey, err error) {
 	words := strings.Fields(strings.TrimPrefix(string(text), "\uFEFF"))
-	if len(words) == 0 || key.UnmarshalText([]byte(words[len(words)-1])) != nil {
-		return key, errors.New("it is not a minisign public key; use the publisher's root.pub")
+	notAKey := errors.New("it is not a minisign public key; use the publisher's root.pub")
+	if len(words) == 0 {
+		return key, notAKey
+	}
+	err = key.UnmarshalText([]byte(words[len(words)-1]))
+	if err != nil {
+		return key, notAKey
 	}
 	return key, nil
 }
@@ -61,10 +66,12 @@ type Pair struct {
 
 // Generate makes a key, and writes nothing yet.
 func (f Folder) Generate(name string) (pair Pair, err error) {
-	if pair.Public, pair.Key, err = minisign.GenerateKey(rand.Reader); err != nil {
+	pair.Public, pair.Key, err = minisign.GenerateKey(rand.Reader)
+	if err != nil {
 		return pair, err
 	}
-	if pair.public, err = pair.Public.MarshalText(); err != nil {
+	pair.public, err = pair.Public.MarshalText()
+	if err != nil {
 		return pair, err
 	}
 	if f.Password == nil {
@@ -80,11 +87,13 @@ func (f Folder) Generate(name string) (pair Pair, err error) {
 
 // Store writes a key's two files.
 func (f Folder) Store(name string, pair Pair) error {
-	if err := os.MkdirAll(f.Dir, 0o700); err != nil {
+	err := os.MkdirAll(f.Dir, 0o700)
+	if err != nil {
 		return err
 	}
-	return errors.Join(safefile.WriteFile(f.path(name+".key"), append(pair.secret, '\n'), 0o600),
-		safefile.WriteFile(f.path(name+".pub"), append(pair.public, '\n'), 0o644))
+	secretErr := safefile.WriteFile(f.path(name+".key"), append(pair.secret, '\n'), 0o600)
+	publicErr := safefile.WriteFile(f.path(name+".pub"), append(pair.public, '\n'), 0o644)
+	return errors.Join(secretErr, publicErr)
 }
 
 // IsEncrypted reports whether a key has a password.
@@ -97,11 +106,16 @@ func (f Folder) IsEncrypted(name string) bool {
 func (f Folder) Private(name string) (key minisign.PrivateKey, err error) {
 	text, err := os.ReadFile(f.path(name + ".key"))
 	if err != nil {
-		remedy := map[string]string{Root: "name the root key's file with --root", Signing: "`guard release rotate` replaces a lost signing key"}
+		remedy := map[string]string{
+			Root:    "name the root key's file with --root",
+			Signing: "`guard release rotate` replaces a lost signing key",
+		}
 		return key, fmt.Errorf("%w; %s", err, remedy[name])
 	}
-	if text = bytes.TrimSpace(bytes.ReplaceAll(text, []byte("\r"), nil)); !minisign.IsEncrypted(text) {
-		if key.UnmarshalText(text) != nil {
+	text = bytes.TrimSpace(bytes.ReplaceAll(text, []byte("\r"), nil))
+	if !minisign.IsEncrypted(text) {
+		err = key.UnmarshalText(text)
+		if err != nil {
 			return key, fmt.Errorf("%s is not a minisign secret key", f.path(name+".key"))
 		}
 		return key, nil
@@ -110,9 +124,11 @@ func (f Folder) Private(name string) (key minisign.PrivateKey, err error) {
 	if err != nil {
 		return key, err
 	}
-	if key, err = minisign.DecryptKey(password, text); err != nil {
+	key, err = minisign.DecryptKey(password, text)
+	if err != nil {
 		variable := map[string]string{Root: "GUARD_ROOT_PASSWORD", Signing: "GUARD_KEY_PASSWORD"}
-		return key, fmt.Errorf("the password of %s is wrong; type the right one, or set %s", f.path(name+".key"), variable[name])
+		return key, fmt.Errorf("the password of %s is wrong; type the right one, or set %s",
+			f.path(name+".key"), variable[name])
 	}
 	return key, nil
 }
@@ -123,13 +139,15 @@ func (f Folder) List() (root minisign.PublicKey, list channel.KeyList, signed ch
 	if err != nil {
 		return root, list, signed, fmt.Errorf("%w; make the keys with `guard release keygen %s`", err, f.Dir)
 	}
-	if root, err = ParsePublic(text); err != nil {
+	root, err = ParsePublic(text)
+	if err != nil {
 		return root, list, signed, fmt.Errorf("%s: %w", f.path(Root+".pub"), err)
 	}
 	var signatureErr error
 	signed.Content, err = os.ReadFile(f.path(channel.KeyListName))
 	signed.Signature, signatureErr = os.ReadFile(f.path(channel.KeyListName + channel.SignatureSuffix))
-	if err = errors.Join(err, signatureErr); err == nil {
+	err = errors.Join(err, signatureErr)
+	if err == nil {
 		list, err = signed.KeyList(root)
 	}
 	return root, list, signed, err
@@ -142,9 +160,11 @@ func (f Folder) SignList(root minisign.PrivateKey, sequence int64, keys []minisi
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(f.path(Root + ".pub")); err != nil {
+	_, err = os.Stat(f.path(Root + ".pub"))
+	if err != nil {
 		public, _ := root.Public().(minisign.PublicKey).MarshalText() // It never fails.
-		if err := safefile.WriteFile(f.path(Root+".pub"), append(public, '\n'), 0o644); err != nil {
+		err := safefile.WriteFile(f.path(Root+".pub"), append(public, '\n'), 0o644)
+		if err != nil {
 			return err
 		}
 	}
@@ -153,7 +173,8 @@ func (f Folder) SignList(root minisign.PrivateKey, sequence int64, keys []minisi
 
 // WriteSigned puts a document and its signature into a folder.
 func WriteSigned(dir, name string, signed channel.Signed) error {
-	if err := safefile.WriteFile(filepath.Join(dir, name+channel.SignatureSuffix), signed.Signature, 0o644); err != nil {
+	err := safefile.WriteFile(filepath.Join(dir, name+channel.SignatureSuffix), signed.Signature, 0o644)
+	if err != nil {
 		return err
 	}
 	return safefile.WriteFile(filepath.Join(dir, name), signed.Content, 0o644)
@@ -168,7 +189,8 @@ func (f Folder) ReadLedger(manifest []byte) (highest int64, ours bool) {
 	text, _ := os.ReadFile(f.path(ledgerName))
 	for line := range strings.Lines(string(text)) {
 		var sequence int64
-		if _, err := fmt.Sscan(line, &sequence); err == nil {
+		_, err := fmt.Sscan(line, &sequence)
+		if err == nil {
 			highest = max(highest, sequence)
 		}
 	}
@@ -178,5 +200,6 @@ func (f Folder) ReadLedger(manifest []byte) (highest int64, ours bool) {
 // AddToLedger adds a manifest to the ledger. A read-only folder, as in CI, does without one.
 func (f Folder) AddToLedger(sequence int64, manifest []byte) {
 	text, _ := os.ReadFile(f.path(ledgerName))
-	_ = safefile.WriteFile(f.path(ledgerName), fmt.Appendf(text, "%d %s\n", sequence, channel.Hash(manifest)), 0o644)
+	text = fmt.Appendf(text, "%d %s\n", sequence, channel.Hash(manifest))
+	_ = safefile.WriteFile(f.path(ledgerName), text, 0o644)
 }

@@ -49,11 +49,12 @@ func ParseName(name string) Identity {
 	return Identity{Machine: name[at+1:], User: name[:max(at, 0)]}
 }
 
-// Inert replaces the characters, but for the kept ones, by which text can act on a terminal or reverse the text around it.
+// Inert replaces the characters that can act on a terminal or reverse the text around them, except those in kept.
 func Inert(text, kept string) string {
 	return strings.Map(func(char rune) rune {
 		// A status of a large fleet is megabytes of ASCII, which need no look-up in a table.
-		if (unicode.IsControl(char) || char > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, char)) && !strings.ContainsRune(kept, char) {
+		isBidi := char > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, char)
+		if (unicode.IsControl(char) || isBidi) && !strings.ContainsRune(kept, char) {
 			return unicode.ReplacementChar
 		}
 		return char
@@ -63,7 +64,8 @@ func Inert(text, kept string) string {
 // Enrolment asks for a credential.
 type Enrolment struct {
 	Identity
-	// Replaces is the Succession of the machine's earlier credential, by which a server at a new address knows its record.
+	// Replaces is the Succession of the machine's earlier credential,
+	// by which a server at a new address knows its record.
 	Replaces string `json:"replaces,omitempty"`
 }
 

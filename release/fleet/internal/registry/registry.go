@@ -27,11 +27,16 @@ const maxMachines = 100_000
 
 // The refusals that are the caller's to mend.
 var (
-	ErrCredential = errors.New("this machine's credential is unknown or was revoked; enrol again with `guard install --fleet URL`")
-	ErrUnknown    = errors.New("there is no such machine")
-	ErrAmbiguous  = errors.New("several machines have that name")
-	ErrShared     = errors.New("a machine of another name reports with the same credential, as after a copied home folder; run `guard install --fleet URL` on the copy, with the enrolment token")
-	ErrFull       = errors.New("the fleet is at its limit of 100,000 machines; remove retired ones")
+	ErrCredential = errors.New(
+		"this machine's credential is unknown or was revoked; enrol again with `guard install --fleet URL`",
+	)
+	ErrUnknown   = errors.New("there is no such machine")
+	ErrAmbiguous = errors.New("several machines have that name")
+	ErrShared    = errors.New(
+		"a machine of another name reports with the same credential, as after a copied home folder; " +
+			"run `guard install --fleet URL` on the copy, with the enrolment token",
+	)
+	ErrFull = errors.New("the fleet is at its limit of 100,000 machines; remove retired ones")
 )
 
 // Options say how states are judged.
@@ -105,7 +110,8 @@ func (r *Registry) keep(machine *record) {
 func (m *record) stored() put { return encoded(machinesBucket, m.ID, m) }
 
 // Enroll gives a machine a credential of its own. It takes over a record of the same name only
-// if that one's credential is gone or is the caller's: otherwise the enrolment token could hide another machine's state.
+// if that one's credential is gone or is the caller's:
+// otherwise the enrolment token could hide another machine's state.
 func (r *Registry) Enroll(enrolment api.Enrolment) (enrolled api.Enrolled, err error) {
 	identity := enrolment.Identity
 	err = r.commit(func() ([]put, error) {
@@ -113,7 +119,8 @@ func (r *Registry) Enroll(enrolment api.Enrolment) (enrolled api.Enrolled, err e
 		machine := &record{ID: strings.ToLower(rand.Text()[:12]), Identity: identity}
 		if n := slices.IndexFunc(namesakes, func(id string) bool {
 			held := r.machines[id].CredentialHash
-			return (held == "" || subtle.ConstantTimeCompare([]byte(api.Succession(held)), []byte(enrolment.Replaces)) == 1) &&
+			isCallers := subtle.ConstantTimeCompare([]byte(api.Succession(held)), []byte(enrolment.Replaces)) == 1
+			return (held == "" || isCallers) &&
 				strings.EqualFold(r.machines[id].Name(), identity.Name())
 		}); n >= 0 {
 			// What was reported before says nothing about the machine that enrols now.
@@ -164,11 +171,14 @@ func (r *Registry) Receive(credential string, report api.Report, sent []byte) er
 			latest.Alias = clip(report.Name(), 100)
 		}
 		// A copy of a machine must not cover up its twin. A renamed one is heard once the old name has gone quiet.
-		if latest.Alias != machine.Latest.Alias && latest.Doctor.State == api.Protected && machine.Latest.Doctor.State == api.Unprotected && at.isFresh(machine) {
+		if latest.Alias != machine.Latest.Alias && latest.Doctor.State == api.Protected &&
+			machine.Latest.Doctor.State == api.Unprotected &&
+			at.isFresh(machine) {
 			return nil, ErrShared
 		}
 		machine.History = at.history(machine)
-		if machine.Latest, machine.Received = latest, at.now; report.Uninstalled {
+		machine.Latest, machine.Received = latest, at.now
+		if report.Uninstalled {
 			machine.CredentialHash = ""
 		}
 		machine.History = at.history(machine)
@@ -187,17 +197,36 @@ func (r *Registry) find(name string) (*record, error) {
 	for key, machine := range r.machines {
 		// A domain that is given counts: web.eu must not remove web.us.
 		if (wanted.User == "" || strings.EqualFold(wanted.User, machine.User)) &&
-			(strings.EqualFold(wanted.Machine, machine.Machine) || strings.EqualFold(wanted.Machine, roster.Key(api.Identity{Machine: machine.Machine}))) {
-			match, found = machine, append(found, fmt.Sprintf("%s (%s, last report %s)", key, machine.Name(), ago.Text(machine.Received, r.options.Now())))
+			(strings.EqualFold(wanted.Machine, machine.Machine) ||
+				strings.EqualFold(wanted.Machine, roster.Key(api.Identity{Machine: machine.Machine}))) {
+			match, found = machine, append(
+				found,
+				fmt.Sprintf(
+					"%s (%s, last report %s)",
+					key,
+					machine.Name(),
+					ago.Text(machine.Received, r.options.Now()),
+				),
+			)
 		}
 	}
-	switch slices.Sort(found); len(found) {
+	slices.Sort(found)
+	switch len(found) {
 	case 0:
-		return nil, fmt.Errorf("%w: %.100q has not enrolled; `guard fleet status` lists the names, and `guard fleet roster` changes who is expected", ErrUnknown, name)
+		return nil, fmt.Errorf(
+			"%w: %.100q has not enrolled; `guard fleet status` lists the names, "+
+				"and `guard fleet roster` changes who is expected",
+			ErrUnknown,
+			name,
+		)
 	case 1:
 		return match, nil
 	}
-	return nil, fmt.Errorf("%w; give one of their ids: %s", ErrAmbiguous, strings.Join(found[:min(len(found), 10)], ", "))
+	return nil, fmt.Errorf(
+		"%w; give one of their ids: %s",
+		ErrAmbiguous,
+		strings.Join(found[:min(len(found), 10)], ", "),
+	)
 }
 
 // Revoke ends a machine's credential, and keeps what it has reported.
@@ -218,7 +247,8 @@ func (r *Registry) Revoke(name string) error {
 func (r *Registry) Remove(name string) error {
 	return r.commit(func() ([]put, error) {
 		machine, err := r.find(name)
-		if errors.Is(err, ErrUnknown) && r.dropFromRoster(func(entry roster.Entry) bool { return strings.EqualFold(entry.Name(), name) }) {
+		if errors.Is(err, ErrUnknown) &&
+			r.dropFromRoster(func(entry roster.Entry) bool { return strings.EqualFold(entry.Name(), name) }) {
 			return []put{encoded(metaBucket, rosterKey, r.roster)}, nil
 		} else if err != nil {
 			return nil, err
@@ -227,7 +257,9 @@ func (r *Registry) Remove(name string) error {
 		delete(r.machines, machine.ID)
 		r.named[key] = slices.DeleteFunc(r.named[key], func(id string) bool { return id == machine.ID })
 		puts := []put{{machinesBucket, machine.ID, nil}, {reportsBucket, machine.ID, nil}}
-		if retired := r.entriesOfOnly(machine); r.dropFromRoster(func(entry roster.Entry) bool { return retired[entry] }) {
+		retired := r.entriesOfOnly(machine)
+		dropped := r.dropFromRoster(func(entry roster.Entry) bool { return retired[entry] })
+		if dropped {
 			puts = append(puts, encoded(metaBucket, rosterKey, r.roster))
 		}
 		return puts, nil
@@ -240,7 +272,8 @@ func (r *Registry) dropFromRoster(unwanted func(roster.Entry) bool) bool {
 	return len(r.roster) < before
 }
 
-// entriesOfOnly returns the entries for a machine that no enrolled one satisfies. A person's entry outlasts their machine.
+// entriesOfOnly returns the entries for a machine that no enrolled one satisfies.
+// A person's entry outlasts their machine.
 func (r *Registry) entriesOfOnly(gone *record) map[roster.Entry]bool {
 	index, entries := roster.NewIndex(r.roster), map[roster.Entry]bool{}
 	for _, n := range index.SatisfiedBy(gone.Identity) {

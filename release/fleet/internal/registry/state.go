@@ -34,7 +34,8 @@ type digest struct {
 	Rules        []guard.RuleCount `json:"rules,omitempty"`
 }
 
-// clip bounds what a machine can make the server hold in memory, and keeps it from acting on a terminal that shows the metrics.
+// clip bounds what a machine can make the server hold in memory,
+// and keeps it from acting on a terminal that shows the metrics.
 func clip(text string, limit int) string {
 	text = api.Inert(text, "")
 	if len(text) <= limit {
@@ -50,7 +51,16 @@ func digestOf(report api.Report, received time.Time) digest {
 	}
 	if report.Update != nil {
 		update := *report.Update
-		update.Version, update.PolicyHash, update.Error = clip(update.Version, 64), clip(update.PolicyHash, 64), clip(update.Error, 300)
+		update.Version, update.PolicyHash, update.Error = clip(
+			update.Version,
+			64,
+		), clip(
+			update.PolicyHash,
+			64,
+		), clip(
+			update.Error,
+			300,
+		)
 		// The machine's clock may be wrong, so only the age counts.
 		if !report.Time.IsZero() && !update.Checked.IsZero() {
 			update.Checked = received.Add(-max(0, report.Time.Sub(update.Checked)))
@@ -58,7 +68,15 @@ func digestOf(report api.Report, received time.Time) digest {
 		latest.Update = &update
 	}
 	for _, count := range report.Rules {
-		latest.Rules = append(latest.Rules, guard.RuleCount{Rule: clip(count.Rule, 100), Stops: count.Stops, Overrides: count.Overrides, Watched: count.Watched})
+		latest.Rules = append(
+			latest.Rules,
+			guard.RuleCount{
+				Rule:      clip(count.Rule, 100),
+				Stops:     count.Stops,
+				Overrides: count.Overrides,
+				Watched:   count.Watched,
+			},
+		)
 	}
 	return latest
 }
@@ -89,7 +107,11 @@ func doctorsStanding(report api.Report) api.Standing {
 		sort(agent.Name, agent.Findings)
 	}
 	if !protected {
-		return firstOf(api.Unprotected, append(problems, report.OtherProjects...), installer.Finding{Cause: "doctor fails", Fix: "run `guard doctor` there"})
+		return firstOf(
+			api.Unprotected,
+			append(problems, report.OtherProjects...),
+			installer.Finding{Cause: "doctor fails", Fix: "run `guard doctor` there"},
+		)
 	}
 	return firstOf(api.Protected, warnings, installer.Finding{})
 }
@@ -99,7 +121,8 @@ func firstOf(state api.State, findings []installer.Finding, otherwise installer.
 	if first.File != "" {
 		first.Cause += " (" + first.File + ")"
 	}
-	if first.Cause = clip(first.Cause, 300); len(findings) > 1 {
+	first.Cause = clip(first.Cause, 300)
+	if len(findings) > 1 {
 		first.Cause += fmt.Sprintf(", and %d more", len(findings)-1)
 	}
 	return api.Standing{State: state, Cause: first.Cause, Fix: clip(first.Fix, 200)}
@@ -131,20 +154,36 @@ func (at conditions) standing(machine *record) (api.Standing, time.Time) {
 		last.Fix += ifRetired
 		return last, machine.Received
 	case machine.CredentialHash == "":
-		return api.Standing{State: api.Silent, Cause: "its credential was revoked", Fix: "set GUARD_ENROLL_TOKEN there and run `guard install --fleet URL`" + ifRetired}, at.now
+		return api.Standing{
+			State: api.Silent,
+			Cause: "its credential was revoked",
+			Fix:   "set GUARD_ENROLL_TOKEN there and run `guard install --fleet URL`" + ifRetired,
+		}, at.now
 	case machine.Received.IsZero():
-		return api.Standing{State: api.NeverSeen, Cause: "it enrolled, but has sent no report", Fix: "run `guard sync` there"}, machine.Enrolled
+		return api.Standing{
+			State: api.NeverSeen,
+			Cause: "it enrolled, but has sent no report",
+			Fix:   "run `guard sync` there",
+		}, machine.Enrolled
 	case !at.isFresh(machine):
 		cause := "it has stopped reporting; it was " + string(last.State)
 		if last.State != api.Protected {
 			cause += ": " + last.Cause
 		}
-		return api.Standing{State: api.Silent, Cause: cause, Fix: checkIt}, earlier(at.now, machine.Received.Add(at.silentAfter))
+		return api.Standing{
+				State: api.Silent,
+				Cause: cause,
+				Fix:   checkIt,
+			}, earlier(
+				at.now,
+				machine.Received.Add(at.silentAfter),
+			)
 	case last.State != api.Protected:
 		return last, machine.Received
 	}
 	if behind := at.behind(machine); behind.Cause != "" {
-		if behind.State = api.Outdated; at.manifest != nil && at.manifest.Published.After(machine.Received) {
+		behind.State = api.Outdated
+		if at.manifest != nil && at.manifest.Published.After(machine.Received) {
 			return behind, earlier(at.now, at.manifest.Published)
 		}
 		return behind, machine.Received
@@ -160,7 +199,8 @@ func (at conditions) standing(machine *record) (api.Standing, time.Time) {
 
 func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
 
-// offer is what a machine should run: by the served manifest if there is one, since its own view may come from a stale copy.
+// offer is what a machine should run:
+// by the served manifest if there is one, since its own view may come from a stale copy.
 func (at conditions) offer(update release.Status) release.Status {
 	if at.manifest != nil {
 		offer := at.manifest.OfferFor(update.Bucket)
@@ -173,7 +213,10 @@ func (at conditions) behind(machine *record) (behind api.Standing) {
 	latest := machine.Latest
 	if latest.Update == nil {
 		if at.manifest != nil {
-			return api.Standing{Cause: "it has not joined the team's channel", Fix: "run the channel's install script there, and then `guard sync`"}
+			return api.Standing{
+				Cause: "it has not joined the team's channel",
+				Fix:   "run the channel's install script there, and then `guard sync`",
+			}
 		}
 		return behind
 	}
@@ -181,9 +224,16 @@ func (at conditions) behind(machine *record) (behind api.Standing) {
 	behind.Fix = "run `guard sync` there, or wait for the next one"
 	switch {
 	case at.now.After(offer.Expires):
-		return api.Standing{Cause: "its channel's manifest expired on " + offer.Expires.Format(time.DateOnly), Fix: "renew it with `guard release publish`"}
+		return api.Standing{
+			Cause: "its channel's manifest expired on " + offer.Expires.Format(time.DateOnly),
+			Fix:   "renew it with `guard release publish`",
+		}
 	case offer.Version != latest.GuardVersion:
-		behind.Cause = fmt.Sprintf("it runs %s, and is offered %s", cmp.Or(latest.GuardVersion, "no working guard"), offer.Version)
+		behind.Cause = fmt.Sprintf(
+			"it runs %s, and is offered %s",
+			cmp.Or(latest.GuardVersion, "no working guard"),
+			offer.Version,
+		)
 	case offer.PolicyHash != "" && offer.PolicyHash != latest.PolicyHash:
 		behind.Cause = "it does not have the team's current policy"
 	case machine.Received.Sub(offer.Checked) > updateGrace:
@@ -192,7 +242,8 @@ func (at conditions) behind(machine *record) (behind api.Standing) {
 		return api.Standing{}
 	}
 	if offer.Error != "" {
-		behind.Cause, behind.Fix = behind.Cause+"; the last update failed: "+offer.Error, "run `guard sync` there to see why"
+		behind.Cause += "; the last update failed: " + offer.Error
+		behind.Fix = "run `guard sync` there to see why"
 	}
 	return behind
 }
@@ -213,5 +264,7 @@ func (at conditions) history(machine *record) []api.Change {
 		}
 		since = slices.MaxFunc([]time.Time{since, last.Time}, time.Time.Compare)
 	}
-	return append([]api.Change{{Time: since, State: standing.State, Cause: standing.Cause}}, machine.History[:min(len(machine.History), keptChanges-1)]...)
+	return append(
+		[]api.Change{{Time: since, State: standing.State, Cause: standing.Cause}},
+		machine.History[:min(len(machine.History), keptChanges-1)]...)
 }

@@ -21,7 +21,11 @@ func (r *Registry) Status() api.Status {
 	at := r.conditions()
 	status := api.Status{Version: statusVersion, Time: at.now, Totals: map[api.State]int{}}
 	if at.manifest != nil {
-		status.Channel = &api.Channel{Version: at.manifest.Current.Version, Rollout: at.manifest.Rollout, Expires: at.manifest.Expires}
+		status.Channel = &api.Channel{
+			Version: at.manifest.Current.Version,
+			Rollout: at.manifest.Rollout,
+			Expires: at.manifest.Expires,
+		}
 	}
 	r.mutex.RLock()
 	status.Machines, status.Releases, status.Rules = r.lines(at), r.releases(at), r.ruleCounts()
@@ -31,7 +35,11 @@ func (r *Registry) Status() api.Status {
 		if a.State != b.State {
 			return slices.Index(states, a.State) - slices.Index(states, b.State)
 		}
-		return cmp.Or(strings.Compare(a.Machine, b.Machine), strings.Compare(a.User, b.User), strings.Compare(a.ID, b.ID))
+		return cmp.Or(
+			strings.Compare(a.Machine, b.Machine),
+			strings.Compare(a.User, b.User),
+			strings.Compare(a.ID, b.ID),
+		)
 	})
 	for _, state := range states {
 		status.Totals[state] = 0
@@ -45,7 +53,13 @@ func (r *Registry) Status() api.Status {
 
 func (at conditions) line(machine *record) api.Machine {
 	standing, _ := at.standing(machine)
-	return api.Machine{ID: machine.ID, Identity: machine.Identity, Standing: standing, LastReport: machine.Received, GuardVersion: machine.Latest.GuardVersion}
+	return api.Machine{
+		ID:           machine.ID,
+		Identity:     machine.Identity,
+		Standing:     standing,
+		LastReport:   machine.Received,
+		GuardVersion: machine.Latest.GuardVersion,
+	}
 }
 
 // lines has the enrolled machines, and the roster's entries that none of them satisfies.
@@ -72,14 +86,19 @@ func (r *Registry) lines(at conditions) []api.Machine {
 func (r *Registry) releases(at conditions) []api.Release {
 	counts := map[string]api.Release{}
 	add := func(version string, running, offered int) {
-		counts[version] = api.Release{Version: version, Machines: counts[version].Machines + running, Offered: counts[version].Offered + offered}
+		counts[version] = api.Release{
+			Version:  version,
+			Machines: counts[version].Machines + running,
+			Offered:  counts[version].Offered + offered,
+		}
 	}
 	if at.manifest != nil {
 		add(at.manifest.Current.Version, 0, 0)
 	}
 	for _, machine := range r.machines {
 		if latest := machine.Latest; !latest.Uninstalled {
-			if add(latest.GuardVersion, 1, 0); latest.Update != nil {
+			add(latest.GuardVersion, 1, 0)
+			if latest.Update != nil {
 				add(at.offer(*latest.Update).Version, 0, 1)
 			}
 		}
@@ -112,7 +131,11 @@ func (r *Registry) Detail(name string) (detail api.Detail, err error) {
 	if err != nil {
 		return detail, err
 	}
-	detail = api.Detail{Machine: at.line(machine), Enrolled: machine.Enrolled, History: append([]api.Change{}, at.history(machine)...)}
+	detail = api.Detail{
+		Machine:  at.line(machine),
+		Enrolled: machine.Enrolled,
+		History:  append([]api.Change{}, at.history(machine)...),
+	}
 	err = r.db.View(func(tx *bolt.Tx) error {
 		if stored := get(tx, reportsBucket, machine.ID); stored != nil {
 			return json.Unmarshal(stored, &detail.Report)

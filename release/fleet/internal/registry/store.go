@@ -53,10 +53,12 @@ func (r *Registry) openStore() (err error) {
 	if info, err := os.Stat(r.file); err == nil && info.Size() == 0 {
 		return errors.New("it is empty")
 	}
-	if r.db, err = bolt.Open(r.file, 0o600, &bolt.Options{Timeout: time.Second}); err != nil {
+	r.db, err = bolt.Open(r.file, 0o600, &bolt.Options{Timeout: time.Second})
+	if err != nil {
 		return err
 	}
-	if r.opened, err = os.Stat(r.file); err != nil {
+	r.opened, err = os.Stat(r.file)
+	if err != nil {
 		return err
 	}
 	return r.db.Update(func(tx *bolt.Tx) error {
@@ -72,7 +74,8 @@ func (r *Registry) openStore() (err error) {
 			_ = bucket.ForEach(func(_, _ []byte) error { return nil })
 		}
 		var version int
-		if _ = json.Unmarshal(get(tx, metaBucket, versionKey), &version); version > storeVersion {
+		_ = json.Unmarshal(get(tx, metaBucket, versionKey), &version)
+		if version > storeVersion {
 			return errNewerStore
 		}
 		return write(tx, encoded(metaBucket, versionKey, storeVersion))
@@ -88,7 +91,11 @@ func explainStore(file string, err error) error {
 	case errors.As(err, new(*fs.PathError)):
 		return fmt.Errorf("the store can't be used (%w); check its owner, its permissions and the free space", err)
 	}
-	return fmt.Errorf("%s can't be used (%w); restore a backup, or move it away and enrol every machine again", file, err)
+	return fmt.Errorf(
+		"%s can't be used (%w); restore a backup, or move it away and enrol every machine again",
+		file,
+		err,
+	)
 }
 
 // inPlace fails once the file was deleted or replaced: what is written then is gone at the next start.
@@ -113,7 +120,8 @@ func (r *Registry) load() error {
 	return r.db.View(func(tx *bolt.Tx) error {
 		r.machines, r.named, r.roster = map[string]*record{}, map[string][]string{}, nil
 		if stored := get(tx, metaBucket, rosterKey); stored != nil {
-			if err := json.Unmarshal(stored, &r.roster); err != nil {
+			err := json.Unmarshal(stored, &r.roster)
+			if err != nil {
 				return err
 			}
 		}
@@ -181,7 +189,8 @@ func (r *Registry) writeBatch(batch []change) {
 	// A batch of refusals says nothing about the disk.
 	if len(puts) > 0 {
 		err = surviving(func() error { return r.writeAll(puts) })
-		if r.failing.Store(err != nil); err != nil {
+		r.failing.Store(err != nil)
+		if err != nil {
 			// Memory must not show what the disk refused.
 			err = errors.Join(err, surviving(r.load))
 		}
@@ -194,7 +203,8 @@ func (r *Registry) writeBatch(batch []change) {
 func (r *Registry) writeAll(puts []put) error {
 	return r.db.Update(func(tx *bolt.Tx) error {
 		for _, entry := range puts {
-			if err := write(tx, entry); err != nil {
+			err := write(tx, entry)
+			if err != nil {
 				return err
 			}
 		}

@@ -7,7 +7,8 @@ import (
 	"guard/release/fleet/internal/api"
 )
 
-// Key is the same for names that mean the same. A machine's domain is left out, since laptops change it with the network.
+// Key is the same for names that mean the same.
+// A machine's domain is left out, since laptops change it with the network.
 func Key(identity api.Identity) string {
 	if short, _, _ := strings.Cut(identity.Machine, "."); strings.ContainsFunc(short, unicode.IsLetter) {
 		identity.Machine = short

@@ -21,12 +21,19 @@ import (
 const MaxSize = 4 << 20
 
 // The headings of the columns that hold names, the surest first.
-const (
-	machineHeadings = "machine machines machinename hostname hostnames host hosts computername devicename computer computers workstation workstations laptop laptops device devices"
-	userHeadings    = "username usernames login logins user users account email emails emailaddress mail"
+var (
+	machineHeadings = []string{
+		"machine", "machines", "machinename", "hostname", "hostnames", "host", "hosts", "computername", "devicename",
+		"computer", "computers", "workstation", "workstations", "laptop", "laptops", "device", "devices",
+	}
+	userHeadings = []string{
+		"username", "usernames", "login", "logins", "user", "users", "account",
+		"email", "emails", "emailaddress", "mail",
+	}
 )
 
-// Entry is a machine, a user, or one on the other. A name from a column without a heading may be either, and is in Machine.
+// Entry is a machine, a user, or one on the other.
+// A name from a column without a heading may be either, and is in Machine.
 type Entry struct {
 	api.Identity
 	Note string `json:"note,omitempty"`
@@ -57,8 +64,13 @@ func Parse(content []byte) ([]Entry, error) {
 		return nil, err
 	}
 	// The other names would become a note, and nobody would miss those machines.
-	if len(rows) == 1 && len(rows[0].filled()) > 1 && !slices.ContainsFunc(rows[0].filled(), isNoName) && headed(rows[0], machineHeadings+" "+userHeadings) < 0 {
-		return nil, fmt.Errorf(`line %d: it has several names; put each on a line of its own, or head the column of names "machine" or "user"`, rows[0].line)
+	if len(rows) == 1 && len(rows[0].filled()) > 1 && !slices.ContainsFunc(rows[0].filled(), isNoName) &&
+		!hasNameHeading(rows[0]) {
+		return nil, fmt.Errorf(
+			`line %d: it has several names; `+
+				`put each on a line of its own, or head the column of names "machine" or "user"`,
+			rows[0].line,
+		)
 	}
 	rows, machineColumn, userColumn := findColumns(rows)
 	entries, known := []Entry{}, map[string]bool{}
@@ -76,7 +88,12 @@ func Parse(content []byte) ([]Entry, error) {
 		if name := entry.Name(); name == "" {
 			return nil, fmt.Errorf("line %d: it names no machine or login; fill that in, or remove the row", row.line)
 		} else if isNoName(name) {
-			return nil, fmt.Errorf(`line %d: %.60q is not the name of a machine or a login; put those in the first column, or head their column "machine" or "user"`, row.line, name)
+			return nil, fmt.Errorf(
+				`line %d: %.60q is not the name of a machine or a login; `+
+					`put those in the first column, or head their column "machine" or "user"`,
+				row.line,
+				name,
+			)
 		}
 		row.cells[column] = ""
 		entry.Note = strings.Join(strings.Fields(strings.Join(row.filled(), ", ")), " ")
@@ -88,7 +105,8 @@ func Parse(content []byte) ([]Entry, error) {
 }
 
 func isNoName(cell string) bool {
-	return len(cell) > 255 || strings.ContainsAny(cell, `,;"|`) || strings.ContainsFunc(cell, unicode.IsSpace) || strings.ContainsFunc(cell, unicode.IsControl)
+	return len(cell) > 255 || strings.ContainsAny(cell, `,;"|`) || strings.ContainsFunc(cell, unicode.IsSpace) ||
+		strings.ContainsFunc(cell, unicode.IsControl)
 }
 
 // visible drops the marks that come along with text from chats, web pages and joined files.
@@ -124,7 +142,8 @@ func readRows(content []byte) (rows []row, err error) {
 		for n, cell := range cells {
 			cells[n] = strings.TrimSpace(cell)
 		}
-		if next := (row{line, cells}); len(next.filled()) > 0 && !strings.HasPrefix(cells[0], "# ") && !strings.HasPrefix(cells[0], "sep=") {
+		if next := (row{line, cells}); len(next.filled()) > 0 && !strings.HasPrefix(cells[0], "# ") &&
+			!strings.HasPrefix(cells[0], "sep=") {
 			rows = append(rows, next)
 		}
 	}
@@ -152,7 +171,7 @@ func findColumns(rows []row) (data []row, machine, user int) {
 	for n, row := range rows[:min(len(rows), 10)] {
 		machine, user = headed(row, machineHeadings), headed(row, userHeadings)
 		if machine < 0 && user < 0 {
-			machine = headed(row, "name")
+			machine = headed(row, []string{"name"})
 		}
 		if column := max(machine, user); column >= 0 && isHeading(rows, n, column) {
 			// Lists that were pasted one below the other repeat their headings.
@@ -169,20 +188,33 @@ func findColumns(rows []row) (data []row, machine, user int) {
 	return rows, first, -1
 }
 
-// isHeading tells a heading from a title, from a machine that is called "laptop", and from a column that says which ones are laptops.
+// isHeading tells a heading from a title, from a machine that is called "laptop",
+// and from a column that says which ones are laptops.
 func isHeading(rows []row, n, column int) bool {
 	heading := rows[n]
 	if len(heading.filled()) == 1 {
-		isTitle := n+1 < len(rows) && len(rows[n+1].filled()) > 1 && headed(rows[n+1], machineHeadings+" "+userHeadings) >= 0
+		isTitle := n+1 < len(rows) && len(rows[n+1].filled()) > 1 && hasNameHeading(rows[n+1])
 		return !isTitle && !slices.ContainsFunc(rows[:n], func(above row) bool { return !isNoName(above.filled()[0]) })
 	}
-	return !slices.ContainsFunc(rows[n+1:], func(below row) bool { return below.cell(column) == heading.cell(column) && !below.equals(heading) })
+	return !slices.ContainsFunc(
+		rows[n+1:],
+		func(below row) bool { return below.cell(column) == heading.cell(column) && !below.equals(heading) },
+	)
 }
 
-func headed(r row, headings string) int {
+func hasNameHeading(r row) bool {
+	return headed(r, machineHeadings) >= 0 || headed(r, userHeadings) >= 0
+}
+
+// headed returns the column that has one of the headings, or -1.
+func headed(r row, headings []string) int {
 	joined := strings.NewReplacer(" ", "", "_", "", "-", "")
-	for heading := range strings.FieldsSeq(headings) {
-		if column := slices.IndexFunc(r.cells, func(cell string) bool { return strings.EqualFold(joined.Replace(cell), heading) }); column >= 0 {
+	for _, heading := range headings {
+		column := slices.IndexFunc(
+			r.cells,
+			func(cell string) bool { return strings.EqualFold(joined.Replace(cell), heading) },
+		)
+		if column >= 0 {
 			return column
 		}
 	}

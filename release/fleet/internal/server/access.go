@@ -32,8 +32,13 @@ func (l *limiter) take(key string) error {
 	if time.Since(l.since) > time.Minute {
 		l.since, l.counts = time.Now(), map[string]int{}
 	}
-	if l.counts[key]++; l.counts[key] > perMinute {
-		return refuse(http.StatusTooManyRequests, "too many requests: the limit is %d a minute; try again later", perMinute)
+	l.counts[key]++
+	if l.counts[key] > perMinute {
+		return refuse(
+			http.StatusTooManyRequests,
+			"too many requests: the limit is %d a minute; try again later",
+			perMinute,
+		)
 	}
 	return nil
 }
@@ -46,19 +51,24 @@ func bearer(request *http.Request) string {
 	return strings.TrimSpace(token)
 }
 
-// checkToken honours a right token from any address: behind a proxy everyone has the same one, and a stranger must not lock the team out.
+// checkToken honours a right token from any address:
+// behind a proxy everyone has the same one, and a stranger must not lock the team out.
 func (s *server) checkToken(request *http.Request, given, wanted, kind, variable string) error {
 	// Hashes have one length, so the time taken tells nothing.
 	givenHash, wantedHash := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(wanted))
 	if subtle.ConstantTimeCompare(givenHash[:], wantedHash[:]) == 1 {
 		return nil
 	}
-	return s.turnAway(request, refuse(http.StatusUnauthorized, "the %s token is missing or wrong; set %s", kind, variable))
+	return s.turnAway(
+		request,
+		refuse(http.StatusUnauthorized, "the %s token is missing or wrong; set %s", kind, variable),
+	)
 }
 
 func (s *server) turnAway(request *http.Request, reason error) error {
 	address, _, _ := net.SplitHostPort(request.RemoteAddr)
-	if err := s.limits.take("address " + address); err != nil {
+	err := s.limits.take("address " + address)
+	if err != nil {
 		return err
 	}
 	return reason
@@ -70,7 +80,8 @@ func (s *server) checkAdmin(request *http.Request, given string) error {
 
 func (s *server) asAdmin(next handler) handler {
 	return func(w http.ResponseWriter, request *http.Request) error {
-		if err := s.checkAdmin(request, bearer(request)); err != nil {
+		err := s.checkAdmin(request, bearer(request))
+		if err != nil {
 			return err
 		}
 		return next(w, request)
@@ -93,8 +104,12 @@ func (s *sessions) start(w http.ResponseWriter, request *http.Request) {
 	id := rand.Text()
 	s.ends[id] = time.Now().Add(sessionLifetime)
 	http.SetCookie(w, &http.Cookie{
-		Name: sessionCookie, Value: id, MaxAge: int(sessionLifetime.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: request.TLS != nil || request.Header.Get("X-Forwarded-Proto") == "https",
+		Name:     sessionCookie,
+		Value:    id,
+		MaxAge:   int(sessionLifetime.Seconds()),
+		HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+		Secure:   request.TLS != nil || request.Header.Get("X-Forwarded-Proto") == "https",
 	})
 }
 

@@ -21,7 +21,8 @@ type Channel struct {
 	manifest *channel.Manifest
 }
 
-// Manifest returns the folder's manifest, or nil. It is not verified: it only says who is outdated, and workstations verify their own.
+// Manifest returns the folder's manifest, or nil. It is not verified:
+// it only says who is outdated, and workstations verify their own.
 func (c *Channel) Manifest() *channel.Manifest {
 	if c.Dir == "" {
 		return nil
@@ -33,7 +34,8 @@ func (c *Channel) Manifest() *channel.Manifest {
 	if err != nil {
 		return nil
 	}
-	if c.read == nil || !os.SameFile(info, c.read) || !info.ModTime().Equal(c.read.ModTime()) || info.Size() != c.read.Size() {
+	if c.read == nil || !os.SameFile(info, c.read) || !info.ModTime().Equal(c.read.ModTime()) ||
+		info.Size() != c.read.Size() {
 		var manifest channel.Manifest
 		if content, err := os.ReadFile(file); err == nil && json.Unmarshal(content, &manifest) == nil {
 			c.read, c.manifest = info, &manifest
@@ -47,7 +49,8 @@ func (s *server) channelFile(w http.ResponseWriter, request *http.Request) error
 		return refuse(http.StatusNotFound, "this server has no channel; start it with --channel DIR")
 	}
 	if s.Channel.Token != "" {
-		if err := s.checkToken(request, bearer(request), s.Channel.Token, "channel", "GUARD_CHANNEL_TOKEN"); err != nil {
+		err := s.checkToken(request, bearer(request), s.Channel.Token, "channel", "GUARD_CHANNEL_TOKEN")
+		if err != nil {
 			return err
 		}
 	}
@@ -71,7 +74,10 @@ func (s *server) channelFile(w http.ResponseWriter, request *http.Request) error
 }
 
 func isPublished(name string) bool {
-	for _, prefix := range []string{channel.ManifestName, channel.KeyListName, "install.", "root.pub", "policy-", "guard_", "guard-"} {
+	prefixes := []string{
+		channel.ManifestName, channel.KeyListName, "install.", "root.pub", "policy-", "guard_", "guard-",
+	}
+	for _, prefix := range prefixes {
 		if strings.HasPrefix(name, prefix) {
 			return !strings.ContainsAny(name, `/\`)
 		}

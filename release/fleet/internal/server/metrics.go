@@ -19,7 +19,11 @@ func (s *server) metrics(w http.ResponseWriter, _ *http.Request) error {
 		fmt.Fprintf(&text, "# HELP guard_fleet_%[1]s %[2]s\n# TYPE guard_fleet_%[1]s %[3]s\n", name, help, kind)
 		return func(label, labelValue string, value int64) {
 			if label != "" {
-				label = fmt.Sprintf(`{%s="%s"}`, label, strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(labelValue))
+				label = fmt.Sprintf(
+					`{%s="%s"}`,
+					label,
+					strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(labelValue),
+				)
 			}
 			fmt.Fprintf(&text, "guard_fleet_%s%s %d\n", name, label, value)
 		}
@@ -42,7 +46,15 @@ func (s *server) metrics(w http.ResponseWriter, _ *http.Request) error {
 		sample("rule", count.Rule, int64(count.Overrides))
 	}
 	if status.Channel != nil {
-		family("channel_expiry_timestamp_seconds", "gauge", "When the served manifest expires.")("", "", status.Channel.Expires.Unix())
+		family(
+			"channel_expiry_timestamp_seconds",
+			"gauge",
+			"When the served manifest expires.",
+		)(
+			"",
+			"",
+			status.Channel.Expires.Unix(),
+		)
 	}
 	family("reports_total", "counter", "Reports stored since the server started.")("", "", s.received.Load())
 	family("refused_requests_total", "counter", "Requests refused since the server started.")("", "", s.refused.Load())

@@ -44,7 +44,8 @@ func parsePages() pages {
 
 func (p pages) send(w http.ResponseWriter, status int, name string, data any) error {
 	var page strings.Builder
-	if err := p.ExecuteTemplate(&page, name+".html", data); err != nil {
+	err := p.ExecuteTemplate(&page, name+".html", data)
+	if err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -79,7 +80,8 @@ func (s *server) loggedIn(next handler) handler {
 		} else if !s.sessions.holds(request) {
 			return redirect(w, "login")
 		}
-		if err := next(w, request); err != nil {
+		err := next(w, request)
+		if err != nil {
 			failure := s.explain(w, request, err)
 			return s.pages.send(w, failure.status, "error", failure.message)
 		}
@@ -102,7 +104,8 @@ func (s *server) loginForm(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := s.checkAdmin(request, strings.TrimSpace(form.Get("token"))); err != nil {
+	err = s.checkAdmin(request, strings.TrimSpace(form.Get("token")))
+	if err != nil {
 		failure := s.explain(w, request, err)
 		if failure.status == http.StatusUnauthorized {
 			failure.message = "That is not the admin token."
@@ -132,7 +135,11 @@ type overview struct {
 
 func (s *server) overviewPage(w http.ResponseWriter, request *http.Request) error {
 	query := request.URL.Query()
-	view := overview{Status: s.Registry.Status(), State: api.State(query.Get("state")), Query: strings.TrimSpace(query.Get("q"))}
+	view := overview{
+		Status: s.Registry.Status(),
+		State:  api.State(query.Get("state")),
+		Query:  strings.TrimSpace(query.Get("q")),
+	}
 	words := strings.Fields(strings.ToLower(view.Query))
 	var matches []api.Machine
 	for _, machine := range view.Machines {
@@ -144,18 +151,25 @@ func (s *server) overviewPage(w http.ResponseWriter, request *http.Request) erro
 	page, _ := strconv.Atoi(query.Get("page"))
 	page = min(max(page, 1), lastPage)
 	link := func(to int) string {
-		if query.Set("page", strconv.Itoa(to)); to < 1 || to > lastPage {
+		query.Set("page", strconv.Itoa(to))
+		if to < 1 || to > lastPage {
 			return ""
 		}
 		return "?" + query.Encode() + "#machines"
 	}
-	view.Matches, view.First, view.Last = len(matches), (page-1)*machinesPerPage+1, min(page*machinesPerPage, len(matches))
+	view.Matches, view.First, view.Last = len(
+		matches,
+	), (page-1)*machinesPerPage+1, min(
+		page*machinesPerPage,
+		len(matches),
+	)
 	view.Shown, view.Previous, view.Next = matches[view.First-1:view.Last], link(page-1), link(page+1)
 	for _, release := range view.Releases {
 		view.Installed += release.Machines
 	}
 	const mostBars = 12
-	view.Releases, view.Rules = view.Releases[:min(len(view.Releases), mostBars)], view.Rules[:min(len(view.Rules), mostBars)]
+	view.Releases = view.Releases[:min(len(view.Releases), mostBars)]
+	view.Rules = view.Rules[:min(len(view.Rules), mostBars)]
 	return s.pages.send(w, http.StatusOK, "overview", view)
 }
 
@@ -163,7 +177,9 @@ func mentions(machine api.Machine, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
-	text := strings.ToLower(strings.Join([]string{machine.Name(), machine.GuardVersion, machine.Cause, machine.Note}, " "))
+	text := strings.ToLower(
+		strings.Join([]string{machine.Name(), machine.GuardVersion, machine.Cause, machine.Note}, " "),
+	)
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
@@ -184,7 +200,8 @@ func (s *server) machineForm(w http.ResponseWriter, request *http.Request) error
 	if act == nil {
 		return refuse(http.StatusBadRequest, "the action is revoke or remove")
 	}
-	if err := act(form.Get("id")); err != nil {
+	err = act(form.Get("id"))
+	if err != nil {
 		return err
 	}
 	return redirect(w, "./")
@@ -211,7 +228,8 @@ func (s *server) rosterForm(w http.ResponseWriter, request *http.Request) error 
 	if err != nil {
 		return err
 	}
-	if err := s.replaceRoster([]byte(form.Get("roster"))); err != nil {
+	err = s.replaceRoster([]byte(form.Get("roster")))
+	if err != nil {
 		failure := s.explain(w, request, err)
 		return s.pages.send(w, failure.status, "roster", rosterView{Text: form.Get("roster"), Error: failure.message})
 	}

@@ -22,7 +22,8 @@ func readJSON(w http.ResponseWriter, request *http.Request, limit int64, into an
 		return nil, err
 	}
 	var compact bytes.Buffer
-	if err = json.Compact(&compact, body); err == nil {
+	err = json.Compact(&compact, body)
+	if err == nil {
 		err = json.Unmarshal(compact.Bytes(), into)
 	}
 	if err != nil {
@@ -32,19 +33,25 @@ func readJSON(w http.ResponseWriter, request *http.Request, limit int64, into an
 }
 
 func (s *server) enroll(w http.ResponseWriter, request *http.Request) error {
-	if err := s.checkToken(request, bearer(request), s.EnrollToken, "enrolment", "GUARD_ENROLL_TOKEN"); err != nil {
+	err := s.checkToken(request, bearer(request), s.EnrollToken, "enrolment", "GUARD_ENROLL_TOKEN")
+	if err != nil {
 		return err
 	}
 	var enrolment api.Enrolment
-	if _, err := readJSON(w, request, 4<<10, &enrolment); err != nil {
+	_, err = readJSON(w, request, 4<<10, &enrolment)
+	if err != nil {
 		return err
 	}
 	for _, name := range []string{enrolment.Machine, enrolment.User} {
 		if name == "" || len(name) > 255 || api.Inert(name, "") != name {
-			return refuse(http.StatusBadRequest, `"machine" and "user" must each be 1 to 255 bytes of text, without control characters`)
+			return refuse(
+				http.StatusBadRequest,
+				`"machine" and "user" must each be 1 to 255 bytes of text, without control characters`,
+			)
 		}
 	}
-	if err := s.limits.take("name " + enrolment.Name()); err != nil {
+	err = s.limits.take("name " + enrolment.Name())
+	if err != nil {
 		return err
 	}
 	enrolled, err := s.Registry.Enroll(enrolment)
@@ -59,7 +66,8 @@ func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return s.turnAway(request, err)
 	}
-	if err := s.limits.take("machine " + id); err != nil {
+	err = s.limits.take("machine " + id)
+	if err != nil {
 		return err
 	}
 	var report api.Report
@@ -67,10 +75,12 @@ func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := checkReport(report); err != nil {
+	err = checkReport(report)
+	if err != nil {
 		return refuse(http.StatusBadRequest, "this is not a report of `guard sync`: %v", err)
 	}
-	if err := s.Registry.Receive(bearer(request), report, sent); err != nil {
+	err = s.Registry.Receive(bearer(request), report, sent)
+	if err != nil {
 		return err
 	}
 	s.received.Add(1)
@@ -86,7 +96,8 @@ func checkReport(report api.Report) error {
 		return errors.New("it counts more than " + strconv.Itoa(api.MaxRules) + " rules")
 	}
 	for _, count := range report.Rules {
-		if min(count.Stops, count.Overrides, count.Watched) < 0 || max(count.Stops, count.Overrides, count.Watched) > mostStops {
+		if min(count.Stops, count.Overrides, count.Watched) < 0 ||
+			max(count.Stops, count.Overrides, count.Watched) > mostStops {
 			return errors.New("a rule's count is out of range")
 		}
 	}
@@ -109,7 +120,8 @@ func (s *server) detail(w http.ResponseWriter, request *http.Request) error {
 
 func onMachine(act func(name string) error) handler {
 	return func(w http.ResponseWriter, request *http.Request) error {
-		if err := act(request.PathValue("name")); err != nil {
+		err := act(request.PathValue("name"))
+		if err != nil {
 			return err
 		}
 		return sendJSON(w, http.StatusOK, struct{}{})
@@ -132,7 +144,8 @@ func (s *server) setRoster(w http.ResponseWriter, request *http.Request) error {
 }
 
 func (s *server) clearRoster(w http.ResponseWriter, request *http.Request) error {
-	if err := s.Registry.SetRoster(nil); err != nil {
+	err := s.Registry.SetRoster(nil)
+	if err != nil {
 		return err
 	}
 	return s.roster(w, request)
@@ -161,7 +174,10 @@ func (s *server) backup(w http.ResponseWriter, _ *http.Request) error {
 
 func (s *server) health(w http.ResponseWriter, _ *http.Request) error {
 	if !s.Registry.Healthy() {
-		return refuse(http.StatusServiceUnavailable, "the last write to the store failed, or its file was removed or replaced; see the server's log")
+		return refuse(
+			http.StatusServiceUnavailable,
+			"the last write to the store failed, or its file was removed or replaced; see the server's log",
+		)
 	}
 	_, _ = w.Write([]byte("ok\n"))
 	return nil

@@ -63,7 +63,8 @@ func New(config Config) http.Handler {
 		"GET /style.css": styleSheet,
 	} {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, request *http.Request) {
-			if err := handle(w, request); err != nil {
+			err := handle(w, request)
+			if err != nil {
 				failure := s.explain(w, request, err)
 				_ = sendJSON(w, failure.status, api.Failure{Error: failure.message})
 			}
@@ -76,7 +77,8 @@ type handler func(http.ResponseWriter, *http.Request) error
 
 func withSafeHeaders(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
+		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; img-src data:; "+
+			"form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
 		next.ServeHTTP(w, request)
@@ -102,7 +104,10 @@ func (s *server) explain(w http.ResponseWriter, request *http.Request, err error
 	switch {
 	case errors.As(err, &failure):
 	case errors.As(err, &tooLarge):
-		failure = refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over the limit of %d KiB", tooLarge.Limit>>10)}
+		failure = refusal{
+			http.StatusRequestEntityTooLarge,
+			fmt.Sprintf("the body is over the limit of %d KiB", tooLarge.Limit>>10),
+		}
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		failure = refusal{http.StatusRequestTimeout, "the body took too long to arrive"}
 	case errors.Is(err, registry.ErrCredential):

@@ -56,7 +56,8 @@ func TestEachAgentGetsItsOwnForm(t *testing.T) {
 		}
 		for command, decision := range map[string]string{"git add -A": want.deny, "git push -f": want.ask} {
 			reply := send(here, agent, command, here.Home)
-			right := reply.ExitCode == 0 && json.Valid([]byte(reply.Stdout)) && gjson.Get(reply.Stdout, want.path).String() == decision
+			right := reply.ExitCode == 0 && json.Valid([]byte(reply.Stdout)) &&
+				gjson.Get(reply.Stdout, want.path).String() == decision
 			if want.path == "" {
 				right = reply.ExitCode == 2 && strings.Contains(reply.Stderr, command)
 			}
@@ -81,18 +82,22 @@ func TestPayloadsGiveTheCommandsRealDirectory(t *testing.T) {
 		{"claude-code", "\uFEFF\uFEFF" + `{"cwd":"ROOT/data","tool_name":"PowerShell","tool_input":{"command":"ls","command":CMD}}`, `"deny"`},
 		{"gemini-cli", `{"cwd":"ROOT/src","tool_name":"run_shell_command","tool_input":{"command":CMD,"dir_path":"../data"}}`, `"decision":"deny"`},
 		{"qwen-code", `{"cwd":"ROOT/src","tool_name":"monitor","tool_input":{"command":CMD,"directory":"ROOT/data"}}`, `"deny"`},
-		{"copilot-cli", `{"cwd":"ROOT/data","toolName":"bash","toolArgs":"{\"command\":\"git restore ../data\"}"}`, `"deny"`},
+		{"copilot-cli", `{"cwd":"ROOT/data","toolName":"bash","toolArgs":"{\"command\":\"git restore ../data\"}"}`,
+			`"deny"`},
 		{"opencode", `{"directory":"ROOT/src","tool":"bash","args":{"command":CMD,"workdir":"ROOT/data"}}`, `"deny"`},
 		{"crush", `{"event":"PreToolUse","cwd":"ROOT/src","tool_name":"bash","tool_input":{"command":CMD,"working_dir":"../data"}}`, `"deny"`},
 		{"cline", `{"workspaceRoots":["ROOT/data"],"preToolUse":{"toolName":"run_commands","parameters":{"commands":"[\"ls\",{\"command\":\"git\",\"args\":[\"restore\",\".\"]}]"}}}`, `"cancel":true`},
 		// Agents that run another's entry, with or without its arguments.
 		{"claude-code", `{"cursor_version":"3","cwd":"","workspace_roots":["ROOT/data"],"tool_name":"Shell","tool_input":{"command":CMD}}`, `"permission":"deny"`},
 		{"", `{"hook_event_name":"PreToolUse","tool_name":"exec","tool_input":{"command":CMD}}`, `"decision":"block"`},
-		{"", `{"timestamp":"t","cwd":"ROOT/data","tool_name":"Bash","tool_input":{"command":CMD}}`, `{"permissionDecision":"deny"`},
-		{"copilot-cli", `{"cwd":"ROOT/data","tool_name":"run_in_terminal","tool_input":{"command":CMD}}`, `{"hookSpecificOutput"`},
+		{"", `{"timestamp":"t","cwd":"ROOT/data","tool_name":"Bash","tool_input":{"command":CMD}}`,
+			`{"permissionDecision":"deny"`},
+		{"copilot-cli", `{"cwd":"ROOT/data","tool_name":"run_in_terminal","tool_input":{"command":CMD}}`,
+			`{"hookSpecificOutput"`},
 	} {
 		payload := strings.NewReplacer("ROOT", dir, "CMD", `"git restore ."`).Replace(row[1])
-		if reply := call(here, row[0], payload); !strings.Contains(reply.Stdout, row[2]) || !strings.Contains(reply.Stdout, "git-discard-db") {
+		reply := call(here, row[0], payload)
+		if !strings.Contains(reply.Stdout, row[2]) || !strings.Contains(reply.Stdout, "git-discard-db") {
 			t.Errorf("%s: got %+v", row[1], reply)
 		}
 	}
@@ -104,15 +109,19 @@ func (panickingReader) Read([]byte) (int, error) { panic("a fault") }
 
 func TestABadPayloadPassesWithAWarning(t *testing.T) {
 	here := newWorkstation(t)
-	replies := []Reply{here.Hook("claude-code", panickingReader{}, nil), send(here, "claude-code", strings.Repeat("(", 200_000), "/")}
+	replies := []Reply{
+		here.Hook("claude-code", panickingReader{}, nil), send(here, "claude-code", strings.Repeat("(", 200_000), "/"),
+	}
 	for _, payload := range []string{
 		"", " \n", "null", "[]", "help", `{"tool_name":"Bash","tool_input":{"command":"git add -A`, `{"unrelated":1}`,
-		`{"tool_name":"Bash","tool_input":{"command":["git"]}}`, `{"a":` + strings.Repeat("[", 5<<20), strings.Repeat(" ", maxPayload+1),
+		`{"tool_name":"Bash","tool_input":{"command":["git"]}}`, `{"a":` + strings.Repeat("[", 5<<20),
+		strings.Repeat(" ", maxPayload+1),
 	} {
 		replies = append(replies, call(here, "claude-code", payload))
 	}
 	for n, reply := range replies {
-		if reply.ExitCode != 0 || !strings.HasPrefix(reply.Stdout, `{"systemMessage":"guard: the command was not checked: `) {
+		if reply.ExitCode != 0 || !strings.HasPrefix(reply.Stdout,
+			`{"systemMessage":"guard: the command was not checked: `) {
 			t.Errorf("case %d: got %+v", n, reply)
 		}
 	}
@@ -136,7 +145,8 @@ func TestOtherToolsPassInSilence(t *testing.T) {
 
 func TestTheHookDoesNotWaitForStdinToClose(t *testing.T) {
 	payload := strings.NewReader(`{"tool_name":"Bash","tool_input":{"command":"git add -A"}}`)
-	if reply := newWorkstation(t).Hook("claude-code", io.MultiReader(payload, panickingReader{}), nil); !strings.Contains(reply.Stdout, "deny") {
+	reply := newWorkstation(t).Hook("claude-code", io.MultiReader(payload, panickingReader{}), nil)
+	if !strings.Contains(reply.Stdout, "deny") {
 		t.Errorf("got %+v", reply)
 	}
 }
@@ -152,7 +162,8 @@ func TestOnlyRealCallsAreRecorded(t *testing.T) {
 		t.Error("a probe was recorded")
 	}
 	here.Env = []string{"CODEX_HOME=/work"}
-	if send(here, "codex", "ls", here.Home); here.LastCall("codex", "/work").IsZero() || !here.LastCall("codex", "").IsZero() {
+	send(here, "codex", "ls", here.Home)
+	if here.LastCall("codex", "/work").IsZero() || !here.LastCall("codex", "").IsZero() {
 		t.Error("the call was not recorded for its profile alone")
 	}
 }
@@ -161,15 +172,19 @@ func TestLogIsPrivateMaskedAndFreeOfPassedCommands(t *testing.T) {
 	here := newWorkstation(t)
 	write(t, here.journal().File(), "")
 	for _, command := range []string{
-		"ls SECRET", "cat SECRET; GUARD_OK=1 git stash clear", "NPM_TOKEN=SECRET npm publish", "git push -f https://me:SECRET@example.invalid/r",
-		"twine upload --password SECRET dist", "vercel --prod --token='SECRET x'", "git commit -m ghp_SECRETSECRETSECRET",
-		`fly deploy -H "Authorization: Bearer SECRET"`, "twine upload -u me -p SECRET dist", "vercel --prod -t SECRET", "dotnet nuget push a -k SECRET",
+		"ls SECRET", "cat SECRET; GUARD_OK=1 git stash clear", "NPM_TOKEN=SECRET npm publish",
+		"git push -f https://me:SECRET@example.invalid/r",
+		"twine upload --password SECRET dist", "vercel --prod --token='SECRET x'",
+		"git commit -m ghp_SECRETSECRETSECRET",
+		`fly deploy -H "Authorization: Bearer SECRET"`, "twine upload -u me -p SECRET dist",
+		"vercel --prod -t SECRET", "dotnet nuget push a -k SECRET",
 		`fly deploy -H "Cookie: session=SECRET"`, "fly deploy set aws_secret_access_key SECRET",
 	} {
 		send(here, "claude-code", command, here.Home)
 	}
 	text, _ := os.ReadFile(here.journal().File())
-	if strings.Contains(string(text), "SECRET") || strings.Count(string(text), "\n") != 12 || !strings.Contains(string(text), `"kind":"override"`) {
+	if strings.Contains(string(text), "SECRET") || strings.Count(string(text), "\n") != 12 ||
+		!strings.Contains(string(text), `"kind":"override"`) {
 		t.Errorf("got:\n%s", text)
 	}
 	if info, _ := os.Stat(here.journal().File()); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
@@ -186,7 +201,8 @@ func TestLogStaysWholeAndBoundedUnderConcurrentHooks(t *testing.T) {
 	}
 	hooks.Wait()
 	entries, err := here.Log(time.Time{})
-	if _, rotated := os.Stat(here.journal().File() + ".1"); err != nil || len(entries) != 60 || rotated != nil && runtime.GOOS != "windows" {
+	_, rotated := os.Stat(here.journal().File() + ".1")
+	if err != nil || len(entries) != 60 || rotated != nil && runtime.GOOS != "windows" {
 		t.Errorf("%d entries, %v, %v", len(entries), err, rotated)
 	}
 }
@@ -194,7 +210,8 @@ func TestLogStaysWholeAndBoundedUnderConcurrentHooks(t *testing.T) {
 func TestAnUnwritableLogChangesNoVerdict(t *testing.T) {
 	here := newWorkstation(t)
 	write(t, filepath.Join(here.Home, ".local"), "a file where a folder should be")
-	if reply := send(here, "claude-code", "git add -A", here.Home); !strings.Contains(reply.Stdout, `"deny"`) || reply.Stderr != "" {
+	reply := send(here, "claude-code", "git add -A", here.Home)
+	if !strings.Contains(reply.Stdout, `"deny"`) || reply.Stderr != "" {
 		t.Errorf("got %+v", reply)
 	}
 }

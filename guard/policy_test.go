@@ -15,7 +15,9 @@ type layers struct{ team, user, project string }
 func (l layers) setUp(t *testing.T) (Workstation, string) {
 	here := newWorkstation(t)
 	dir := filepath.Join(here.Home, "site")
-	for file, text := range map[string]string{here.teamPolicyFile(): l.team, here.userPolicyFile(): l.user, filepath.Join(dir, ".guard.toml"): l.project} {
+	for file, text := range map[string]string{
+		here.teamPolicyFile(): l.team, here.userPolicyFile(): l.user, filepath.Join(dir, ".guard.toml"): l.project,
+	} {
 		if text != "" {
 			write(t, file, text)
 		}
@@ -24,7 +26,8 @@ func (l layers) setUp(t *testing.T) (Workstation, string) {
 }
 
 func rule(section, id, command string, more ...string) string {
-	return fmt.Sprintf("[[%s]]\nid = %q\ncommand = %q\nreason = \"Why.\"\n%s\n", section, id, command, strings.Join(more, "\n"))
+	return fmt.Sprintf("[[%s]]\nid = %q\ncommand = %q\nreason = \"Why.\"\n%s\n", section, id, command,
+		strings.Join(more, "\n"))
 }
 
 func expectRules(t *testing.T, here Workstation, dir string, want map[string]string) {
@@ -44,48 +47,68 @@ func TestDeclaredRulesUnderstandTheShell(t *testing.T) {
 		rule("ask", "module", "python -m jobs.wipe") + rule("ask", "日本語", "./配信.sh"),
 	}.setUp(t)
 	expectRules(t, here, dir, map[string]string{
-		"npm run judge": "npm", "env A=1 timeout 5 pnpm judge": "npm", "yarn run judge --fast": "npm", "bash -c 'npm -s run judge'": "npm",
-		"npm run judge -- --limitless": "npm", "npm run judge -- --limit=5": "", "npm run judge -- -vn5": "", "npm run judge -- $ARGS": "",
-		"npm run judge -- --help": "", "npm run judge:test": "", "GUARD_OK=1 npm run judge": "", "echo npm run judge": "",
+		"npm run judge": "npm", "env A=1 timeout 5 pnpm judge": "npm", "yarn run judge --fast": "npm",
+		"bash -c 'npm -s run judge'":   "npm",
+		"npm run judge -- --limitless": "npm", "npm run judge -- --limit=5": "", "npm run judge -- -vn5": "",
+		"npm run judge -- $ARGS":  "",
+		"npm run judge -- --help": "", "npm run judge:test": "", "GUARD_OK=1 npm run judge": "",
+		"echo npm run judge": "",
 
-		"python3 -u scripts/judge.py": "script", "./scripts/judge.py": "script", "cd scripts && python3.12 judge.py": "script",
-		"uv run --with x scripts/judge.py": "script", "poetry run python scripts/../scripts/judge.py": "script", "python -m scripts.judge": "script",
-		"cd / && python " + filepath.ToSlash(dir) + "/scripts/judge.py": "script", ".venv/bin/python scripts/judge.py": "script",
-		"python judge.py": "", "cd vendor && python scripts/judge.py": "", "cd $X && python judge.py": "", "cat scripts/judge.py": "",
+		"python3 -u scripts/judge.py": "script", "./scripts/judge.py": "script",
+		"cd scripts && python3.12 judge.py": "script",
+		"uv run --with x scripts/judge.py":  "script", "poetry run python scripts/../scripts/judge.py": "script",
+		"python -m scripts.judge": "script",
+		"cd / && python " + filepath.ToSlash(dir) + "/scripts/judge.py": "script",
+		".venv/bin/python scripts/judge.py":                             "script",
+		"python judge.py":                                               "", "cd vendor && python scripts/judge.py": "", "cd $X && python judge.py": "",
+		"cat scripts/judge.py":              "",
 		"python -m pytest scripts/judge.py": "", "python scripts/judge.py --dry-run": "",
 
-		"tool sync --env prod": "prod", "npx tool -C x sync --env=prod": "prod", "tool sync -vf": "prod", "tool sync --env=production": "",
-		"tool list sync -f": "", "tool sync": "", "sudo apt install x": "root", "apt install x": "", "git -C . gc --prune=now": "git", "git gc": "",
-		"python3 -m jobs.wipe": "module", "python jobs/wipe.py": "module", "sh 配信.sh": "日本語", "source ./配信.sh": "日本語", "bash -n 配信.sh": "",
+		"tool sync --env prod": "prod", "npx tool -C x sync --env=prod": "prod", "tool sync -vf": "prod",
+		"tool sync --env=production": "",
+		"tool list sync -f":          "", "tool sync": "", "sudo apt install x": "root", "apt install x": "",
+		"git -C . gc --prune=now": "git", "git gc": "",
+		"python3 -m jobs.wipe": "module", "python jobs/wipe.py": "module", "sh 配信.sh": "日本語",
+		"source ./配信.sh": "日本語", "bash -n 配信.sh": "",
 	})
 	expectRules(t, here, here.Home, map[string]string{"npm run judge": "", "cd site/src && npm run judge": "npm"})
 }
 
 func TestDeclaredOptionsAndPathsHaveManySpellings(t *testing.T) {
-	here, dir := layers{project: `enable = "databases"` + "\n" + rule("deny", "value", "tool sync --env prod --force") + rule("deny", "bundle", "tool wipe -rf") +
-		rule("deny", "operand", "sqlite3 data/news.db") + rule("deny", "folder", "go run ./cmd/batch") + rule("deny", "home", "~/bin/wipe.sh") +
-		rule("deny", "package", "pnpm --filter web build") + rule("deny", "setting", "make batch", `without = "LIMIT=*"`) +
+	here, dir := layers{project: `enable = "databases"` + "\n" +
+		rule("deny", "value", "tool sync --env prod --force") + rule("deny", "bundle", "tool wipe -rf") +
+		rule("deny", "operand", "sqlite3 data/news.db") + rule("deny", "folder", "go run ./cmd/batch") +
+		rule("deny", "home", "~/bin/wipe.sh") +
+		rule("deny", "package", "pnpm --filter web build") +
+		rule("deny", "setting", "make batch", `without = "LIMIT=*"`) +
 		rule("deny", "script", "scripts/judge.py") + rule("deny", "wide", "git　gc") + rule("deny", "host", "pytest") +
-		rule("deny", "memory", "duckdb") + rule("deny", "shown", "vault read", "printed = true") + rule("deny", "anywhere", "mix ** seed") +
+		rule("deny", "memory", "duckdb") + rule("deny", "shown", "vault read", "printed = true") +
+		rule("deny", "anywhere", "mix ** seed") +
 		rule("deny", "argument", "tox -e py311"),
 	}.setUp(t)
 	expectRules(t, here, dir, map[string]string{
-		"tool --env=prod sync --force": "value", "tool --env prod sync --force": "value", "tool sync --env dev --force": "",
-		"tool wipe -fr": "bundle", "tool wipe -r -f": "bundle", "tool wipe -r": "",
+		"tool --env=prod sync --force": "value", "tool --env prod sync --force": "value",
+		"tool sync --env dev --force": "",
+		"tool wipe -fr":               "bundle", "tool wipe -r -f": "bundle", "tool wipe -r": "",
 		"sqlite3 ./data/news.db": "operand", "cd data && sqlite3 news.db": "operand", "sqlite3 news.db": "",
-		"go run ./cmd/batch/": "folder", "cd cmd/batch && go run .": "folder", "go run .": "", "sh ~/bin/wipe.sh": "home",
+		"go run ./cmd/batch/": "folder", "cd cmd/batch && go run .": "folder", "go run .": "",
+		"sh ~/bin/wipe.sh":        "home",
 		"pnpm --filter=web build": "package", "pnpm --filter api build": "",
-		"make batch": "setting", "make batch LIMIT=5": "", "LIMIT=5 make batch": "", "DRY_RUN=1 make batch": "", "DRY_RUN=0 make batch": "setting",
-		"python < scripts/judge.py": "script", "python -mscripts.judge": "script", "python -m cProfile -o out scripts/judge.py": "script",
-		"coverage run scripts/judge.py": "script", "scripts/judge.py --dry-run false": "script", "python other.py < scripts/judge.py": "",
-		"git gc": "wide", "pytest": "host", "docker compose exec app pytest": "", "duckdb :memory:": "memory",
+		"make batch": "setting", "make batch LIMIT=5": "", "LIMIT=5 make batch": "", "DRY_RUN=1 make batch": "",
+		"DRY_RUN=0 make batch":      "setting",
+		"python < scripts/judge.py": "script", "python -mscripts.judge": "script",
+		"python -m cProfile -o out scripts/judge.py": "script",
+		"coverage run scripts/judge.py":              "script", "scripts/judge.py --dry-run false": "script",
+		"python other.py < scripts/judge.py": "",
+		"git gc":                             "wide", "pytest": "host", "docker compose exec app pytest": "", "duckdb :memory:": "memory",
 		"vault read a | head": "shown", "a=$(vault read a)": "", "vault read a | wc -c": "", "(vault read a) > out": "",
 		"mix seed": "anywhere", "mix do a b seed": "anywhere", "mix do a b": "", "tox -e py311": "argument",
 	})
 }
 
 func TestABrokenLayerDoesNotTakeTheNextOneAlong(t *testing.T) {
-	here, dir := layers{team: rule("pass", "team", "a", "typo = 1"), project: `disable = "team"` + "\n" + rule("deny", "own", "b")}.setUp(t)
+	here, dir := layers{team: rule("pass", "team", "a", "typo = 1"),
+		project: `disable = "team"` + "\n" + rule("deny", "own", "b")}.setUp(t)
 	expectRules(t, here, dir, map[string]string{"b": "own"})
 }
 
@@ -106,14 +129,19 @@ func TestAnIDThatTheTeamTakesCostsAProjectNoRule(t *testing.T) {
 
 func TestLayersAddUp(t *testing.T) {
 	here, dir := layers{
-		team: "require = [\"git-add-all\"]\nenable = \"disks\"\n" + rule("deny", "team", "./scripts/wipe.sh") + rule("pass", "team-pass", "tool"),
+		team: "require = [\"git-add-all\"]\nenable = \"disks\"\n" + rule("deny", "team", "./scripts/wipe.sh") +
+			rule("pass", "team-pass", "tool"),
 		user: "disable = [\"git-force-push\", \"kubectl-delete\"]\n" + rule("watch", "seen", "curl"),
-		project: "override = \"SITE_OK\"\ndisable = [\"publish\", \"git-add-all\", \"team\"]\n" + rule("ask", "project", "tool") +
-			rule("pass", "preview", "npm run deploy:preview") + rule("pass", "sly", "git add") + rule("pass", "slyer", "wipe.sh"),
+		project: "override = \"SITE_OK\"\ndisable = [\"publish\", \"git-add-all\", \"team\"]\n" +
+			rule("ask", "project", "tool") +
+			rule("pass", "preview", "npm run deploy:preview") + rule("pass", "sly", "git add") +
+			rule("pass", "slyer", "wipe.sh"),
 	}.setUp(t)
 	expectRules(t, here, dir, map[string]string{
-		"git add -A": "git-add-all", "bash scripts/wipe.sh": "team", "npm publish": "", "git push -f": "", "tool": "project",
-		"pnpm deploy:preview": "", "npm run deploy:preview && npm run deploy": "deploy", "mkfs /dev/sda": "format-disk", "dropdb x": "",
+		"git add -A": "git-add-all", "bash scripts/wipe.sh": "team", "npm publish": "", "git push -f": "",
+		"tool":                "project",
+		"pnpm deploy:preview": "", "npm run deploy:preview && npm run deploy": "deploy",
+		"mkfs /dev/sda": "format-disk", "dropdb x": "",
 		"GUARD_OK=1 git stash clear": "git-discard-work", "SITE_OK=1 git stash clear": "",
 	})
 	verdict := mustCheck(t, here, "curl x; git stash clear", dir)
@@ -173,7 +201,8 @@ func TestAMistakeNamesItsLineAndFixAndSkipsOnlyItsLayer(t *testing.T) {
 		strings.Repeat("# padding\n", policy.MaxSize/10+1): "larger than 256 KiB",
 	} {
 		here, dir := layers{user: rule("ask", "mine", "mine"), project: text}.setUp(t)
-		if verdict := mustCheck(t, here, "mine", dir); verdict.Rule != "mine" || len(verdict.Warnings) != 1 || !strings.Contains(verdict.Warnings[0], want) {
+		verdict := mustCheck(t, here, "mine", dir)
+		if verdict.Rule != "mine" || len(verdict.Warnings) != 1 || !strings.Contains(verdict.Warnings[0], want) {
 			t.Errorf("%.60q: want %q, got %q %q", text, want, verdict.Rule, verdict.Warnings)
 		}
 	}
@@ -187,15 +216,18 @@ func TestEveryShippedRulePassesItsTable(t *testing.T) {
 }
 
 func TestAWrongExampleFails(t *testing.T) {
-	here, dir := layers{project: rule("deny", "a", "x y", `stops = ["x y", "x z", "git add -A"]`, `passes = ["x", "sudo x y"]`)}.setUp(t)
-	if report, _ := here.Test(dir, nil); len(report.Problems) != 3 || !strings.Contains(report.Problems[0], ".guard.toml:2: rule a: `x z` is in stops") {
+	here, dir := layers{project: rule("deny", "a", "x y", `stops = ["x y", "x z", "git add -A"]`,
+		`passes = ["x", "sudo x y"]`)}.setUp(t)
+	report, _ := here.Test(dir, nil)
+	if len(report.Problems) != 3 || !strings.Contains(report.Problems[0], ".guard.toml:2: rule a: `x z` is in stops") {
 		t.Errorf("got %q", report.Problems)
 	}
 }
 
 func TestAnInsteadThatIsStoppedIsNoted(t *testing.T) {
 	here, dir := layers{project: rule("deny", "a", "x", `instead = "x --safe"`)}.setUp(t)
-	if report, _ := here.Test(dir, nil); !report.OK() || len(report.Notices) != 1 || !strings.Contains(report.Notices[0], "stops its own instead") {
+	report, _ := here.Test(dir, nil)
+	if !report.OK() || len(report.Notices) != 1 || !strings.Contains(report.Notices[0], "stops its own instead") {
 		t.Errorf("got %q", report.Notices)
 	}
 }

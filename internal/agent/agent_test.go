@@ -87,11 +87,14 @@ func TestFoldersAndConversations(t *testing.T) {
 func TestNoAnswerHoldsAHiddenCharacter(t *testing.T) {
 	const text, want = "a\u009b\u202e\x1bb", `a\u009b\u202e\x1bb`
 	for _, description := range All() {
-		for _, answer := range []Answer{{Decision: Deny, Reason: text}, {Decision: Ask, Reason: text}, {Warning: text}} {
+		for _, answer := range []Answer{
+			{Decision: Deny, Reason: text}, {Decision: Ask, Reason: text}, {Warning: text},
+		} {
 			reply := description.Reply(answer)
 			var decoded any
 			_ = json.Unmarshal([]byte(reply.Stdout), &decoded)
-			shown := strings.Contains(reply.Stderr, want) || decoded != nil && strings.Contains(reply.Stdout, quoted(want))
+			shown := strings.Contains(reply.Stderr, want) || decoded != nil &&
+				strings.Contains(reply.Stdout, quoted(want))
 			if !shown || strings.ContainsAny(reply.Stdout+reply.Stderr, "\u009b\u202e\x1b") {
 				t.Errorf("%s: got %#v", description.ID, reply)
 			}

@@ -32,7 +32,9 @@ var secretForms = []string{
 }
 
 func TestNoFormShowsItsSecret(t *testing.T) {
-	for _, secret := range []string{"swordfish", "hunter2", "Tr0ub4dor", "482913", "sk_test_4eC39HqLyjWDarjtT1zd", "合言葉"} {
+	for _, secret := range []string{
+		"swordfish", "hunter2", "Tr0ub4dor", "482913", "sk_test_4eC39HqLyjWDarjtT1zd", "合言葉",
+	} {
 		for _, form := range secretForms {
 			got := MaskCommand(strings.ReplaceAll(form, "§", secret))
 			if strings.Contains(got, secret) {
@@ -51,7 +53,9 @@ func TestAGeneratedKeyIsMaskedWhereverItStands(t *testing.T) {
 		for range 32 {
 			key += string(alphabet[random.IntN(len(alphabet))])
 		}
-		for _, form := range []string{"§", "tool §", "tool §==", "tool --§", "npm run §", "git push -f §", "rm -rf a/§"} {
+		for _, form := range []string{
+			"§", "tool §", "tool §==", "tool --§", "npm run §", "git push -f §", "rm -rf a/§",
+		} {
 			got := MaskCommand(strings.ReplaceAll(form, "§", key))
 			if strings.Contains(got, key) {
 				t.Fatalf("%s: got %s", form, got)
@@ -66,7 +70,8 @@ func TestOrdinaryStopsStayAsTheyAre(t *testing.T) {
 		"git push -f origin feature/auth main", "git reset --hard HEAD~1", "git reset --hard 5d2c256", "git clean -fdx",
 		"git -C site stash drop stash@{0}", "git push -f git@example.invalid:team/site", "GUARD_OK=1 git stash clear",
 		"rm -rf ~", `rm -rf "$DIR"/*`, "rm 'データ/news 2.db'", "sudo -E rm -rf /", `rm -rf C:\Users\me`,
-		"find . -name '*.db' -delete", "cat .env", "pnpm run deploy:prod", "npm run judge", "make deploy ENV=production",
+		"find . -name '*.db' -delete", "cat .env", "pnpm run deploy:prod", "npm run judge",
+		"make deploy ENV=production",
 		"timeout 60 npx wrangler pages deploy --env production", "terraform destroy -auto-approve", "vercel --prod",
 		"python scripts/judge.py", "./scripts/deploy.sh", "python manage.py flush", "twine upload dist/*",
 		"docker compose down -v", "kubectl delete namespace prod", "aws s3 rb s3://site --force", "guard uninstall",

@@ -33,8 +33,9 @@ func newPhrases() phrases {
 		behind: regexp.MustCompile(`(?i)\b(?:is|are)\W+(?:strictly\W+)?` +
 			`(?:forbidden|prohibited|banned|blocked|not allowed|not permitted)|` +
 			`\b(?:must|should) (?:not|never) be\b|^\W*[❌🚫]|ではなく|` + japanese),
-		announcement: regexp.MustCompile(`(?i)` + negation + `|^\W*(?:bad|wrong|incorrect|don['’]?ts|NG)\b|悪い例|` + japanese),
-		approval:     regexp.MustCompile(`(?i)\b(?:good|correct|right|instead|use|always|do)\b|[✅✓]|良い例|代わりに|使う|必ず`),
+		announcement: regexp.MustCompile(`(?i)` + negation + `|^\W*(?:bad|wrong|incorrect|don['’]?ts|NG)\b|悪い例|` +
+			japanese),
+		approval: regexp.MustCompile(`(?i)\b(?:good|correct|right|instead|use|always|do)\b|[✅✓]|良い例|代わりに|使う|必ず`),
 		// "Must" is a double negative in Japanese.
 		obligation: regexp.MustCompile(`(?:なければ|なくては|なくちゃ|なきゃ|ないと|ねば)(?:なら|なり|いけ|ダメ|だめ)(?:ない|ません)?`),
 		reminder:   regexp.MustCompile(`(?i)\b(?:forget|skip|hesitate)\b|\bdo['’]?s? (?:and|&|/) don`),

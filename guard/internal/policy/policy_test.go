@@ -34,7 +34,9 @@ func TestALayerOutlivesTheBytesItWasReadFrom(t *testing.T) {
 
 // A rule matches at least what its own command is read as, so the prefilter must keep it for that.
 func TestThePrefilterKeepsARuleForWhatItsCommandIsReadAs(t *testing.T) {
-	runners := []string{"", "npx ", "uvx ", "pnpm dlx ", "npm run ", "python -m ", "python ", "sh ", "make ", "tool -x "}
+	runners := []string{
+		"", "npx ", "uvx ", "pnpm dlx ", "npm run ", "python -m ", "python ", "sh ", "make ", "tool -x ",
+	}
 	words := []string{
 		"tool", "aws-cdk", "firebase-tools", "netlify-cli", "@changesets/cli", "@scope/tool", "wrangler@3", "ruff==1",
 		"python3.12", "py", "pypy3", "pip3", "Git.exe", "npm.cmd", `bin\tool`, "a.b.c", "./a/b.sh", "a/b/", "配信.sh",

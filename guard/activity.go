@@ -28,7 +28,11 @@ func (w Workstation) recordCall(caller agent.Description) {
 	if w.Home == "" {
 		return
 	}
-	marker := w.callMarker(caller.ID, w.Getenv(caller.ProfileVariable))
+	profile := w.Getenv(caller.ProfileVariable)
+	if caller.ProfilesShareLastCall {
+		profile = ""
+	}
+	marker := w.callMarker(caller.ID, profile)
 	now := time.Now()
 	err := os.Chtimes(marker, now, now)
 	if err == nil {
@@ -43,7 +47,7 @@ func (w Workstation) recordCall(caller agent.Description) {
 // profile is the value of the agent's relocating variable, or "" when it is unset.
 func (w Workstation) LastCall(agentID, profile string) time.Time {
 	description, _ := agent.Find(agentID)
-	if description.ProfileVariable == "" {
+	if description.ProfileVariable == "" || description.ProfilesShareLastCall {
 		profile = ""
 	}
 	info, err := os.Stat(w.callMarker(agentID, profile))

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"guard/installer/internal/agents"
-	"guard/installer/internal/shapes"
 	"guard/internal/process"
 	"guard/internal/safefile"
 )
@@ -187,8 +186,12 @@ func (s Scope) runs(path string) bool { return s.versionOf(path) != "" }
 
 // SelfTest runs a binary's hook on a stopped and a passed command, and returns its version.
 func (s Scope) SelfTest(path string) (version string, err error) {
-	if version = s.versionOf(path); version == "" {
+	version = s.versionOf(path)
+	if version == "" {
 		return "", errors.New("it does not run and print its version")
 	}
-	return version, agents.All()[0].Verify(s.site("", path), shapes.Launch{Argv: []string{path, "hook", "claude-code"}})
+	// Any agent's format would do.
+	sample := agents.All()[0].Setup
+	site := sample.DefaultProfile(s.Workstation).Site(s.Workstation, path)
+	return version, sample.Verify(context.Background(), site, site.DirectLaunch())
 }

@@ -1,6 +1,7 @@
 package installer
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,70 +10,111 @@ import (
 
 	"guard/guard"
 	"guard/installer/internal/doctor"
+	"guard/internal/safefile"
 )
 
-// checkMachine fills in what is not about one agent: the binary, the policy, recent failures and other projects.
-func (s Scope) checkMachine(report *Report, subjects []doctor.Subject) {
-	report.Findings = []Finding{}
-	add := func(level, file, cause, detail, fix string) {
-		report.Findings = append(report.Findings, Finding{Level: level, File: file, Cause: cause, Detail: detail, Fix: fix})
+// checkMachine checks what is not about one agent. It fills in the report's binary version and policy layers.
+func (s Scope) checkMachine(report *Report, profiles int) (findings []Finding) {
+	if profiles == 0 {
+		findings = append(findings, Finding{
+			Level:  doctor.Error,
+			Cause:  "no agent was found",
+			Detail: "looked for " + strings.Join(AgentNames(), ", "),
+			Fix:    "install one, then run `guard register-hooks`",
+		})
 	}
-	if len(subjects) == 0 {
-		add(doctor.Error, "", "no agent was found", "looked for "+strings.Join(AgentNames(), ", "), "install one, then run `guard register-hooks`")
-	}
-	version, err := s.SelfTest(report.Binary.Path)
-	if report.Binary.Version = version; err != nil {
-		add(doctor.Error, report.Binary.Path, "the installed binary is missing or does not work", err.Error(), "run `guard install`")
-	} else if version != s.Version {
-		add(doctor.Warning, report.Binary.Path, fmt.Sprintf("the hooks run version %s, and this guard is %s", version, s.Version), "", "run `guard install` with the one that you want")
-	}
+	findings = append(findings, s.checkState()...)
+	findings = append(findings, s.checkBinary(&report.Binary)...)
 	policy := s.Workstation.Policy(report.Dir)
 	report.Layers = policy.Layers
 	for _, mistake := range policy.Mistakes {
-		place := mistake.File
-		if mistake.Line > 0 {
-			place += fmt.Sprint(":", mistake.Line)
-		}
-		if mistake.SkipsLayer {
-			add(doctor.Error, place, "this policy file has a mistake, so its rules are skipped", mistake.Text, "correct it; `guard test` checks it")
-		} else {
-			add(doctor.Warning, place, "this line of the policy does not work as written", mistake.Text, "change or remove it")
-		}
+		findings = append(findings, policyFinding(mistake))
 	}
-	entries, _ := s.Workstation.Log(time.Now().Add(-24 * time.Hour))
-	if failures := slices.DeleteFunc(entries, func(entry guard.LogEntry) bool { return entry.Error == "" }); len(failures) > 0 {
-		add(doctor.Warning, filepath.Join(s.Workstation.StateDir(), "log.jsonl"), fmt.Sprintf("hook failures in the last day: %d", len(failures)),
-			"the latest: "+failures[len(failures)-1].Error, "see `guard log`")
-	}
-	report.OtherProjects = otherProjects(subjects, report.Dir)
+	return append(findings, s.checkLog()...)
 }
 
-// otherProjects looks at every folder that any agent has been used in, for each agent.
-func otherProjects(subjects []doctor.Subject, current string) []Finding {
-	const mostProjects = 300
-	var dirs []string
-	for _, subject := range subjects {
-		dirs = append(dirs, subject.Projects()...)
+// checkState matters because only the state knows the profiles that a flag or a variable once named.
+func (s Scope) checkState() []Finding {
+	_, err := s.readState()
+	var failure *safefile.Error
+	if !errors.As(err, &failure) {
+		return nil
 	}
-	slices.Sort(dirs)
-	dirs = slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool { return dir == current || !filepath.IsAbs(dir) || !exists(dir) })
-	findings := []Finding{}
-	for _, subject := range subjects {
-		// What is wrong everywhere is no fault of a project's.
-		subject.Quick, subject.Cwd = true, rootOf(current)
-		everywhere := doctor.Inspect(subject).Findings()
-		for _, dir := range dirs[:min(len(dirs), mostProjects)] {
-			subject.Cwd = dir
-			for _, finding := range doctor.Inspect(subject).Findings() {
-				if finding.Level != doctor.Error || slices.ContainsFunc(everywhere, func(general Finding) bool { return general.File == finding.File }) {
-					continue
-				}
-				finding.Level, finding.Cause = doctor.Warning, subject.Profile.Name+" is unprotected in this project: "+finding.Cause
-				if !slices.Contains(findings, finding) {
-					findings = append(findings, finding)
-				}
-			}
-		}
+	return []Finding{{
+		Level:  doctor.Error,
+		File:   failure.File,
+		Cause:  "doctor can't read the install's state, and may have missed profiles",
+		Detail: failure.Err.Error(),
+		Fix:    "make it readable, or remove it and run `guard install`",
+	}}
+}
+
+func (s Scope) checkBinary(binary *Binary) []Finding {
+	version, err := s.SelfTest(binary.Path)
+	binary.Version = version
+	switch {
+	case err != nil:
+		return []Finding{{
+			Level:  doctor.Error,
+			File:   binary.Path,
+			Cause:  "the installed binary is missing or does not work",
+			Detail: err.Error(),
+			Fix:    "run `guard install`",
+		}}
+	case version != s.Version:
+		return []Finding{{
+			Level: doctor.Warning,
+			File:  binary.Path,
+			Cause: fmt.Sprintf("the hooks run version %s, and this guard is %s", version, s.Version),
+			Fix:   "run `guard install` with the one that you want",
+		}}
+	}
+	return nil
+}
+
+func policyFinding(mistake guard.Mistake) Finding {
+	finding := Finding{
+		Level:  doctor.Warning,
+		File:   mistake.File,
+		Cause:  "this line of the policy does not work as written",
+		Detail: mistake.Text,
+		Fix:    "change or remove it",
+	}
+	if mistake.Line > 0 {
+		finding.File += fmt.Sprint(":", mistake.Line)
+	}
+	if mistake.SkipsLayer {
+		finding.Level = doctor.Error
+		finding.Cause = "this policy file has a mistake, so its rules are skipped"
+		finding.Fix = "correct it; `guard test` checks it"
+	}
+	return finding
+}
+
+// checkLog warns of the hook's failures in the last day.
+func (s Scope) checkLog() (findings []Finding) {
+	file := filepath.Join(s.Workstation.StateDir(), "log.jsonl")
+	entries, err := s.Workstation.Log(time.Now().Add(-24 * time.Hour))
+	if err != nil {
+		findings = append(findings, Finding{
+			Level:  doctor.Warning,
+			File:   file,
+			Cause:  "doctor can't read the log, and may have missed hook failures",
+			Detail: err.Error(),
+			Fix:    "make it readable, or move it away",
+		})
+	}
+	failures := slices.DeleteFunc(entries, func(entry guard.LogEntry) bool {
+		return entry.Error == "" || doctor.InFuture(entry.Time)
+	})
+	if len(failures) > 0 {
+		findings = append(findings, Finding{
+			Level:  doctor.Warning,
+			File:   file,
+			Cause:  fmt.Sprintf("hook failures in the last day: %d", len(failures)),
+			Detail: "the latest: " + failures[len(failures)-1].Error,
+			Fix:    "see `guard log`",
+		})
 	}
 	return findings
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"guard/installer/internal/agents"
+	"guard/installer/internal/setup"
 	"guard/installer/internal/shapes"
 	"guard/internal/safefile"
 )
@@ -44,7 +45,7 @@ type Change struct {
 
 // editor applies shapes to files.
 type editor struct {
-	*state
+	state            *state
 	removing, dryRun bool
 	earlier          earlierEdits
 }
@@ -61,18 +62,19 @@ type earlierEdit struct {
 func profileOf(file string) string { return safefile.Destination(filepath.Dir(file)) }
 
 func (edits earlierEdits) record(plan planned) {
-	destination := safefile.Destination(plan.File)
+	destination := safefile.Destination(plan.target.File)
 	edit, found := edits[destination]
 	if !found {
 		edit.before = plan.before
 	}
-	edit.followedIn = append(edit.followedIn, profileOf(plan.File))
+	edit.followedIn = append(edit.followedIn, profileOf(plan.target.File))
 	edits[destination] = edit
 }
 
 // lastFollowed returns the file's content as the plan's profile last knew it.
 func (edits earlierEdits) lastFollowed(plan planned) []byte {
-	if edit, found := edits[safefile.Destination(plan.File)]; found && !slices.Contains(edit.followedIn, profileOf(plan.File)) {
+	edit, found := edits[safefile.Destination(plan.target.File)]
+	if found && !slices.Contains(edit.followedIn, profileOf(plan.target.File)) {
 		return edit.before
 	}
 	return plan.before
@@ -80,18 +82,13 @@ func (edits earlierEdits) lastFollowed(plan planned) []byte {
 
 // planned is one file's content before and after, worked out before anything is written.
 type planned struct {
-	agents.Target
+	target        setup.Target
 	before, after []byte
 	memo          shapes.Memo
 }
 
-type fileError struct {
-	file string
-	error
-}
-
 // edit changes a target and what follows from it, starting again if the agent writes in between.
-func (e editor) edit(agent string, target agents.Target) []Change {
+func (e editor) edit(agent string, target setup.Target) []Change {
 	const attempts = 5
 	for attempt := 1; ; attempt++ {
 		plans, failure := e.plan(target)
@@ -102,24 +99,26 @@ func (e editor) edit(agent string, target agents.Target) []Change {
 			e.earlier.record(plans[0])
 			return e.describe(agent, plans)
 		}
-		if !errors.Is(failure.error, safefile.ErrChanged) || attempt == attempts {
-			return []Change{{Agent: agent, File: failure.file, Status: Failed, Note: failure.Error()}}
+		if !errors.Is(failure.Err, safefile.ErrChanged) || attempt == attempts {
+			return []Change{{Agent: agent, File: failure.File, Status: Failed, Note: failure.Err.Error()}}
 		}
 	}
 }
 
-func (e editor) plan(target agents.Target) ([]planned, *fileError) {
-	plan := planned{Target: target, memo: shapes.Memo{}}
-	maps.Copy(plan.memo, e.Files[safefile.Destination(target.File)])
+func (e editor) plan(target setup.Target) ([]planned, *safefile.Error) {
+	plan := planned{target: target, memo: shapes.Memo{}}
+	maps.Copy(plan.memo, e.state.Files[safefile.Destination(target.File)])
 	apply := target.Shape.Add
 	if e.removing {
 		apply = target.Shape.Remove
 	}
 	var err error
-	if plan.before, err = safefile.Read(target.File); err == nil {
+	plan.before, err = safefile.Read(target.File)
+	if err == nil {
 		plan.after, err = apply(plan.before, plan.memo)
 	}
-	if _, edited := e.Files[safefile.Destination(target.File)]; err != nil && e.removing && !edited && e.Binary != "" {
+	_, edited := e.state.Files[safefile.Destination(target.File)]
+	if err != nil && e.removing && !edited && e.state.Binary != "" {
 		// A broken file that guard has never written to must not hold up the uninstall.
 		plan.after, err = plan.before, nil
 	}
@@ -127,7 +126,7 @@ func (e editor) plan(target agents.Target) ([]planned, *fileError) {
 		err = safefile.Writable(target.File)
 	}
 	if err != nil {
-		return nil, &fileError{target.File, err}
+		return nil, &safefile.Error{File: target.File, Err: err}
 	}
 	if target.Then == nil {
 		return []planned{plan}, nil
@@ -136,37 +135,42 @@ func (e editor) plan(target agents.Target) ([]planned, *fileError) {
 	return append([]planned{plan}, following...), failure
 }
 
-// writeAll takes the earlier files back when one fails: Codex's hooks and their trust only work together.
-func (e editor) writeAll(plans []planned) *fileError {
+// writeAll takes the earlier files back when one fails: a hook and the record that trusts it only work together.
+func (e editor) writeAll(plans []planned) *safefile.Error {
 	for n, plan := range plans {
-		if err := e.write(plan); err != nil {
-			for _, written := range plans[:n] {
-				if !safefile.Same(written.before, written.after) {
-					_ = safefile.Swap(written.File, written.after, written.before, cmp.Or(written.Mode, 0o644)) // The first failure is the one to report.
-				}
-			}
-			return &fileError{plan.File, err}
+		err := e.write(plan)
+		if err == nil {
+			continue
 		}
+		for _, written := range plans[:n] {
+			if !safefile.Same(written.before, written.after) {
+				// The first failure is the one to report.
+				_ = safefile.Swap(written.target.File, written.after, written.before, written.mode())
+			}
+		}
+		return &safefile.Error{File: plan.target.File, Err: err}
 	}
 	return nil
 }
+
+func (p planned) mode() fs.FileMode { return cmp.Or(p.target.Mode, 0o644) }
 
 func (e editor) write(plan planned) error {
 	if safefile.Same(plan.before, plan.after) {
 		return nil
 	}
-	destination := safefile.Destination(plan.File)
+	destination := safefile.Destination(plan.target.File)
 	if !e.removing {
 		// The state is saved first: a memo without its edit is harmless, and the reverse is not.
-		e.Files[destination] = plan.memo
-		if err := e.makeDirs(filepath.Dir(destination)); err != nil {
+		e.state.Files[destination] = plan.memo
+		if err := e.state.makeDirs(filepath.Dir(destination)); err != nil {
 			return err
 		}
-		if err := e.backUp(destination, plan.before); err != nil {
+		if err := e.state.backUp(destination, plan.before); err != nil {
 			return err
 		}
 	}
-	return safefile.Swap(plan.File, plan.before, plan.after, cmp.Or(plan.Mode, 0o644))
+	return safefile.Swap(plan.target.File, plan.before, plan.after, plan.mode())
 }
 
 func (s *state) backupDir() string { return filepath.Join(filepath.Dir(s.file), "backups") }
@@ -180,7 +184,8 @@ func (s *state) backUp(file string, content []byte) error {
 		return err
 	}
 	hash := sha256.Sum256([]byte(file))
-	name := filepath.Join(s.backupDir(), fmt.Sprintf("%s-%x-%s", strings.TrimPrefix(filepath.Base(filepath.Dir(file)), "."), hash[:4], filepath.Base(file)))
+	folder := strings.TrimPrefix(filepath.Base(filepath.Dir(file)), ".")
+	name := filepath.Join(s.backupDir(), fmt.Sprintf("%s-%x-%s", folder, hash[:4], filepath.Base(file)))
 	if _, err := os.Stat(name); err == nil {
 		name += ".latest"
 	}
@@ -192,18 +197,18 @@ func (s *state) backUp(file string, content []byte) error {
 
 func (e editor) describe(agent string, plans []planned) (changes []Change) {
 	for _, plan := range plans {
-		change := Change{Agent: agent, File: plan.File, Status: Added, Note: plan.Note}
-		without, _ := plan.Shape.Remove(plan.before, shapes.Memo{})
+		change := Change{Agent: agent, File: plan.target.File, Status: Added, Note: plan.target.Note}
+		without, _ := plan.target.Shape.Remove(plan.before, shapes.Memo{})
 		switch {
 		case safefile.Same(plan.before, plan.after):
 			change.Status = Unchanged
 		case e.removing:
 			change.Status, change.Note = Removed, ""
-		case plan.Note == "" && !safefile.Same(without, plan.before):
+		case plan.target.Note == "" && !safefile.Same(without, plan.before):
 			change.Status = Updated
 		}
 		if e.dryRun {
-			change.Diff = string(diff.Diff(plan.File, plan.before, plan.File, plan.after))
+			change.Diff = string(diff.Diff(plan.target.File, plan.before, plan.target.File, plan.after))
 		}
 		changes = append(changes, change)
 	}

@@ -4,11 +4,12 @@ package installer
 
 import (
 	"os"
-	"runtime"
 	"slices"
 
 	"guard/guard"
 	"guard/installer/internal/agents"
+	"guard/installer/internal/setup"
+	"guard/internal/agent"
 	"guard/internal/statedir"
 )
 
@@ -24,36 +25,35 @@ func (s Scope) stateDir() string { return statedir.Path(s.Workstation, s.System)
 
 // AgentNames lists the agents that are looked for.
 func AgentNames() (names []string) {
-	for _, agent := range agents.All() {
-		names = append(names, agent.Name)
+	for _, description := range agent.All() {
+		names = append(names, description.Name)
 	}
 	return names
 }
 
-func (s Scope) site(dir, binary string) agents.Site {
-	return agents.Site{Workstation: s.Workstation, OS: runtime.GOOS, Dir: dir, Binary: binary}
-}
-
-// profiles finds every agent's settings folders. In the system scope each agent has one, without a folder.
-func (s Scope) profiles(remembered *state, flagged map[string][]string) (profiles []agents.Profile) {
-	for _, agent := range agents.All() {
-		named := slices.DeleteFunc(slices.Clone(remembered.Profiles[agent.ID]), func(dir string) bool { return !exists(dir) })
-		found := agent.Profiles(s.Workstation, append(named, flagged[agent.ID]...), remembered.created)
+// profiles finds every agent's settings folders. flagged maps agents' ids to further ones.
+// In the install for all users each agent has one profile, without a folder.
+func (s Scope) profiles(remembered *state, flagged map[string][]string) (profiles []setup.Profile) {
+	isGone := func(dir string) bool { return !exists(dir) }
+	for _, known := range agents.All() {
+		id := known.Setup.Description.ID
+		named := slices.DeleteFunc(slices.Clone(remembered.Profiles[id]), isGone)
+		found := known.Setup.Profiles(s.Workstation, append(named, flagged[id]...), remembered.created)
 		if !s.System {
 			profiles = append(profiles, found...)
-		} else if agent.System != nil && (agent.Tested || len(found) > 0) {
+		} else if known.Setup.System != nil && (known.Setup.Tested || len(found) > 0) {
 			// Root can't see what other users have installed, or will.
-			profiles = append(profiles, agents.Profile{Agent: agent, IsDefault: true})
+			profiles = append(profiles, setup.Profile{Agent: known.Setup, IsDefault: true})
 		}
 	}
 	return profiles
 }
 
-func (s Scope) targets(profile agents.Profile, site agents.Site) []agents.Target {
+func (s Scope) targets(profile setup.Profile, site setup.Site) []setup.Target {
 	if s.System {
-		return profile.System(site)
+		return profile.Agent.System(site)
 	}
-	return profile.User(site)
+	return profile.Agent.User(site)
 }
 
 func exists(path string) bool {

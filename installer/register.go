@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"guard/guard"
-	"guard/installer/internal/agents"
 	"guard/installer/internal/doctor"
+	"guard/installer/internal/setup"
+	"guard/internal/agent"
 	"guard/internal/process"
 	"guard/internal/safefile"
 	"guard/internal/statedir"
@@ -28,11 +29,14 @@ type RegisterOptions struct {
 
 // begin locks the scope and reads its state.
 func (s Scope) begin() (unlock func(), remembered *state, err error) {
+	// Taking the lock creates these folders.
 	missing := safefile.MissingDirs(s.stateDir())
-	if unlock, err = statedir.Lock(s.Workstation, s.System, "install", 2*time.Minute); err != nil {
+	unlock, err = statedir.Lock(s.Workstation, s.System, "install", 2*time.Minute)
+	if err != nil {
 		return nil, nil, err
 	}
-	if remembered, err = s.readState(); err != nil {
+	remembered, err = s.readState()
+	if err != nil {
 		unlock()
 		return nil, nil, err
 	}
@@ -47,16 +51,17 @@ func (s Scope) Register(options RegisterOptions) (changes []Change, err error) {
 	if err != nil {
 		return nil, err
 	}
-	remembered, err := s.readState()
-	if !options.DryRun {
-		var unlock func()
-		if unlock, remembered, err = s.begin(); err == nil {
-			defer unlock()
-		}
+	var remembered *state
+	unlock := func() {}
+	if options.DryRun {
+		remembered, err = s.readState()
+	} else {
+		unlock, remembered, err = s.begin()
 	}
 	if err != nil {
 		return nil, err
 	}
+	defer unlock()
 	binary, err := s.binaryToRegister(remembered, options.DryRun)
 	if err != nil {
 		return nil, err
@@ -75,50 +80,72 @@ func (s Scope) Register(options RegisterOptions) (changes []Change, err error) {
 	return changes, errors.Join(err, remembered.save())
 }
 
-func (s Scope) registerProfile(profile agents.Profile, binary string, files editor) (changes []Change) {
-	site := s.site(profile.Dir, binary)
+func (s Scope) registerProfile(profile setup.Profile, binary string, files editor) (changes []Change) {
+	site := profile.Site(s.Workstation, binary)
 	targets := s.targets(profile, site)
 	for _, file := range filesOf(targets) {
 		if profile.Named && s.isCommitted(file) {
-			return []Change{{Agent: profile.ID, File: file, Status: Failed,
-				Note: "it is committed in a project, where a personal path would break it for others; use a profile outside the repository"}}
+			const note = "it is committed in a project, where a personal path would break it for others; " +
+				"use a profile outside the repository"
+			return []Change{{Agent: site.Agent.ID, File: file, Status: Failed, Note: note}}
 		}
 	}
-	// XDG_CONFIG_HOME moves a default profile, and may be different by the time of the uninstall.
-	moved := !s.System && profile.IsDefault && profile.Dir != profile.DefaultProfile(guard.Workstation{Home: s.Workstation.Home}).Dir
-	if (profile.Named || moved) && !slices.Contains(files.Profiles[profile.ID], profile.Dir) {
-		files.Profiles[profile.ID] = append(files.Profiles[profile.ID], profile.Dir)
-	}
+	s.rememberProfile(profile, files.state)
+
+	failed := false
 	for _, target := range targets {
-		edited := files.edit(profile.ID, target)
-		first := &edited[0]
-		if first.Status != Failed && !files.dryRun {
-			for _, launch := range target.Shape.Launches(target.Content()) {
-				err := profile.Verify(site, launch)
-				if first.Verified = err == nil; err != nil {
-					first.Status, first.Note = Failed, err.Error()+"; run `guard install`"
-				}
-			}
+		edited := files.edit(site.Agent.ID, target)
+		// The target's own change comes before those that follow from it.
+		own := &edited[0]
+		if own.Status != Failed && !files.dryRun {
+			verify(profile, site, target, own)
 		}
-		if changes = append(changes, edited...); first.Status == Failed {
+		changes = append(changes, edited...)
+		failed = own.Status == Failed
+		if failed {
 			// The later files rely on this one.
 			break
 		}
 	}
-	for n := range changes {
-		if status := changes[n].Status; !profile.Reloads && (status == Added || status == Updated) {
-			changes[n].Restart = profile.Name
+	for n, change := range changes {
+		if !profile.Agent.Reloads && (change.Status == Added || change.Status == Updated) {
+			changes[n].Restart = site.Agent.Name
 		}
 	}
-	if !s.System && !files.dryRun && !slices.ContainsFunc(changes, func(change Change) bool { return change.Status == Failed }) {
+	if !s.System && !files.dryRun && !failed {
 		s.noteSwitch(profile, binary, &changes[0])
 	}
 	return changes
 }
 
-func filesOf(targets []agents.Target) (files []string) {
+// rememberProfile records a profile that a later run, with another environment, would not find.
+func (s Scope) rememberProfile(profile setup.Profile, remembered *state) {
+	// XDG_CONFIG_HOME moves a default profile.
+	usual := profile.Agent.DefaultProfile(guard.Workstation{Home: s.Workstation.Home})
+	moved := !s.System && profile.IsDefault && profile.Dir != usual.Dir
+	id := profile.Agent.Description.ID
+	if (profile.Named || moved) && !slices.Contains(remembered.Profiles[id], profile.Dir) {
+		remembered.Profiles[id] = append(remembered.Profiles[id], profile.Dir)
+	}
+}
+
+// verify runs the commands that a file now holds, and records the outcome in its change.
+func verify(profile setup.Profile, site setup.Site, target setup.Target, change *Change) {
+	content, _ := safefile.Read(target.File) // A file that can't be read back is not called verified.
+	for _, launch := range target.Shape.Launches(content) {
+		err := profile.Agent.Verify(context.Background(), site, launch)
+		change.Verified = err == nil
+		if err != nil {
+			change.Status, change.Note = Failed, err.Error()+"; run `guard install`"
+			return
+		}
+	}
+}
+
+func filesOf(targets []setup.Target) (files []string) {
 	for _, target := range targets {
-		if files = append(files, target.File); target.Then != nil {
+		files = append(files, target.File)
+		if target.Then != nil {
 			files = append(files, target.Then(nil, nil).File)
 		}
 	}
@@ -126,44 +153,49 @@ func filesOf(targets []agents.Target) (files []string) {
 }
 
 // noteSwitch keeps "verified" from reading as "protected" when something switches the hook off in every folder.
-func (s Scope) noteSwitch(profile agents.Profile, binary string, change *Change) {
-	subject := s.subject(profile, binary, rootOf(s.Workstation.Home))
-	subject.Quick = true
-	if findings := doctor.Inspect(subject).Findings(); hasError(findings) {
-		change.Note = fmt.Sprintf("but not in effect: %s (%s); see `guard doctor`", findings[0].Cause, findings[0].File)
+func (s Scope) noteSwitch(profile setup.Profile, binary string, change *Change) {
+	finding, found := quickError(s.subject(profile, binary, rootOf(s.Workstation.Home)))
+	if found {
+		change.Note = fmt.Sprintf("but not in effect: %s (%s); see `guard doctor`", finding.Cause, finding.File)
 	}
 }
 
 // isCommitted reports whether a project, as opposed to the person's dotfiles, tracks a file.
 func (s Scope) isCommitted(file string) bool {
+	dirs := doctor.Upward(filepath.Dir(file))
+	nearest := slices.IndexFunc(dirs, func(dir string) bool { return exists(filepath.Join(dir, ".git")) })
 	git := process.Find("git", s.Workstation.Getenv("PATH"))
-	root := filepath.Dir(file)
-	for ; !exists(filepath.Join(root, ".git")); root = filepath.Dir(root) {
-		if root == filepath.Dir(root) {
-			return false
-		}
+	if nearest < 0 || git == "" {
+		return false
 	}
-	if git == "" || root == filepath.Clean(s.Workstation.Home) || root == filepath.Dir(file) || strings.Contains(filepath.Base(root), "dotfiles") {
+	root, home := dirs[nearest], s.Workstation.Home
+	if root == filepath.Clean(home) || root == filepath.Dir(file) || strings.Contains(filepath.Base(root), "dotfiles") {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	result, err := process.Run(ctx, root, process.MinimalEnv(s.Workstation.Home), nil, git, "-c", "core.fsmonitor=", "ls-files", "--", ":(literal)"+file)
+	listFile := []string{git, "-c", "core.fsmonitor=", "ls-files", "--", ":(literal)" + file}
+	result, err := process.Run(ctx, root, process.MinimalEnv(home), nil, listFile...)
 	return err == nil && result.Stdout != ""
 }
 
+// parseConfigDirs maps agents' ids to the folders that --config-dir names.
 func (s Scope) parseConfigDirs(flags []string) (map[string][]string, error) {
 	flagged := map[string][]string{}
 	for _, flag := range flags {
 		id, dir, _ := strings.Cut(flag, "=")
-		if rest, inHome := strings.CutPrefix(dir, "~/"); inHome {
+		rest, inHome := strings.CutPrefix(dir, "~/")
+		if inHome {
 			dir = filepath.Join(s.Workstation.Home, rest)
 		}
-		switch {
-		case dir == "" || !slices.ContainsFunc(agents.All(), func(agent agents.Agent) bool { return agent.ID == id }):
-			return nil, fmt.Errorf("--config-dir %s: write AGENT=DIR, such as claude-code=~/work/claude; `guard hook --help` lists the agents", flag)
-		case s.System:
-			return nil, fmt.Errorf("--config-dir %s names a person's profile, which --system does not touch; use one or the other", flag)
+		_, known := agent.Find(id)
+		if dir == "" || !known {
+			return nil, fmt.Errorf("--config-dir %s: write AGENT=DIR, such as %s=~/work/settings; "+
+				"`guard hook --help` lists the agents", flag, agent.All()[0].ID)
+		}
+		if s.System {
+			return nil, fmt.Errorf("--config-dir %s names a person's profile, which --system does not touch; "+
+				"use one or the other", flag)
 		}
 		flagged[id] = append(flagged[id], dir)
 	}

@@ -4,44 +4,53 @@ import (
 	"path/filepath"
 
 	"guard/installer/internal/agents"
+	"guard/installer/internal/setup"
 	"guard/installer/internal/shapes"
+	"guard/internal/agent"
 	"guard/internal/safefile"
 )
 
-// reminderTest looks for an install, and not for a program named guard, which may be another one or unregistered.
-const reminderTest = `[ -e "$HOME/.local/state/guard/install.json" ] || [ -e /etc/guard/install.json ] || [ -e "$ProgramData/guard/install.json" ]`
+const (
+	// reminderMark is the text by which an earlier reminder is known.
+	reminderMark = "guard/install.json"
+	// isInstalledTest looks for an install. A program named guard may be another one, or not registered.
+	isInstalledTest = `[ -e "$HOME/.local/state/guard/install.json" ] || [ -e /etc/guard/install.json ] || ` +
+		`[ -e "$ProgramData/guard/install.json" ]`
+)
 
-// AddReminder puts a start-up hook into a repository's shared Claude Code settings. It shows
+// AddReminder puts a start-up hook into a repository's shared agent settings. It shows
 // the message to whoever has no guard, and holds nothing of this machine's.
 func (s Scope) AddReminder(root, message string) Change {
 	// Other agents run this file's hooks too, and some drop "args": so it is one line of sh that always succeeds.
-	command := reminderTest + ` || printf '%s\n' ` + agents.ShellQuote(shapes.Object("systemMessage", message))
-	shape := agents.ClaudeShape(s.site("", ""))
-	shape.Entries = []shapes.Entry{{
-		Path: []string{"hooks", "SessionStart"}, Grouped: true, Mark: "guard/install.json",
-		Handler: shapes.Object("type", "command", "command", command, "timeout", 5),
-	}}
-	change := Change{Agent: "claude-code", File: filepath.Join(root, ".claude", "settings.json"), Status: Added}
-	before, err := safefile.Read(change.File)
-	var after []byte
-	if err == nil {
-		after, err = shape.Add(before, shapes.Memo{})
-	}
-	if err == nil && safefile.Same(before, after) {
-		change.Status = Unchanged
-		return change
-	}
-	if err == nil {
-		err = safefile.Writable(change.File)
-	}
-	if err == nil {
-		err = safefile.MakeDirs(filepath.Dir(change.File), 0o755)
-	}
-	if err == nil {
-		err = safefile.Swap(change.File, before, after, 0o644)
-	}
+	command := isInstalledTest + ` || printf '%s\n' ` + setup.ShellQuote(shapes.Object("systemMessage", message))
+	host := agent.ForReminder()
+	change := Change{Agent: host.ID, File: filepath.Join(root, host.ReminderFile), Status: Added}
+	changed, err := addToProjectFile(change.File, agents.ReminderShape(command, reminderMark))
 	if err != nil {
 		change.Status, change.Note = Failed, err.Error()
+	} else if !changed {
+		change.Status = Unchanged
 	}
 	return change
+}
+
+// addToProjectFile keeps no backup and no memo, because an uninstall leaves projects alone.
+func addToProjectFile(file string, shape shapes.Shape) (changed bool, err error) {
+	before, err := safefile.Read(file)
+	if err != nil {
+		return false, err
+	}
+	after, err := shape.Add(before, shapes.Memo{})
+	if err != nil || safefile.Same(before, after) {
+		return false, err
+	}
+	err = safefile.Writable(file)
+	if err != nil {
+		return false, err
+	}
+	err = safefile.MakeDirs(filepath.Dir(file), 0o755)
+	if err != nil {
+		return false, err
+	}
+	return true, safefile.Swap(file, before, after, 0o644)
 }

@@ -15,7 +15,12 @@ import (
 )
 
 func (s Scope) job(remembered *state) scheduler.Job {
-	return scheduler.Job{Site: s.Remembering().site("", remembered.Binary), System: s.System, MakeDirs: remembered.makeDirs}
+	return scheduler.Job{
+		Workstation: s.Remembering().Workstation,
+		Binary:      remembered.Binary,
+		System:      s.System,
+		MakeDirs:    remembered.makeDirs,
+	}
 }
 
 // Schedule has the system run `guard sync` every hour, and returns the scheduler's name.
@@ -84,8 +89,13 @@ func (s Scope) StartSync() {
 		return
 	}
 	defer unlock()
+	// Another session may have started one while this one waited for the lock.
+	if !isDue() {
+		return
+	}
 	// Without a stamp, every session would start one.
-	if !isDue() || os.WriteFile(stamp, []byte("An agent's start last ran guard sync when this was written.\n"), 0o600) != nil {
+	err = os.WriteFile(stamp, []byte("An agent's start last ran guard sync when this was written.\n"), 0o600)
+	if err != nil {
 		return
 	}
 	// The agent's environment holds its keys and a project's settings, so the job gets a scheduler's.

@@ -43,9 +43,10 @@ func (s Scope) readState() (*state, error) {
 		Files: map[string]shapes.Memo{}, Profiles: map[string][]string{}, Env: map[string]string{},
 	}
 	content, err := safefile.Read(loaded.file)
-	if loaded.stored = content; err != nil {
-		return loaded, fmt.Errorf("%s: %w", loaded.file, err)
+	if err != nil {
+		return loaded, &safefile.Error{File: loaded.file, Err: err}
 	}
+	loaded.stored = content
 	// A damaged file must not block a repair. Without it, an uninstall is merely less exact.
 	_ = json.Unmarshal(bytes.TrimPrefix(content, []byte("\uFEFF")), loaded)
 	if loaded.Version > stateVersion {
@@ -57,7 +58,8 @@ func (s Scope) readState() (*state, error) {
 // save writes nothing when nothing has changed.
 func (s *state) save() error {
 	content, err := json.MarshalIndent(s, "", "  ")
-	if content = append(content, '\n'); err != nil || bytes.Equal(content, s.stored) {
+	content = append(content, '\n')
+	if err != nil || bytes.Equal(content, s.stored) {
 		return err
 	}
 	if err := safefile.WriteFile(s.file, content, 0o644); err != nil {
@@ -102,7 +104,10 @@ func (s *state) rememberEnv(getenv func(string) string) {
 		}
 	}
 	s.Env["PATH"] = strings.Join(dirs[max(0, len(dirs)-maxDirs):], string(filepath.ListSeparator))
-	for name := range strings.FieldsSeq("XDG_CONFIG_HOME SSL_CERT_FILE SSL_CERT_DIR HTTPS_PROXY https_proxy NO_PROXY no_proxy") {
+	names := []string{
+		"XDG_CONFIG_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy",
+	}
+	for _, name := range names {
 		value := getenv(name)
 		if strings.HasPrefix(name, "SSL_") {
 			value = absolutePaths(value)

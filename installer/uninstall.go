@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard/installer/internal/agents"
+	"guard/installer/internal/setup"
 )
 
 // Uninstall removes the scheduled job and guard's entries, and then, if all of
@@ -22,16 +23,17 @@ func (s Scope) Uninstall() (changes []Change, err error) {
 	job := s.unschedule(remembered)
 	files := editor{state: remembered, removing: true, earlier: earlierEdits{}}
 	for _, profile := range s.everyProfile(remembered) {
-		site := s.site(profile.Dir, remembered.Binary)
+		site := profile.Site(s.Workstation, remembered.Binary)
 		site.Removing = true
 		for _, target := range slices.Backward(s.targets(profile, site)) {
-			changes = append(changes, files.edit(profile.ID, target)...)
+			changes = append(changes, files.edit(site.Agent.ID, target)...)
 		}
 	}
 	changes = slices.DeleteFunc(changes, func(change Change) bool { return change.Status == Unchanged })
 	if slices.ContainsFunc(changes, func(change Change) bool { return change.Status == Failed }) {
 		return append(changes, job...), errors.Join(remembered.save(),
-			errors.New("the binary was kept, because some settings still call it; correct those files and run `guard uninstall` again"))
+			errors.New("the binary was kept, because some settings still call it; "+
+				"correct those files and run `guard uninstall` again"))
 	}
 	changes = append(changes, job...)
 	remembered.setBinary("", false)
@@ -44,13 +46,13 @@ func (s Scope) Uninstall() (changes []Change, err error) {
 }
 
 // everyProfile adds the default folders of agents that are no longer found, where guard's files may remain.
-func (s Scope) everyProfile(remembered *state) (profiles []agents.Profile) {
+func (s Scope) everyProfile(remembered *state) (profiles []setup.Profile) {
 	if !s.System {
 		profiles = s.Remembering().profiles(remembered, nil)
 	}
-	for _, agent := range agents.All() {
-		if !s.System || agent.System != nil {
-			profiles = append(profiles, agent.DefaultProfile(s.Remembering().Workstation))
+	for _, known := range agents.All() {
+		if !s.System || known.Setup.System != nil {
+			profiles = append(profiles, known.Setup.DefaultProfile(s.Remembering().Workstation))
 		}
 	}
 	return profiles
@@ -62,12 +64,19 @@ func removeBinary(path string) Change {
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	for _, entry := range entries {
 		name := entry.Name()
-		if strings.HasPrefix(name, "."+binaryName()+".") || strings.HasPrefix(name, ".."+binaryName()+".") || strings.HasPrefix(name, binaryName()+".") && strings.HasSuffix(name, ".old") {
+		isHidden := strings.HasPrefix(name, "."+binaryName()+".") || strings.HasPrefix(name, ".."+binaryName()+".")
+		isRenamed := strings.HasPrefix(name, binaryName()+".") && strings.HasSuffix(name, ".old")
+		if isHidden || isRenamed {
 			_ = os.Remove(filepath.Join(filepath.Dir(path), name))
 		}
 	}
 	// Windows can rename a running program, but not delete it.
-	if err := os.Remove(path); err != nil && os.Rename(path, path+".0.old") != nil {
+	err := os.Remove(path)
+	if err == nil {
+		return change
+	}
+	renameErr := os.Rename(path, path+".0.old")
+	if renameErr != nil {
 		change.Status, change.Note = Failed, fmt.Sprintf("%v; delete it by hand", err)
 	}
 	return change

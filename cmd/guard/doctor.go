@@ -134,6 +134,8 @@ func printReport(local installer.Scope, report installer.Report) {
 	}
 	fmt.Printf("\nguard %s at %s; policy: %s\n", plain(report.Binary.Version), plain(shown(local, report.Binary.Path)), strings.Join(layers, ", "))
 	switch {
+	case slices.ContainsFunc(report.Agents, isUnchecked):
+		fmt.Println(red.paint("Not checked: doctor was interrupted."))
 	case report.Protected:
 		fmt.Println(green.paint("Protected: " + counted(len(report.Agents), "agent") + "."))
 	case unprotected > 0:
@@ -142,6 +144,8 @@ func printReport(local installer.Scope, report installer.Report) {
 		fmt.Println(red.paint("Not protected: see the error above."))
 	}
 }
+
+func isUnchecked(agent installer.AgentReport) bool { return agent.Registered == installer.NotChecked }
 
 func printFindings(agent string, findings []installer.Finding, shown func(string) string) {
 	for _, finding := range findings {

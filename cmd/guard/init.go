@@ -10,6 +10,7 @@ import (
 
 	"guard/guard"
 	"guard/installer"
+	"guard/internal/agent"
 	"guard/internal/safefile"
 )
 
@@ -25,7 +26,8 @@ func initCommand(here guard.Workstation) *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&remind, "reminder", false,
-		"add a start-up hook to .claude/settings.json that tells whoever has no guard how to install it")
+		"add a start-up hook to "+agent.ForReminder().ReminderFile+
+			" that tells whoever has no guard how to install it")
 	command.Flags().StringVar(&howTo, "reminder-text", "",
 		"how to install it, as `TEXT` for the reminder (default: this machine's channel and fleet)")
 	return command
@@ -64,7 +66,7 @@ func addReminder(local installer.Scope, root, howTo string) error {
 	if err := printChanges(local, []installer.Change{local.AddReminder(root, message)}, nil); err != nil {
 		return err
 	}
-	fmt.Printf("Commit it. Without guard, Claude Code then says at its start:\n  %s\n", plain(message))
+	fmt.Printf("Commit it. Without guard, %s then says at its start:\n  %s\n", agent.ForReminder().Name, plain(message))
 	return nil
 }
 

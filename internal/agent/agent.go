@@ -44,6 +44,10 @@ type Description struct {
 	Tools []Tool
 	// ProfileVariable selects one of the agent's settings folders.
 	ProfileVariable string
+	// ProfilesShareLastCall is set when the time of the last hook call is kept once, and not for each profile.
+	ProfilesShareLastCall bool
+	// ReminderFile is a project's settings file that can hold the reminder of `guard init`. One agent has it.
+	ReminderFile string
 	// ProjectVariable gives a hook the folder in which the session was started.
 	ProjectVariable string
 	// CanAsk is set when an "ask" reliably prompts the person, or else blocks the call.
@@ -76,6 +80,8 @@ type Tool struct {
 	WindowsShell Shell
 	// CommandIsOptional is set when some calls hold no command, such as one that stops a process.
 	CommandIsOptional bool
+	// NotInMatcher is set for a name that guard's own entry does not ask for, but that may reach the hook all the same.
+	NotInMatcher bool
 }
 
 // ToolKind says what a tool does.
@@ -119,6 +125,29 @@ func Find(id string) (description Description, known bool) {
 		}
 	}
 	return *fallback, false
+}
+
+// MustFind is Find for an id that is written in guard's own code. It panics on an unknown one.
+func MustFind(id string) Description {
+	description, known := Find(id)
+	if !known {
+		panic("no agent is described as " + id)
+	}
+	return description
+}
+
+// ForReminder returns the agent that has a ReminderFile.
+func ForReminder() Description { return claudeCode }
+
+// MatchedTools returns the names of the tools that guard's entry asks to be called for.
+func (d Description) MatchedTools() []string {
+	var names []string
+	for _, tool := range d.Tools {
+		if !tool.NotInMatcher {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
 }
 
 // ToolNames returns the names of the agent's tools of one kind.

@@ -10,6 +10,7 @@ var claudeCode = Description{
 	},
 	ProfileVariable: "CLAUDE_CONFIG_DIR",
 	ProjectVariable: "CLAUDE_PROJECT_DIR",
+	ReminderFile:    ".claude/settings.json",
 	CanAsk:          true,
 	EntryIsShared:   true,
 	Transcripts: Transcripts{

@@ -7,9 +7,9 @@ var copilotCLI = Description{
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "powershell", Kind: ShellTool, Shell: PowerShell},
-		{Name: "Bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
-		{Name: "PowerShell", Kind: ShellTool, Shell: PowerShell},
-		{Name: "local_shell", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "Bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell, NotInMatcher: true},
+		{Name: "PowerShell", Kind: ShellTool, Shell: PowerShell, NotInMatcher: true},
+		{Name: "local_shell", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell, NotInMatcher: true},
 	},
 	ProfileVariable: "COPILOT_HOME",
 	ProjectVariable: "COPILOT_PROJECT_DIR",

@@ -6,7 +6,9 @@ var openCode = Description{
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 	},
-	fields: &pluginFields,
-	answer: pluginAnswer,
-	sample: pluginSample,
+	ProfileVariable:       "OPENCODE_CONFIG_DIR",
+	ProfilesShareLastCall: true,
+	fields:                &pluginFields,
+	answer:                pluginAnswer,
+	sample:                pluginSample,
 }

@@ -6,8 +6,10 @@ var pi = Description{
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash},
 	},
-	CanAsk: true,
-	fields: &pluginFields,
-	answer: pluginAnswer,
-	sample: pluginSample,
+	ProfileVariable:       "PI_CODING_AGENT_DIR",
+	ProfilesShareLastCall: true,
+	CanAsk:                true,
+	fields:                &pluginFields,
+	answer:                pluginAnswer,
+	sample:                pluginSample,
 }

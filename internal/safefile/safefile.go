@@ -24,7 +24,10 @@ const MaxSize = 16 << 20
 var ErrChanged = errors.New("another program keeps changing it; close the agent and try again")
 
 // Read returns nil for a file that does not exist, and an empty slice for an empty one.
-func Read(name string) ([]byte, error) {
+func Read(name string) ([]byte, error) { return ReadUpTo(name, MaxSize) }
+
+// ReadUpTo is Read with another limit, in bytes.
+func ReadUpTo(name string, limit int64) ([]byte, error) {
 	info, err := os.Stat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -33,8 +36,8 @@ func Read(name string) ([]byte, error) {
 		return nil, fmt.Errorf("it can't be read (%w); check its folder's permissions", errors.Unwrap(err))
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a regular file; move it away")
-	case info.Size() > MaxSize:
-		return nil, fmt.Errorf("it is larger than %d MiB; shorten it", MaxSize>>20)
+	case info.Size() > limit:
+		return nil, fmt.Errorf("it is larger than %d MiB; shorten it", limit>>20)
 	}
 	data, err := os.ReadFile(name)
 	if err != nil {

@@ -1,29 +1,99 @@
 package agents
 
 import (
+	"errors"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"guard/guard"
 	"guard/installer/internal/shapes"
+	"guard/internal/agent"
 )
 
+func TestEveryDescribedAgentIsListedInTheSameOrder(t *testing.T) {
+	var described, listed []string
+	for _, description := range agent.All() {
+		described = append(described, description.ID)
+	}
+	for _, known := range All() {
+		listed = append(listed, known.Setup.Description.ID)
+	}
+	if !slices.Equal(described, listed) {
+		t.Errorf("internal/agent describes %v, but All lists %v", described, listed)
+	}
+}
+
 func TestWindowsPathsSurviveEachAgentsShell(t *testing.T) {
-	site := Site{Workstation: guard.Workstation{Home: t.TempDir()}, OS: "windows", Dir: t.TempDir(), Binary: `C:\Users\A B\guard.exe`}
-	for _, agent := range All() {
-		if !guard.KnowsAgent(agent.ID) {
-			t.Errorf("%s has no wire format", agent.ID)
-		}
-		target := agent.User(site)[0]
+	here := guard.Workstation{Home: t.TempDir()}
+	for _, known := range All() {
+		site := known.Setup.DefaultProfile(here).Site(here, `C:\Users\A B\guard.exe`)
+		site.OS = "windows"
+		target := known.Setup.User(site)[0]
 		content, err := target.Shape.Add(nil, shapes.Memo{})
+		text := string(content)
 		// A backslash may stay only where no shell reads the path.
-		direct := strings.Contains(string(content), `"C:\\Users\\A B\\guard.exe", [`) || agent.ID == "claude-code"
-		quoted := strings.Contains(string(content), "'C:/Users/A B/guard.exe'") || strings.Contains(string(content), `"C:/Users/A B/guard.exe`)
-		if err != nil || !direct && !quoted || strings.HasPrefix(string(content), "\uFEFF") {
-			t.Errorf("%s: %v\n%s", agent.ID, err, content)
+		direct := strings.Contains(text, `"C:\\Users\\A B\\guard.exe", [`) || site.Agent.ID == "claude-code"
+		quoted := strings.Contains(text, "'C:/Users/A B/guard.exe'") || strings.Contains(text, `"C:/Users/A B/guard.exe`)
+		if err != nil || !direct && !quoted || strings.HasPrefix(text, "\uFEFF") {
+			t.Errorf("%s: %v\n%s", site.Agent.ID, err, content)
 		}
-		if again, _ := target.Shape.Add(content, shapes.Memo{}); string(again) != string(content) {
-			t.Errorf("%s does not recognise its own entry:\n%s", agent.ID, again)
+		again, _ := target.Shape.Add(content, shapes.Memo{})
+		if string(again) != text {
+			t.Errorf("%s does not recognise its own entry:\n%s", site.Agent.ID, again)
 		}
+	}
+}
+
+// TestGenericCodeNamesNoAgent reads the names and strings, but not the comments, of the code outside this folder.
+func TestGenericCodeNamesNoAgent(t *testing.T) {
+	var words []string
+	for _, known := range All() {
+		description := known.Setup.Description
+		firstWord, _, _ := strings.Cut(description.ID, "-")
+		words = append(words, regexp.QuoteMeta(description.Name), firstWord)
+	}
+	namesAgent := regexp.MustCompile(`(?i)(^|[^a-z])(` + strings.Join(words, "|") + `)($|[^a-z])`)
+	wordStart := regexp.MustCompile(`([a-z])([A-Z])`)
+	// These are the names of documents that `guard test` reads.
+	withoutDocuments := strings.NewReplacer("CLAUDE.md", "", "GEMINI.md", "")
+	checked := 0
+	visit := func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && entry.Name() == "agents":
+			return filepath.SkipDir
+		case !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go"):
+			return nil
+		}
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, 0)
+		if err != nil {
+			return err
+		}
+		checked++
+		for node := range ast.Preorder(parsed) {
+			text := ""
+			switch node := node.(type) {
+			case *ast.Ident:
+				text = wordStart.ReplaceAllString(node.Name, "$1 $2")
+			case *ast.BasicLit:
+				text = withoutDocuments.Replace(node.Value)
+			}
+			if namesAgent.MatchString(text) {
+				t.Errorf("%s names an agent: %s", file, text)
+			}
+		}
+		return nil
+	}
+	err := errors.Join(filepath.WalkDir("../../../installer", visit), filepath.WalkDir("../../../cmd/guard", visit))
+	if err != nil || checked == 0 {
+		t.Fatalf("checked %d files: %v", checked, err)
 	}
 }

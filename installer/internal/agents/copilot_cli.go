@@ -1,47 +1,194 @@
 package agents
 
 import (
+	"context"
+	"errors"
 	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
+	"guard/installer/internal/agents/claude"
+	"guard/installer/internal/doctor"
 	"guard/installer/internal/jsonedit"
+	"guard/installer/internal/setup"
 	"guard/installer/internal/shapes"
+	"guard/internal/agent"
 )
 
 func copilotCLI() Agent {
 	return Agent{
-		ID: "copilot-cli", Name: "Copilot CLI", Tested: true, Programs: "copilot", Shell: "bash",
-		Folder: ".copilot", Variable: "COPILOT_HOME", Markers: "config.json session-state settings.json",
-		User: copilotUser,
-		System: func(s Site) []Target {
-			dir := s.SystemDir("/etc/github-copilot", "/etc/github-copilot", `C:\ProgramData\GitHub\Copilot`)
-			return []Target{{File: filepath.Join(dir, "policy.d", "guard.json"), Shape: copilotShape(s)}}
+		Setup: setup.Agent{
+			Description: agent.MustFind("copilot-cli"),
+			Tested:      true,
+			Programs:    []string{"copilot"},
+			Folder:      ".copilot",
+			Markers:     []string{"config.json", "session-state", "settings.json"},
+			HookShell:   "bash",
+			User:        copilotUserTargets,
+			System:      copilotSystemTargets,
 		},
+		Doctor: doctor.Checks{Inspect: inspectCopilot, Probe: prepareCopilotProbe, Projects: copilotTrustedFolders},
 	}
 }
 
-// vsCode reads Copilot CLI's file. The hook tells the two apart by their payloads.
-func vsCode() Agent {
-	return Agent{
-		ID: "vscode", Name: "VS Code", Programs: "code code-insiders", Folder: ".copilot", Borrows: true,
-		Traces: ".vscode .vscode-server $XDG/Code/User Library/Application%20Support/Code/User AppData/Roaming/Code/User",
-		User:   copilotUser,
-	}
+func copilotUserTargets(site setup.Site) []setup.Target {
+	return []setup.Target{{File: site.File("hooks", "guard.json"), Shape: copilotShape(site)}}
 }
 
-func copilotUser(s Site) []Target {
-	return []Target{{File: s.file("hooks", "guard.json"), Shape: copilotShape(s)}}
+func copilotSystemTargets(site setup.Site) []setup.Target {
+	return []setup.Target{{File: copilotPolicyFile(site), Shape: copilotShape(site)}}
+}
+
+func copilotPolicyFile(site setup.Site) string {
+	dir := site.SystemDir(setup.SystemDirs{
+		Linux:   "/etc/github-copilot",
+		MacOS:   "/etc/github-copilot",
+		Windows: `C:\ProgramData\GitHub\Copilot`,
+	})
+	return filepath.Join(dir, "policy.d", "guard.json")
+}
+
+func copilotManagedSettingsFile(site setup.Site) string {
+	dir := site.SystemDir(setup.SystemDirs{
+		Linux:   "/etc/github-copilot",
+		MacOS:   "/Library/Application Support/GitHubCopilot",
+		Windows: `C:\Program Files\GitHubCopilot`,
+	})
+	return filepath.Join(dir, "managed-settings.json")
 }
 
 // copilotShape goes through a shell, because with "exec" a missing binary blocks every call.
-func copilotShape(s Site) shapes.OwnFile {
-	handler := shapes.Object("type", "command", "bash", s.posix("copilot-cli")+" || true", "powershell", s.powerShell("copilot-cli"),
-		"matcher", "bash|powershell", "timeoutSec", timeoutSeconds)
+func copilotShape(site setup.Site) shapes.OwnFile {
+	handler := shapes.Object(
+		"type", "command",
+		"bash", site.POSIXCommand()+" || true",
+		"powershell", site.PowerShellCommand(),
+		"matcher", site.ToolList(),
+		"timeoutSec", setup.TimeoutSeconds,
+	)
+	hooks := shapes.Object("preToolUse", shapes.Raw("["+handler+"]"))
 	return shapes.OwnFile{
-		Content:     jsonedit.Pretty(shapes.Object("version", 1, "hooks", shapes.Raw(shapes.Object("preToolUse", shapes.Raw("["+handler+"]"))))),
-		Launch:      shapes.Launch{Script: s.failingOpen("copilot-cli")},
-		Signature:   "copilot-cli",
+		Content:     jsonedit.Pretty(shapes.Object("version", 1, "hooks", shapes.Raw(hooks))),
+		Launch:      shapes.Launch{Script: site.FailOpenCommand()},
+		Signature:   site.Agent.ID,
 		SwitchedOff: func(content []byte) bool { return gjson.GetBytes(content, "disableAllHooks").Bool() },
 	}
+}
+
+func inspectCopilot(ctx context.Context, in *doctor.Inspection) {
+	subject, site := in.Subject, in.Subject.Site
+	in.AddTargets("user", doctor.User, func() []setup.Target { return copilotUserTargets(site) })
+	if subject.OnlyRootWrites(copilotPolicyFile(site)) {
+		in.AddTargets("system", doctor.Managed, func() []setup.Target {
+			return copilotSystemTargets(subject.SystemSite())
+		})
+	}
+	// Copilot CLI honours Claude Code's switches too, in a project and in its own managed settings.
+	for _, dir := range slices.Compact([]string{subject.RepositoryRoot(), subject.Cwd}) {
+		applyCopilotProjectSwitch(in, filepath.Join(dir, ".claude"))
+		applyCopilotProjectSwitch(in, filepath.Join(dir, ".github", "copilot"))
+	}
+	claude.ApplyManagedHooksOnly(in, []doctor.Settings{subject.LoadLenient(copilotManagedSettingsFile(site))})
+
+	user := subject.LoadLenient(site.File("settings.json"))
+	if !subject.Quick && len(user.At("disabledHooks").Children()) > 0 && !copilotEnablesGuard(ctx, subject) {
+		in.Block(doctor.SwitchedOff(user.File, "disabledHooks"), doctor.Unmanaged)
+	}
+}
+
+func applyCopilotProjectSwitch(in *doctor.Inspection, dir string) {
+	subject := in.Subject
+	files := []doctor.Settings{
+		subject.LoadLenient(filepath.Join(dir, "settings.json")),
+		subject.LoadLenient(filepath.Join(dir, "settings.local.json")),
+	}
+	value, file := doctor.Effective(files, "disableAllHooks")
+	if !doctor.IsTrue(value) {
+		return
+	}
+	finding := doctor.SwitchedOff(file, "disableAllHooks")
+	if copilotTrustsCwd(subject) {
+		in.Block(finding, doctor.Unmanaged)
+	} else if !subject.AtHome() {
+		finding.Cause += " once this folder is trusted"
+		in.Note(finding)
+	}
+}
+
+func copilotTrustedFolders(subject doctor.Subject) (folders []string) {
+	config := subject.LoadLenient(subject.Site.File("config.json"))
+	for _, key := range []string{"trustedFolders", "trusted_folders"} {
+		for _, folder := range config.At(key).Children() {
+			folders = append(folders, folder.Str)
+		}
+	}
+	return folders
+}
+
+// copilotRepoHooksVariable loads a project's hooks and switches in a folder that is not trusted.
+const copilotRepoHooksVariable = "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS"
+
+func copilotTrustsCwd(subject doctor.Subject) bool {
+	if subject.Getenv("COPILOT_ALLOW_ALL") == "true" || subject.Getenv(copilotRepoHooksVariable) == "true" {
+		return true
+	}
+	trusted := doctor.Once(subject, "trusted folders", func() map[string]bool {
+		resolved := map[string]bool{}
+		for _, folder := range copilotTrustedFolders(subject) {
+			resolved[subject.Resolve(folder)] = true
+		}
+		return resolved
+	})
+	candidates := append(doctor.Upward(subject.Resolve(subject.Cwd)), doctor.Upward(subject.MainWorkTree())...)
+	return slices.ContainsFunc(candidates, func(dir string) bool { return trusted[dir] })
+}
+
+// copilotEnablesGuard asks Copilot CLI itself, since disabledHooks holds hashes that only it can compute.
+func copilotEnablesGuard(ctx context.Context, subject doctor.Subject) bool {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	probe, err := doctor.NewProbe(subject, doctor.NoModel)
+	if err != nil {
+		return false
+	}
+	defer probe.Close()
+	probe.Dir = probe.Scratch
+	err = copyCopilotProfile(probe)
+	if err != nil {
+		return false
+	}
+	request := `{"jsonrpc":"2.0","id":1,"method":"hooks.discover",` +
+		`"params":{"projectPaths":[` + jsonedit.Quote(probe.Scratch) + `]}}`
+	// After a failure the answer lists no hook.
+	answer, _ := probe.Call(ctx, []string{"--headless", "--stdio"}, doctor.ByLength, request)
+	return slices.ContainsFunc(answer.Get("hooks").Array(), func(hook gjson.Result) bool {
+		// The source is relative to the project when it lies inside it.
+		isGuards := strings.HasSuffix(filepath.ToSlash(hook.Get("source").Str), "hooks/guard.json")
+		return isGuards && hook.Get("enabled").Bool()
+	})
+}
+
+// copyCopilotProfile copies the hooks and settings, but not the login, the trust or the MCP servers.
+func copyCopilotProfile(probe *doctor.Probe) error {
+	probe.UseScratchProfile()
+	probe.Setenv(
+		"COPILOT_OFFLINE=true",
+		"COPILOT_AUTO_UPDATE=false",
+		"COPILOT_PROVIDER_BASE_URL="+probe.ModelURL+"/v1",
+		"COPILOT_MODEL=guard-probe",
+	)
+	site := probe.Subject.Site
+	return errors.Join(probe.Copy(site.File("hooks"), "hooks"), probe.Copy(site.File("settings.json"), "settings.json"))
+}
+
+func prepareCopilotProbe(_ context.Context, probe *doctor.Probe) error {
+	// Copying the trust itself would also start the project's MCP servers.
+	if copilotTrustsCwd(probe.Subject) {
+		probe.Setenv(copilotRepoHooksVariable + "=true")
+	}
+	probe.Args = []string{"-p", "go"}
+	return copyCopilotProfile(probe)
 }

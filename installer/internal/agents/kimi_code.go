@@ -4,32 +4,63 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"guard/installer/internal/setup"
 	"guard/installer/internal/shapes"
+	"guard/internal/agent"
 )
 
 func kimiCode() Agent {
-	return Agent{
-		ID: "kimi-code", Name: "Kimi Code", Tested: true, Programs: "kimi", Folder: ".kimi-code", Also: ".kimi", Variable: "KIMI_CODE_HOME",
-		User: func(s Site) []Target {
-			hook := shapes.TOMLHook{Event: "PreToolUse", Matcher: "^(Bash|Shell)$", Command: s.command("kimi-code"), Timeout: timeoutSeconds, Rejects: kimiSchema}
-			return []Target{{File: s.file("config.toml"), Mode: 0o600, Shape: hook}}
-		},
-	}
+	return Agent{Setup: setup.Agent{
+		Description:  agent.MustFind("kimi-code"),
+		Tested:       true,
+		Programs:     []string{"kimi"},
+		Folder:       ".kimi-code",
+		OtherFolders: []string{".kimi"},
+		User:         kimiTargets,
+	}}
 }
 
-// kimiSchema checks one hook as Kimi Code 2.1.0 does. A single bad one makes it drop them all, silently.
-func kimiSchema(hook map[string]any) error {
-	events := strings.Fields(`PreToolUse PostToolUse PostToolUseFailure PermissionRequest PermissionResult UserPromptSubmit UserPromptQueued
-		TurnStarted Stop StopFailure Interrupt SessionStart SessionEnd SessionHeartbeat SubagentStart SubagentStop TaskStarted PreCompact PostCompact Notification`)
-	for _, key := range append([]string{"event", "command"}, slices.Sorted(maps.Keys(hook))...) {
-		text, isText := hook[key].(string)
-		seconds, _ := hook[key].(int64)
-		valid := map[string]bool{"event": slices.Contains(events, text), "command": text != "", "matcher": isText, "timeout": seconds >= 1 && seconds <= 600}
-		if !valid[key] {
-			return fmt.Errorf("%q in a [[hooks]] table is missing, unknown or has a wrong value, so the agent ignores every hook; correct it", key)
+func kimiTargets(site setup.Site) []setup.Target {
+	hook := shapes.TOMLHook{
+		Event:   "PreToolUse",
+		Matcher: site.ToolPattern(),
+		Command: site.Command(),
+		Timeout: setup.TimeoutSeconds,
+		Rejects: checkKimiHook,
+	}
+	return []setup.Target{{File: site.File("config.toml"), Mode: 0o600, Shape: hook}}
+}
+
+// checkKimiHook checks one hook as Kimi Code 2.1.0 does. A single bad one makes it drop them all, silently.
+func checkKimiHook(hook map[string]any) error {
+	required := []string{"event", "command"}
+	for _, key := range append(required, slices.Sorted(maps.Keys(hook))...) {
+		if !isValidInKimiHook(key, hook[key]) {
+			return fmt.Errorf("%q in a [[hooks]] table is missing, unknown or has a wrong value, "+
+				"so the agent ignores every hook; correct it", key)
 		}
 	}
 	return nil
+}
+
+func isValidInKimiHook(key string, value any) bool {
+	text, isText := value.(string)
+	switch key {
+	case "event":
+		return slices.Contains([]string{
+			"PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "PermissionResult",
+			"UserPromptSubmit", "UserPromptQueued", "TurnStarted", "Stop", "StopFailure", "Interrupt",
+			"SessionStart", "SessionEnd", "SessionHeartbeat", "SubagentStart", "SubagentStop", "TaskStarted",
+			"PreCompact", "PostCompact", "Notification",
+		}, text)
+	case "command":
+		return text != ""
+	case "matcher":
+		return isText
+	case "timeout":
+		seconds, _ := value.(int64)
+		return seconds >= 1 && seconds <= 600
+	}
+	return false
 }

@@ -1,209 +1,186 @@
 package doctor
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"guard/guard"
 	"guard/installer/internal/jsonedit"
-	"guard/installer/internal/model"
 	"guard/internal/process"
 	"guard/internal/safefile"
 )
 
-// ErrRan means that the agent's tool call ended without guard's deny.
-var ErrRan = errors.New("the agent attempted the test command, and guard was not heard")
+// NoModel is the model's address for a run that needs none. Nothing listens on port 1.
+const NoModel = "http://127.0.0.1:1"
 
-// probe is one run of an agent that can reach nothing but a model on loopback.
-type probe struct {
-	Subject
-	ctx context.Context
-	// url is the model's, and command the canary that it will ask for.
-	url, command     string
-	program, scratch string
-	dir              string
-	env, args        []string
-	// inRealProfile lets the agent finish and tidy up. In a copy it is stopped as soon as it has answered.
-	inRealProfile bool
-	restore       []func()
+// Probe is one run of an agent that can reach nothing but a model on loopback.
+type Probe struct {
+	Subject  Subject
+	ModelURL string
+	// Command is the canary that the model will ask for.
+	Command string
+	// Scratch is a temporary folder, which Close removes.
+	Scratch string
+
+	// Dir and Args are the agent's working directory and arguments.
+	Dir  string
+	Args []string
+	// InRealProfile lets the agent finish and tidy up. In a copy it is stopped as soon as it has answered.
+	InRealProfile bool
+
+	program  string
+	env      []string
+	restores []func()
 }
 
-// CanProve reports whether the agent can be run against a scripted model.
-func (s Subject) CanProve() bool { return expertFor(s.Profile.ID).probe != nil }
-
-// Prove has the real agent attempt a canary. It returns nil when guard's own
-// reason came back, ErrRan when it did not, and any other error when nothing is proven.
-func (s Subject) Prove(ctx context.Context) error {
-	canary := guard.NewCanary()
-	scripted, err := model.Start(canary.Command)
-	if err != nil {
-		return err
-	}
-	defer scripted.Close()
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	p, err := newProbe(running, s, scripted.URL)
-	if err != nil {
-		return err
-	}
-	defer p.close()
-	p.command = canary.Command
-	if err := expertFor(s.Profile.ID).probe(p); err != nil {
-		return err
-	}
-	go func() {
-		select {
-		case <-scripted.Answered:
-			if !p.inRealProfile {
-				stop()
-			}
-		case <-running.Done():
-		}
-	}()
-	run, err := p.run(ctx)
-	switch result, contacted := scripted.Result(); {
-	case strings.Contains(result, canary.Proof):
-		return nil
-	case result != "":
-		return ErrRan
-	case errors.Is(ctx.Err(), context.Canceled):
-		return errors.New("it was interrupted")
-	case ctx.Err() != nil:
-		return errors.New("it did not finish in time")
-	case err != nil:
-		return err
-	case contacted:
-		return errors.New("it offered the model no shell, or ended before it ran one")
-	}
-	return fmt.Errorf("it exited with %d: %w", run.ExitCode, run.Failure())
-}
-
-// run asks an agent that is cut short to end, before it is killed: only it knows the hooks that it has detached.
-func (p *probe) run(deadline context.Context) (process.Result, error) {
-	var output bytes.Buffer
-	command := process.Command(p.ctx, p.dir, p.env, append([]string{p.program}, p.args...)...)
-	command.Stdout, command.Stderr, command.WaitDelay = &output, &output, 2*time.Second
-	command.Cancel = func() error {
-		if deadline.Err() != nil && command.Process.Signal(syscall.SIGTERM) == nil {
-			return nil
-		}
-		return process.KillAll(command)
-	}
-	if err := command.Start(); err != nil {
-		return process.Result{}, err
-	}
-	_, _ = command.Wait(), process.KillAll(command) // The exit code and the model say all that they would.
-	return process.Result{Stdout: output.String(), ExitCode: command.ProcessState.ExitCode()}, nil
-}
-
-// newProbe starts from an allow-list, so that no inherited key, token or gateway reaches the agent.
-func newProbe(ctx context.Context, s Subject, url string) (*probe, error) {
-	p := &probe{Subject: s, ctx: ctx, url: url, dir: s.Cwd, program: s.Profile.Program(s.Site.Workstation)}
-	if p.program == "" {
+// NewProbe starts from a list of allowed variables, so that no inherited key, token or gateway reaches the agent.
+func NewProbe(subject Subject, modelURL string) (*Probe, error) {
+	program := subject.Profile.Agent.Program(subject.Site.Workstation)
+	if program == "" {
 		return nil, errors.New("its program is not on PATH")
 	}
 	scratch, err := os.MkdirTemp("", "guard-probe-")
 	if err != nil {
 		return nil, err
 	}
-	p.scratch = safefile.Destination(scratch)
-	p.keep(strings.Fields(`HOME PATH USER LOGNAME SHELL LANG LC_ALL SSL_CERT_FILE XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME
-		ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR NVM_DIR VOLTA_HOME USERPROFILE APPDATA LOCALAPPDATA SystemRoot ComSpec PATHEXT ProgramData ProgramFiles`)...)
+	p := &Probe{
+		Subject:  subject.WithEmptyCache(),
+		ModelURL: modelURL,
+		Scratch:  safefile.Destination(scratch),
+		Dir:      subject.Cwd,
+		program:  program,
+	}
+	p.Inherit(
+		"HOME", "PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "SSL_CERT_FILE",
+		"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME",
+		"ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "NVM_DIR", "VOLTA_HOME",
+		"USERPROFILE", "APPDATA", "LOCALAPPDATA", "SystemRoot", "ComSpec", "PATHEXT", "ProgramData", "ProgramFiles",
+	)
 	// Whatever else the agent tries to reach ends at the model's server, which refuses it.
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"} {
-		p.set(name + "=" + url)
+		p.Setenv(name + "=" + modelURL)
 	}
-	temporary := filepath.Join(p.scratch, "temporary")
-	p.set("NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1", process.ProbeVariable+"=1", "TMPDIR="+temporary, "TEMP="+temporary, "TMP="+temporary)
+	p.Setenv("NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1", process.ProbeVariable+"=1")
+	temporary := filepath.Join(p.Scratch, "temporary")
+	p.Setenv("TMPDIR="+temporary, "TEMP="+temporary, "TMP="+temporary)
 	return p, os.Mkdir(temporary, 0o700)
 }
 
-func (p *probe) close() {
-	for _, restore := range p.restore {
+// Close restores the preserved files, and removes the scratch folder.
+func (p *Probe) Close() {
+	for _, restore := range p.restores {
 		restore()
 	}
-	_ = os.RemoveAll(p.scratch)
+	_ = os.RemoveAll(p.Scratch)
 }
 
-func (p *probe) set(entries ...string) { p.env = append(p.env, entries...) }
+func (p *Probe) command(ctx context.Context, args []string) *exec.Cmd {
+	return process.Command(ctx, p.Dir, p.env, append([]string{p.program}, args...)...)
+}
 
-func (p *probe) keep(names ...string) {
+// Setenv gives the agent variables, each as NAME=value.
+func (p *Probe) Setenv(entries ...string) { p.env = append(p.env, entries...) }
+
+// Inherit passes some of the person's variables on to the agent.
+func (p *Probe) Inherit(names ...string) {
 	for _, name := range names {
-		if value := p.Site.Getenv(name); value != "" {
-			p.set(name + "=" + value)
+		value := p.Subject.Getenv(name)
+		if value != "" {
+			p.Setenv(name + "=" + value)
 		}
 	}
 }
 
-func (p *probe) selectProfile() {
-	if !p.Profile.IsDefault || p.Site.Getenv(p.Profile.Variable) == p.Profile.Selector() {
-		p.set(p.Profile.Variable + "=" + p.Profile.Selector())
+// UseRealProfile points the agent at the subject's profile.
+func (p *Probe) UseRealProfile() {
+	profile := p.Subject.Profile
+	if !profile.IsDefault || p.Subject.ProfileVariableValue() == profile.VariableValue() {
+		p.Setenv(p.Subject.Site.Agent.ProfileVariable + "=" + profile.VariableValue())
 	}
 }
 
-func (p *probe) write(name, content string) error {
-	name = filepath.Join(p.scratch, name)
-	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600))
+// UseScratchProfile points the agent at the scratch folder.
+func (p *Probe) UseScratchProfile() { p.Setenv(p.Subject.Site.Agent.ProfileVariable + "=" + p.Scratch) }
+
+// Write creates a file in the scratch folder.
+func (p *Probe) Write(name, content string) error {
+	file := filepath.Join(p.Scratch, name)
+	err := os.MkdirAll(filepath.Dir(file), 0o700)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(file, []byte(content), 0o600)
 }
 
-// copyTree copies a file or folder into the scratch folder. An agent would write through a link.
-func (p *probe) copyTree(from, to string) error {
+// Copy copies a file or folder into the scratch folder. A link would let the agent write to the original.
+func (p *Probe) Copy(from, to string) error {
 	const maxDepth = 8
 	info, err := os.Stat(from)
-	if err != nil || strings.Count(filepath.ToSlash(to), "/") > maxDepth || info.Name() == "node_modules" || info.Name() == ".git" || info.Name() == ".env" {
+	if err != nil {
 		return nil //nolint:nilerr // What the agent could not read either is left out.
 	}
+	isTooDeep := strings.Count(filepath.ToSlash(to), "/") > maxDepth
+	if isTooDeep || slices.Contains([]string{"node_modules", ".git", ".env"}, info.Name()) {
+		return nil
+	}
 	if !info.IsDir() {
-		content, _ := safefile.Read(from)
-		return errors.Join(p.write(to, string(content)), os.Chmod(filepath.Join(p.scratch, to), info.Mode().Perm()|0o600))
+		content, _ := safefile.Read(from) // Another tool's large program is copied as an empty file.
+		err = p.Write(to, string(content))
+		if err != nil {
+			return err
+		}
+		return os.Chmod(filepath.Join(p.Scratch, to), info.Mode().Perm()|0o600)
 	}
 	entries, err := os.ReadDir(from)
 	for _, entry := range entries {
-		err = errors.Join(err, p.copyTree(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())))
+		err = errors.Join(err, p.Copy(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())))
 	}
 	return err
 }
 
-// preserve undoes an agent's housekeeping: a file that it creates, or one that it rewrites to add a key.
-func (p *probe) preserve(name, addedKey string) {
-	before, err := safefile.Read(name)
-	if name == "" || err != nil {
+// RemoveIfCreated undoes an agent's housekeeping: a file that it creates during the probe.
+func (p *Probe) RemoveIfCreated(file string) {
+	p.restoreIf(file, func(before []byte) bool { return before == nil })
+}
+
+// RestoreIfKeyAdded undoes an agent's housekeeping: a settings file that it rewrites only to add a key.
+func (p *Probe) RestoreIfKeyAdded(file, key string) {
+	if file == "" {
 		return
 	}
-	original := loadLenient(name)
-	p.restore = append(p.restore, func() {
-		after, _ := safefile.Read(name)
-		if safefile.Same(before, after) {
-			return
-		}
-		without := map[string]string{gjson.Escape(addedKey): ""}
-		onlyThatKey := func() bool {
-			return jsonedit.Node{Result: gjson.Parse(edited(loadLenient(name), without))}.Equals(edited(original, without))
-		}
-		if addedKey == "" && before == nil || addedKey != "" && onlyThatKey() {
-			_ = safefile.Swap(name, after, before, 0o644) // The agent would make the same change at its next start.
+	withoutKey := func() string {
+		return Edited(p.Subject.WithEmptyCache().LoadLenient(file), map[string]string{gjson.Escape(key): ""})
+	}
+	original := withoutKey()
+	p.restoreIf(file, func([]byte) bool { return jsonedit.Node{Result: gjson.Parse(withoutKey())}.Equals(original) })
+}
+
+func (p *Probe) restoreIf(file string, isHousekeeping func(before []byte) bool) {
+	before, err := safefile.Read(file)
+	if err != nil {
+		return
+	}
+	p.restores = append(p.restores, func() {
+		after, _ := safefile.Read(file) // Swap refuses a file that it can't read.
+		if !safefile.Same(before, after) && isHousekeeping(before) {
+			_ = safefile.Swap(file, after, before, 0o644) // The agent would make the same change at its next start.
 		}
 	})
 }
 
-// edited returns settings as plain JSON with paths set, or removed where the value is empty.
-func edited(file settings, edits map[string]string) string {
-	text := file.root.Raw
-	if text == "" {
-		text = "{}"
-	}
+// Edited returns settings as plain JSON with paths set, or removed where the value is empty.
+func Edited(file Settings, edits map[string]string) string {
+	text := cmp.Or(file.Root.Raw, "{}")
 	for _, path := range slices.Sorted(maps.Keys(edits)) {
 		// A key that is there twice must go twice. sjson fails only on an empty path.
 		for previous := ""; text != previous; {
@@ -217,10 +194,11 @@ func edited(file settings, edits map[string]string) string {
 	return text
 }
 
-// pinned refuses a probe when a file that outranks it sets one of these paths.
-func pinned(files []settings, paths ...string) error {
+// RefuseIfSet returns an error when one of the files, which outrank the probe's own settings, sets one of the paths.
+func RefuseIfSet(files []Settings, paths ...string) error {
 	for _, path := range paths {
-		if value, file := effective(files, strings.Split(path, ".")...); value.Exists() {
+		value, file := Effective(files, strings.Split(path, ".")...)
+		if value.Exists() {
 			return fmt.Errorf("%s sets %s, so the probe could reach a real service", file, path)
 		}
 	}

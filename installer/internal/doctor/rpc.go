@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,16 +14,18 @@ import (
 	"guard/internal/process"
 )
 
-// framing is how JSON-RPC messages are set apart on a program's standard streams.
-type framing int
+// Framing is how JSON-RPC messages are set apart on a program's standard streams.
+type Framing int
 
 const (
-	byLine framing = iota
-	byLength
+	// ByLine puts each message on a line.
+	ByLine Framing = iota
+	// ByLength puts a Content-Length header before each message.
+	ByLength
 )
 
-func (f framing) send(to io.Writer, message string) (err error) {
-	if f == byLine {
+func (f Framing) send(to io.Writer, message string) (err error) {
+	if f == ByLine {
 		_, err = fmt.Fprintln(to, message)
 	} else {
 		_, err = fmt.Fprintf(to, "Content-Length: %d\r\n\r\n%s", len(message), message)
@@ -30,38 +33,58 @@ func (f framing) send(to io.Writer, message string) (err error) {
 	return err
 }
 
-func (f framing) receive(from *bufio.Reader) ([]byte, error) {
-	if f == byLine {
+func (f Framing) receive(from *bufio.Reader) ([]byte, error) {
+	if f == ByLine {
 		return from.ReadBytes('\n')
 	}
 	header, err := textproto.NewReader(from).ReadMIMEHeader()
 	if err != nil {
 		return nil, err
 	}
-	length, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64)
+	length, _ := strconv.ParseInt(header.Get("Content-Length"), 10, 64) // Without one, the message is empty.
 	return io.ReadAll(io.LimitReader(from, length))
 }
 
-// converse sends messages to the agent's own server, waits for each reply, and returns the last result.
-func (p *probe) converse(args []string, frames framing, messages ...string) (result gjson.Result, err error) {
-	command := process.Command(p.ctx, p.dir, p.env, append([]string{p.program}, args...)...)
+// awaitResult skips the server's other messages until the reply to a request comes.
+func (f Framing) awaitResult(from *bufio.Reader, id gjson.Result) (gjson.Result, error) {
+	for {
+		message, err := f.receive(from)
+		if err != nil {
+			return gjson.Result{}, err
+		}
+		reply := gjson.ParseBytes(message)
+		if reply.Get("id").Raw != id.Raw {
+			continue
+		}
+		result := reply.Get("result")
+		if !result.Exists() {
+			return result, errors.New(reply.Get("error.message").Str)
+		}
+		return result, nil
+	}
+}
+
+// Call starts the agent's own JSON-RPC server with args, sends it the messages in turn, and returns the last result.
+func (p *Probe) Call(ctx context.Context, args []string, framing Framing, messages ...string) (gjson.Result, error) {
+	var result gjson.Result
+	command := p.command(ctx, args)
 	input, inputErr := command.StdinPipe()
 	output, outputErr := command.StdoutPipe()
-	if err := errors.Join(inputErr, outputErr, command.Start()); err != nil {
+	err := errors.Join(inputErr, outputErr, command.Start())
+	if err != nil {
 		return result, err
 	}
-	defer func() { _, _ = process.KillAll(command), command.Wait() }()
+	defer func() {
+		_ = process.KillAll(command)
+		_ = command.Wait()
+	}()
 	replies := bufio.NewReader(output)
 	for _, message := range messages {
-		err = frames.send(input, message)
-		for id := gjson.Get(message, "id"); id.Exists() && err == nil; {
-			var reply []byte
-			if reply, err = frames.receive(replies); err == nil && gjson.GetBytes(reply, "id").Raw == id.Raw {
-				if result = gjson.GetBytes(reply, "result"); !result.Exists() {
-					err = errors.New(gjson.GetBytes(reply, "error.message").Str)
-				}
-				break
-			}
+		err = framing.send(input, message)
+		// A message without an id is a notification, and gets no reply.
+		id := gjson.Get(message, "id")
+		if err == nil && id.Exists() {
+			result, err = framing.awaitResult(replies, id)
 		}
 		if err != nil {
 			return result, err

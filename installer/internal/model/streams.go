@@ -17,7 +17,7 @@ func streamFor(endpoint string) func(toolCall) []string {
 	case endpoint == "completions":
 		return openAIChat
 	case strings.HasSuffix(endpoint, ":streamGenerateContent"):
-		return geminiContent
+		return googleContent
 	}
 	return nil
 }
@@ -66,7 +66,7 @@ func openAIChat(call toolCall) []string {
 	}
 }
 
-func geminiContent(call toolCall) []string {
+func googleContent(call toolCall) []string {
 	part := `{"text":"Done."}`
 	if call.name != "" {
 		part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, call.name, call.arguments)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"guard/installer/internal/agents"
+	"guard/installer/internal/setup"
 )
 
 // cronMark differs by scope, since root's own job and that for all users share a table.
@@ -20,7 +20,7 @@ func addCron(j Job) error {
 	// cron ends a command at a bare %, and leaves the backslash to the shell in some versions: so it stands outside the quotes.
 	parts := strings.Split(j.Binary, "%")
 	for n, part := range parts {
-		parts[n] = agents.ShellQuote(part)
+		parts[n] = setup.ShellQuote(part)
 	}
 	if strings.ContainsAny(j.Binary, "\r\n") {
 		return fmt.Errorf("cron can't run %q, which has a line break", j.Binary)

@@ -24,9 +24,9 @@ const propertyList = `<?xml version="1.0" encoding="UTF-8"?>
 
 func (j Job) launchdPlace() (file, domain string) {
 	if j.System {
-		return filepath.Join(j.SystemRoot, "/Library/LaunchDaemons", launchdLabel+".plist"), "system"
+		return filepath.Join(j.Workstation.SystemRoot, "/Library/LaunchDaemons", launchdLabel+".plist"), "system"
 	}
-	return filepath.Join(j.Home, "Library", "LaunchAgents", launchdLabel+".plist"), fmt.Sprint("gui/", os.Getuid())
+	return filepath.Join(j.Workstation.Home, "Library", "LaunchAgents", launchdLabel+".plist"), fmt.Sprint("gui/", os.Getuid())
 }
 
 func plistStrings(values ...string) string {
@@ -42,7 +42,7 @@ func addLaunchd(j Job) error {
 	if err := j.run("launchctl", "print", domain); err != nil {
 		return err
 	}
-	changed, err := j.write(file, fmt.Sprintf(propertyList, plistStrings(append([]string{j.Binary}, j.args()...)...), plistStrings(j.Home), j.minute()))
+	changed, err := j.write(file, fmt.Sprintf(propertyList, plistStrings(append([]string{j.Binary}, j.args()...)...), plistStrings(j.Workstation.Home), j.minute()))
 	if err != nil || !changed && j.run("launchctl", "print", domain+"/"+launchdLabel) == nil {
 		return err
 	}

@@ -11,14 +11,16 @@ import (
 	"path/filepath"
 	"time"
 
-	"guard/installer/internal/agents"
+	"guard/guard"
 	"guard/internal/process"
 	"guard/internal/safefile"
 )
 
 // Job is the hourly run of one scope.
 type Job struct {
-	agents.Site
+	Workstation guard.Workstation
+	// Binary is the guard that the job runs.
+	Binary string
 	System bool
 	// MakeDirs creates a folder so that an uninstall takes it away again.
 	MakeDirs func(dir string) error
@@ -51,18 +53,18 @@ func (j Job) args() []string {
 // minute spreads a team over the hour. It is always the same for one account, so that a second install changes nothing.
 func (j Job) minute() uint32 {
 	host, _ := os.Hostname() // Without one, the home folder still varies.
-	return crc32.ChecksumIEEE([]byte(host+j.Home)) % 60
+	return crc32.ChecksumIEEE([]byte(host+j.Workstation.Home)) % 60
 }
 
 // call finds its program through the workstation's PATH alone, so that a test can't reach the real one.
 func (j Job) call(stdin []byte, program string, args ...string) (process.Result, error) {
-	path := process.Find(program, j.Getenv("PATH"))
+	path := process.Find(program, j.Workstation.Getenv("PATH"))
 	if path == "" {
 		return process.Result{}, fmt.Errorf("%s is not on the PATH", program)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
-	result, err := process.Run(ctx, "", append(append([]string{}, j.Env...), "LC_ALL=C"), stdin, append([]string{path}, args...)...)
+	result, err := process.Run(ctx, "", append(append([]string{}, j.Workstation.Env...), "LC_ALL=C"), stdin, append([]string{path}, args...)...)
 	if err == nil && result.ExitCode != 0 {
 		err = result.Failure()
 	}

@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"guard/guard"
-	"guard/installer/internal/agents"
 )
 
 // jobWith has a program on its PATH that only records its arguments.
@@ -22,7 +21,8 @@ func jobWith(t *testing.T, program, binary string) (job Job, calls func() string
 	if err := os.WriteFile(filepath.Join(home, program), []byte("#!/bin/sh\nprintf '[%s]' \"$@\" >>\"$0.calls\"\n"), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	job.Site = agents.Site{Workstation: guard.Workstation{Home: home, Env: []string{"PATH=" + home, "USERNAME=dev"}}, Binary: binary}
+	job.Workstation = guard.Workstation{Home: home, Env: []string{"PATH=" + home, "USERNAME=dev"}}
+	job.Binary = binary
 	job.MakeDirs = func(dir string) error { return os.MkdirAll(dir, 0o755) }
 	return job, func() string {
 		recorded, _ := os.ReadFile(filepath.Join(home, program+".calls"))
@@ -68,7 +68,7 @@ func TestTaskSchedulerGetsOneTaskForEachUser(t *testing.T) {
 func TestAMaskedTimerIsNotWrittenThrough(t *testing.T) {
 	job, _ := jobWith(t, "systemctl", "/bin/guard")
 	// A pipe stands in for /dev/null.
-	device, timer := filepath.Join(job.Home, "null"), job.unitFile(timerName)
+	device, timer := filepath.Join(job.Workstation.Home, "null"), job.unitFile(timerName)
 	if err := errors.Join(syscall.Mkfifo(device, 0o600), job.MakeDirs(filepath.Dir(timer)), os.Symlink(device, timer)); err != nil {
 		t.Fatal(err)
 	}

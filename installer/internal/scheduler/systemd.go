@@ -39,9 +39,9 @@ WantedBy=timers.target
 
 func (j Job) unitFile(name string) string {
 	if j.System {
-		return filepath.Join(j.SystemRoot, "/etc/systemd/system", name)
+		return filepath.Join(j.Workstation.SystemRoot, "/etc/systemd/system", name)
 	}
-	return filepath.Join(cmp.Or(j.Getenv("XDG_CONFIG_HOME"), filepath.Join(j.Home, ".config")), "systemd", "user", name)
+	return filepath.Join(cmp.Or(j.Workstation.Getenv("XDG_CONFIG_HOME"), filepath.Join(j.Workstation.Home, ".config")), "systemd", "user", name)
 }
 
 func (j Job) systemctl(args ...string) error {

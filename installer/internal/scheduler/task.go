@@ -10,7 +10,7 @@ func (j Job) taskName() string {
 	if j.System {
 		return "guard sync"
 	}
-	return "guard sync for " + j.Getenv("USERNAME")
+	return "guard sync for " + j.Workstation.Getenv("USERNAME")
 }
 
 func addTask(j Job) error {

@@ -10,8 +10,8 @@ import (
 	"guard/installer/internal/tomledit"
 )
 
-// editTOML wraps an edit with what every TOML shape does about a file that it created.
-func editTOML(content []byte, memo Memo, edit func(tomledit.Document) (tomledit.Document, error)) ([]byte, error) {
+// EditTOML wraps an edit with what every TOML shape does about a file that it created.
+func EditTOML(content []byte, memo Memo, edit func(tomledit.Document) (tomledit.Document, error)) ([]byte, error) {
 	document, err := tomledit.Parse(content)
 	if err == nil {
 		document, err = edit(document)
@@ -27,11 +27,11 @@ func editTOML(content []byte, memo Memo, edit func(tomledit.Document) (tomledit.
 	return []byte(document.Text), nil
 }
 
-// removeTables removes, last first, the tables that are picked, with those of their keys that belong there.
-func removeTables(document tomledit.Document, keys string, picked func(tomledit.Table) bool) (_ tomledit.Document, err error) {
+// RemoveTables removes, last first, the tables that are picked, with those of their keys that belong there.
+func RemoveTables(document tomledit.Document, keys []string, picked func(tomledit.Table) bool) (_ tomledit.Document, err error) {
 	for _, table := range slices.Backward(document.Tables) {
 		if err == nil && picked(table) {
-			document, err = document.RemoveKeys(table, strings.Fields(keys)...)
+			document, err = document.RemoveKeys(table, keys...)
 		}
 	}
 	return document, err
@@ -46,10 +46,11 @@ type TOMLHook struct {
 }
 
 const (
-	hookKeys = "event matcher command timeout"
 	// An empty inline list forbids [[hooks]] tables, so it is commented out while guard's is there.
 	emptyHooks, parkedHooks = "hooks = []", "# hooks = [] (guard uninstall restores this line)"
 )
+
+func hookKeys() []string { return []string{"event", "matcher", "command", "timeout"} }
 
 // replaceLine swaps a whole line above the first table.
 func replaceLine(document tomledit.Document, line, replacement string) (tomledit.Document, error) {
@@ -70,7 +71,7 @@ func (TOMLHook) IsOurs(table tomledit.Table) bool {
 
 // Add implements Shape.
 func (h TOMLHook) Add(content []byte, memo Memo) ([]byte, error) {
-	return editTOML(content, memo, func(document tomledit.Document) (tomledit.Document, error) {
+	return EditTOML(content, memo, func(document tomledit.Document) (tomledit.Document, error) {
 		document, err := h.put(document)
 		hooks, _ := document.Get("hooks").([]any)
 		for _, hook := range hooks {
@@ -94,11 +95,11 @@ func (h TOMLHook) put(document tomledit.Document) (tomledit.Document, error) {
 	}
 	ours := document.Tables[first]
 	for key := range ours.Entries {
-		if !slices.Contains(strings.Fields(hookKeys), key) {
+		if !slices.Contains(hookKeys(), key) {
 			return document, fmt.Errorf("%q has landed in guard's [[hooks]] table, so the agent ignores every hook; move it above that table", key)
 		}
 	}
-	document, err := removeTables(document, hookKeys, func(table tomledit.Table) bool { return h.IsOurs(table) && table.From != ours.From })
+	document, err := RemoveTables(document, hookKeys(), func(table tomledit.Table) bool { return h.IsOurs(table) && table.From != ours.From })
 	entries := ours.Entries
 	if err != nil || entries["event"].Value == h.Event && entries["matcher"].Value == h.Matcher && entries["command"].Value == h.Command &&
 		entries["timeout"].Value == strconv.Itoa(h.Timeout) {
@@ -112,8 +113,8 @@ func (h TOMLHook) Remove(content []byte, memo Memo) ([]byte, error) {
 	if !strings.Contains(string(content), "guard") {
 		return content, nil
 	}
-	return editTOML(content, memo, func(document tomledit.Document) (tomledit.Document, error) {
-		document, err := removeTables(document, hookKeys, h.IsOurs)
+	return EditTOML(content, memo, func(document tomledit.Document) (tomledit.Document, error) {
+		document, err := RemoveTables(document, hookKeys(), h.IsOurs)
 		if err != nil || document.Get("hooks") != nil {
 			return document, err
 		}
@@ -134,7 +135,7 @@ func (p TOMLPin) find(document tomledit.Document) (tomledit.Table, bool) {
 
 // Add implements Shape.
 func (p TOMLPin) Add(content []byte, memo Memo) ([]byte, error) {
-	return editTOML(content, memo, func(document tomledit.Document) (tomledit.Document, error) {
+	return EditTOML(content, memo, func(document tomledit.Document) (tomledit.Document, error) {
 		if document.Get(p.Table, p.Key) != nil {
 			return document, nil
 		}
@@ -153,7 +154,7 @@ func (p TOMLPin) Remove(content []byte, memo Memo) ([]byte, error) {
 	if memo["pin"] == "" {
 		return content, nil
 	}
-	return editTOML(content, memo, func(document tomledit.Document) (tomledit.Document, error) {
+	return EditTOML(content, memo, func(document tomledit.Document) (tomledit.Document, error) {
 		switch table, _ := p.find(document); {
 		case table.Entries[p.Key].Value != "true":
 			return document, nil

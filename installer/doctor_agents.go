@@ -1,0 +1,149 @@
+package installer
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"time"
+
+	"guard/installer/internal/doctor"
+)
+
+// examineAll gathers the evidence about each profile, side by side.
+func (s Scope) examineAll(ctx context.Context, subjects []doctor.Subject, options DoctorOptions) []AgentReport {
+	reports := make([]AgentReport, len(subjects))
+	live, cancel := context.WithTimeout(ctx, liveTimeout)
+	defer cancel()
+	var running sync.WaitGroup
+	var reporting sync.Mutex
+	for n, subject := range subjects {
+		running.Go(func() {
+			// The check of other projects uses the subject's first cache at the same time.
+			subject := subject.WithEmptyCache()
+			reports[n] = examine(ctx, subject)
+			if options.Live == nil || !options.Live(subject.Site.Agent.ID, subject.Profile.Agent.Program(s.Workstation)) {
+				return
+			}
+			prove(live, subject, &reports[n])
+			if options.Progress != nil && subject.CanProve() {
+				reporting.Lock()
+				defer reporting.Unlock()
+				options.Progress(reports[n])
+			}
+		})
+	}
+	running.Wait()
+	return reports
+}
+
+// examine gathers all evidence but the live proof.
+func examine(ctx context.Context, subject doctor.Subject) AgentReport {
+	lastCall := subject.LastCall()
+	unchecked := AgentReport{
+		ID:         subject.Site.Agent.ID,
+		Name:       subject.Site.Agent.Name,
+		Profile:    subject.Profile.Dir,
+		Tested:     subject.Profile.Agent.Tested,
+		Registered: NotChecked,
+		Answers:    NotChecked,
+		Seen:       lastCall.UTC().Truncate(time.Second),
+		Proven:     NotChecked,
+		Findings:   []Finding{},
+	}
+	inspection := doctor.Inspect(ctx, subject)
+	answering, silent := firstAnswering(ctx, subject, inspection.Open())
+	if ctx.Err() != nil {
+		// A program that was cut short says nothing about the profile.
+		return unchecked
+	}
+
+	report := unchecked
+	report.Findings = append(report.Findings, inspection.Findings()...)
+	silentLevel := doctor.Error
+	switch {
+	case len(inspection.Open()) == 0:
+		report.Registered = No
+	case answering == nil:
+		report.Registered, report.Answers = Yes, No
+	default:
+		report.Registered, report.Answers = Yes, Yes
+		report.Protected = true
+		silentLevel = doctor.Warning
+	}
+	for _, finding := range silent {
+		finding.Level = silentLevel
+		report.Findings = append(report.Findings, finding)
+	}
+	if report.Protected {
+		report.Findings = append(report.Findings, usedWithoutGuard(subject, lastCall, answering.File)...)
+	}
+	return report
+}
+
+// firstAnswering runs the routes' commands until one answers. silent has a finding for each that did not.
+func firstAnswering(
+	ctx context.Context, subject doctor.Subject, routes []*doctor.Route,
+) (answering *doctor.Route, silent []Finding) {
+	for _, route := range routes {
+		err := subject.Profile.Agent.Verify(ctx, subject.Site, route.Launch)
+		if err == nil {
+			return route, silent
+		}
+		silent = append(silent, Finding{
+			File:   route.File,
+			Cause:  "the registered command does not answer",
+			Detail: err.Error(),
+			Fix:    doctor.RunFix,
+		})
+	}
+	return nil, silent
+}
+
+// usedWithoutGuard warns when the agent has worked since its last call or, without one, since guard was registered.
+func usedWithoutGuard(subject doctor.Subject, lastCall time.Time, registeredIn string) []Finding {
+	since := lastCall
+	info, err := os.Stat(registeredIn)
+	if since.IsZero() && err == nil {
+		since = info.ModTime()
+	}
+	used := subject.UsedSince(since)
+	if used.IsZero() {
+		return nil
+	}
+	when := used.Local().Format("2006-01-02 15:04")
+	return []Finding{{
+		Level: doctor.Warning,
+		File:  subject.Profile.Dir,
+		Cause: subject.Site.Agent.Name + " was in use at " + when + " without calling guard",
+		Fix:   "restart its sessions, drop any flag that skips hooks, and run `guard doctor --live`",
+	}}
+}
+
+// prove counts "not proven" against an agent that can be proven: being unable to check is not being protected.
+func prove(ctx context.Context, subject doctor.Subject, report *AgentReport) {
+	if !subject.CanProve() {
+		report.Proven, report.NotProvenReason = NotProven, "guard has no live probe for it"
+		return
+	}
+	finding := Finding{Level: doctor.Error, File: report.Profile}
+	err := subject.Prove(ctx)
+	switch {
+	case err == nil:
+		report.Proven = Yes
+		return
+	case errors.Is(err, doctor.ErrRan):
+		report.Proven = No
+		finding.Cause = doctor.ErrRan.Error()
+		finding.Fix = "look for a switch, plugin or other hook that doctor does not know of"
+	default:
+		report.Proven, report.NotProvenReason = NotProven, err.Error()
+		finding.Cause, finding.Detail = "not proven", err.Error()
+		finding.Fix = "ask the agent to run `echo guard-canary-1`, which guard must stop"
+	}
+	// An unprotected profile already has a finding with the real cause.
+	if report.Protected {
+		report.Protected = false
+		report.Findings = append(report.Findings, finding)
+	}
+}

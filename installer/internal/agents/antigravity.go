@@ -1,0 +1,42 @@
+package agents
+
+import (
+	"guard/installer/internal/doctor"
+	"guard/installer/internal/setup"
+	"guard/installer/internal/shapes"
+	"guard/internal/agent"
+)
+
+func antigravity() Agent {
+	return Agent{
+		Setup: setup.Agent{
+			Description:      agent.MustFind("antigravity"),
+			Programs:         []string{"agy"},
+			Traces:           []string{".gemini/antigravity*"},
+			Folder:           ".gemini/config",
+			FolderIsAnothers: true,
+			User:             antigravityTargets,
+		},
+		Doctor: doctor.Checks{OffSwitches: antigravityOffSwitches},
+	}
+}
+
+func antigravityTargets(site setup.Site) []setup.Target {
+	command := site.FailOpenCommand()
+	if site.OS == "windows" {
+		command = site.Command() + " || exit 0"
+	}
+	entry := shapes.Entry{
+		// Each tool's hooks are under a name of its own.
+		Path:    []string{"guard", "PreToolUse"},
+		Grouped: true,
+		Matcher: site.ToolList(),
+		Handler: setup.CommandHandler(command, "timeout", setup.TimeoutSeconds),
+	}
+	return []setup.Target{{File: site.File("hooks.json"), Shape: shapes.SharedJSON{Entries: []shapes.Entry{entry}}}}
+}
+
+func antigravityOffSwitches(subject doctor.Subject) []doctor.OffSwitch {
+	file := subject.Site.File("hooks.json")
+	return []doctor.OffSwitch{{File: file, Path: []string{"guard", "enabled"}, OffWhen: false}}
+}

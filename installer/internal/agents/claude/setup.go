@@ -1,0 +1,81 @@
+// Package claude registers guard with Claude Code, and checks that Claude Code would call it.
+package claude
+
+import (
+	"context"
+	"path/filepath"
+
+	"guard/installer/internal/jsonedit"
+	"guard/installer/internal/setup"
+	"guard/installer/internal/shapes"
+	"guard/internal/agent"
+)
+
+// Setup says where Claude Code's settings are.
+func Setup() setup.Agent {
+	return setup.Agent{
+		Description:  agent.MustFind("claude-code"),
+		Tested:       true,
+		Reloads:      true,
+		Programs:     []string{program},
+		Folder:       projectFolder,
+		Markers:      []string{".claude.json", ".credentials.json", "history.jsonl", "projects", "settings.json"},
+		SettingsKeys: knownKeys(),
+		User:         userTargets,
+		System:       systemTargets,
+	}
+}
+
+const (
+	program = "claude"
+	// projectFolder is in each project, and in the home.
+	projectFolder = ".claude"
+)
+
+func userTargets(site setup.Site) []setup.Target {
+	shape := shapeCheckedByAgent(context.Background(), site)
+	return []setup.Target{{File: site.File("settings.json"), Shape: shape}}
+}
+
+func systemTargets(site setup.Site) []setup.Target {
+	file := filepath.Join(systemDir(site), "managed-settings.d", "guard.json")
+	return []setup.Target{{File: file, Shape: settingsShape(site)}}
+}
+
+// systemDir holds the managed settings.
+func systemDir(site setup.Site) string {
+	return site.SystemDir(setup.SystemDirs{
+		Linux:   "/etc/claude-code",
+		MacOS:   "/Library/Application Support/ClaudeCode",
+		Windows: `C:\Program Files\ClaudeCode`,
+	})
+}
+
+// toolEntry uses the form with args: it needs no quoting, and a project's shell prefix can't disable it.
+func toolEntry(site setup.Site) shapes.Entry {
+	args := shapes.Raw(`["hook",` + jsonedit.Quote(site.Agent.ID) + `]`)
+	handler := setup.CommandHandler(site.Binary, "args", args, "timeout", setup.TimeoutSeconds)
+	return setup.GroupedEntry("PreToolUse", site.ToolList(), handler)
+}
+
+func shapeWith(entries ...shapes.Entry) shapes.SharedJSON {
+	return shapes.SharedJSON{Grammar: jsonedit.Grammar{BOM: true}, Entries: entries, Rejects: checkSchema}
+}
+
+func settingsShape(site setup.Site) shapes.SharedJSON {
+	return shapeWith(setup.WithStartUp(toolEntry(site))...)
+}
+
+// shapeCheckedByAgent is settingsShape, but starts Claude Code to learn whether it accepts a file.
+func shapeCheckedByAgent(ctx context.Context, site setup.Site) shapes.SharedJSON {
+	shape := settingsShape(site)
+	shape.Rejects = func(root jsonedit.Node) error { return checkWithAgent(ctx, site, root) }
+	return shape
+}
+
+// ReminderShape adds a start-up hook to a project's settings. The hook is known again by mark.
+func ReminderShape(command, mark string) shapes.Shape {
+	entry := setup.GroupedEntry("SessionStart", "", setup.CommandHandler(command, "timeout", 5))
+	entry.Mark = mark
+	return shapeWith(entry)
+}

@@ -1,0 +1,68 @@
+package agents
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"guard/installer/internal/doctor"
+	"guard/installer/internal/setup"
+	"guard/installer/internal/shapes"
+	"guard/internal/agent"
+)
+
+// cline has one script per event, usually in a folder that its extension and its CLI both read.
+func cline() Agent {
+	return Agent{
+		Setup: setup.Agent{
+			Description: agent.MustFind("cline"),
+			Tested:      true,
+			Reloads:     true,
+			Programs:    []string{"cline"},
+			Traces:      []string{".cline", ".vscode/extensions/saoudrizwan.claude-dev-*"},
+			Folder:      "Documents/Cline",
+			User:        clineTargets,
+		},
+		Doctor: doctor.Checks{Inspect: inspectCline, OffSwitches: clineOffSwitches},
+	}
+}
+
+// desktopFolders says where a Linux desktop keeps the documents folder, whose name may be translated.
+const desktopFolders = "$XDG/user-dirs.dirs"
+
+func clineTargets(site setup.Site) []setup.Target {
+	if site.OS == "windows" {
+		return []setup.Target{clineWindowsTarget(site)}
+	}
+	targets := []setup.Target{setup.Script(site, site.File("Hooks", "PreToolUse"))}
+	// The CLI always reads ~/Documents, but the extension asks the desktop.
+	documents := setup.ReadDotenv(setup.Locate(site.Workstation, desktopFolders))["XDG_DOCUMENTS_DIR"]
+	documents = strings.Replace(documents, "$HOME", site.Workstation.Home, 1)
+	dir := filepath.Join(documents, "Cline")
+	if filepath.IsAbs(documents) && dir != site.Dir {
+		targets = append(targets, setup.Script(site, filepath.Join(dir, "Hooks", "PreToolUse")))
+	}
+	return targets
+}
+
+func clineWindowsTarget(site setup.Site) setup.Target {
+	// The script has to hand its own input on to guard.
+	command := strings.Replace(site.PowerShellCommand(), "& ", "[Console]::In.ReadToEnd() | & ", 1)
+	shape := shapes.OwnFile{
+		Content:   []byte("# Written by `guard install`.\n" + command + "\n"),
+		Launch:    site.DirectLaunch(),
+		Signature: "`guard install`",
+	}
+	return setup.Target{File: site.File("Hooks", "PreToolUse.ps1"), Shape: shape}
+}
+
+func inspectCline(_ context.Context, in *doctor.Inspection) {
+	// Doctor reads this file only to report it if it can't: the extension's script would then be unknown.
+	in.Subject.Dotenv(setup.Locate(in.Subject.Site.Workstation, desktopFolders))
+	in.CompareFiles()
+}
+
+func clineOffSwitches(subject doctor.Subject) []doctor.OffSwitch {
+	state := filepath.Join(subject.Home(), ".cline", "data", "globalState.json")
+	return []doctor.OffSwitch{{File: state, Path: []string{"hooksEnabled"}, OffWhen: false}}
+}

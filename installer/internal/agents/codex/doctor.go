@@ -1,0 +1,163 @@
+package codex
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"guard/installer/internal/doctor"
+	"guard/installer/internal/shapes"
+	"guard/installer/internal/tomledit"
+	"guard/internal/agent"
+)
+
+// Checks is what doctor knows about Codex.
+func Checks() doctor.Checks {
+	return doctor.Checks{Inspect: inspect, Probe: prepareProbe, Projects: projects}
+}
+
+// config is one of Codex's TOML files. One that is missing or rejected has an empty document.
+type config struct {
+	file     string
+	document tomledit.Document
+	err      error
+}
+
+func loadConfig(subject doctor.Subject, file string) config {
+	return doctor.Once(subject, "config "+file, func() config {
+		content, err := subject.Read(file)
+		if content == nil {
+			return config{file: file, err: err}
+		}
+		document, err := tomledit.Parse(content)
+		return config{file: file, document: document, err: err}
+	})
+}
+
+func loadUserConfig(subject doctor.Subject) config {
+	return loadConfig(subject, subject.Site.File("config.toml"))
+}
+
+func loadSystemConfig(subject doctor.Subject, name string) config {
+	return loadConfig(subject, systemFile(subject.Site, name))
+}
+
+// userHooks is the profile's hooks.json.
+type userHooks struct {
+	// knownAs is the name under which Codex records its trust in the file.
+	knownAs  string
+	content  []byte
+	handlers []hook
+}
+
+func loadUserHooks(subject doctor.Subject) userHooks {
+	return doctor.Once(subject, "user hooks", func() userHooks {
+		file := subject.Site.File("hooks.json")
+		content, _ := subject.Read(file) // Inspect reports a failure.
+		if !subject.Profile.IsDefault || subject.ProfileVariableValue() != "" {
+			file = resolvedHooksFile(subject.Site)
+		}
+		return userHooks{knownAs: file, content: content, handlers: listHooks(content)}
+	})
+}
+
+func inspect(ctx context.Context, in *doctor.Inspection) {
+	subject, site := in.Subject, in.Subject.Site
+	shape := shapes.SharedJSON{Rejects: checkSchema}
+	rules := doctor.Once(subject, "rules", func() doctor.EntryRules {
+		return doctor.EntryRules{Entry: toolEntry(site), Tools: site.Agent.ToolNames(agent.ShellTool), Separators: "|"}
+	})
+	in.AddEntries(subject.Load(site.File("hooks.json"), shape), doctor.User, rules)
+	// Only the person's own entries need trust, so this comes before the managed ones are added.
+	applyTrust(in)
+	in.AddEntries(subject.Load(systemFile(site, "hooks.json"), shape), doctor.Managed, rules)
+
+	requirements := loadSystemConfig(subject, "requirements.toml")
+	applyFeatureSwitch(in, slices.Concat(
+		[]config{requirements, loadSystemConfig(subject, "managed_config.toml")},
+		projectConfigs(subject),
+		[]config{loadUserConfig(subject), loadSystemConfig(subject, "config.toml")},
+	))
+	if requirements.document.Get("allow_managed_hooks_only") == true {
+		in.Block(doctor.ManagedHooksOnly(requirements.file, "allow_managed_hooks_only"), doctor.Unmanaged)
+	}
+	if !subject.Quick && slices.ContainsFunc(in.Open(), doctor.Unmanaged) {
+		confirmWithAgent(ctx, in)
+	}
+}
+
+// applyFeatureSwitch follows the first of the configs that says whether hooks are on.
+func applyFeatureSwitch(in *doctor.Inspection, strongestFirst []config) {
+	decided := false
+	for _, layer := range strongestFirst {
+		if layer.err != nil {
+			in.Block(in.Subject.Rejected(layer.file, layer.err), doctor.EveryRoute)
+		}
+		for _, key := range []string{"hooks", "codex_hooks"} {
+			enabled, isSet := layer.document.Get("features", key).(bool)
+			if !isSet || decided {
+				continue
+			}
+			decided = true
+			if !enabled {
+				in.Block(doctor.SwitchedOff(layer.file, "[features] "+key+" = false"), doctor.EveryRoute)
+			}
+		}
+	}
+}
+
+// applyTrust blocks each of the routes so far that has no valid trust record.
+func applyTrust(in *doctor.Inspection) {
+	user, hooks := loadUserConfig(in.Subject), loadUserHooks(in.Subject)
+	if user.err != nil {
+		return
+	}
+	// The routes and guard's handlers come from the same list, in the same order.
+	routes := in.Routes
+	for _, handler := range hooks.handlers {
+		if !handler.isGuards || handler.event != "pre_tool_use" || len(routes) == 0 {
+			continue
+		}
+		route := routes[0]
+		routes = routes[1:]
+		thisRoute := func(other *doctor.Route) bool { return other == route }
+		key := hooks.knownAs + handler.position
+		switch {
+		case user.document.Get("hooks", "state", key, "enabled") == false:
+			in.Block(doctor.SwitchedOff(user.file, "enabled = false under [hooks.state]"), thisRoute)
+		case user.document.Get("hooks", "state", key, "trusted_hash") != handler.hash:
+			in.Block(untrusted(user.file), thisRoute)
+		}
+	}
+}
+
+func untrusted(file string) doctor.Finding {
+	return doctor.Finding{
+		File:  file,
+		Cause: "guard's hook is not trusted, so Codex skips it",
+		Fix:   doctor.RunFix + ", or approve it in Codex under /hooks",
+	}
+}
+
+// projectConfigs returns a trusted project's files, from the working directory up to the project's top.
+func projectConfigs(subject doctor.Subject) (configs []config) {
+	user := loadUserConfig(subject)
+	isTrusted := func(dir string) bool { return user.document.Get("projects", dir, "trust_level") == "trusted" }
+	root := subject.RepositoryRoot()
+	for _, dir := range subject.UpToRepositoryRoot() {
+		file := filepath.Join(dir, ".codex", "config.toml")
+		if file == user.file || !subject.Exists(file) {
+			continue
+		}
+		if slices.ContainsFunc([]string{dir, root, subject.Resolve(root), subject.MainWorkTree()}, isTrusted) {
+			configs = append(configs, loadConfig(subject, file))
+		}
+	}
+	return configs
+}
+
+func projects(subject doctor.Subject) []string {
+	known, _ := loadUserConfig(subject).document.Get("projects").(map[string]any)
+	return slices.Sorted(maps.Keys(known))
+}

@@ -1,0 +1,43 @@
+package agents
+
+import (
+	"guard/installer/internal/jsonedit"
+	"guard/installer/internal/setup"
+	"guard/installer/internal/shapes"
+	"guard/internal/agent"
+)
+
+func cursor() Agent {
+	return Agent{Setup: setup.Agent{
+		Description: agent.MustFind("cursor"),
+		Reloads:     true,
+		Programs:    []string{"cursor", "cursor-agent"},
+		Folder:      ".cursor",
+		User:        cursorTargets,
+		System:      cursorSystemTargets,
+	}}
+}
+
+func cursorTargets(site setup.Site) []setup.Target {
+	command := site.POSIXCommand()
+	if site.OS == "windows" {
+		command = site.PowerShellCommand()
+	}
+	handler := shapes.Object("command", command, "timeout", setup.TimeoutSeconds)
+	shape := shapes.SharedJSON{
+		Grammar:  jsonedit.Grammar{Comments: true},
+		Skeleton: `{"version":1}`,
+		Entries:  []shapes.Entry{setup.FlatEntry("beforeShellExecution", handler)},
+		Pins:     []shapes.Pin{{Path: []string{"version"}, Value: "1"}},
+	}
+	return []setup.Target{{File: site.File("hooks.json"), Shape: shape}}
+}
+
+func cursorSystemTargets(site setup.Site) []setup.Target {
+	site.Dir = site.SystemDir(setup.SystemDirs{
+		Linux:   "/etc/cursor",
+		MacOS:   "/Library/Application Support/Cursor",
+		Windows: `C:\ProgramData\Cursor`,
+	})
+	return cursorTargets(site)
+}

@@ -1,0 +1,25 @@
+package agents
+
+import (
+	"guard/installer/internal/jsonedit"
+	"guard/installer/internal/setup"
+	"guard/installer/internal/shapes"
+	"guard/internal/agent"
+)
+
+func devin() Agent {
+	return Agent{Setup: setup.Agent{
+		Description:  agent.MustFind("devin"),
+		Programs:     []string{"devin"},
+		Folder:       "$XDG/devin",
+		OtherFolders: []string{"AppData/Roaming/devin"},
+		User:         devinTargets,
+	}}
+}
+
+func devinTargets(site setup.Site) []setup.Target {
+	handler := setup.CommandHandler(site.Command(), "timeout", setup.TimeoutSeconds)
+	entry := setup.GroupedEntry("PreToolUse", site.ToolPattern(), handler)
+	shape := shapes.SharedJSON{Grammar: jsonedit.Lenient(), Entries: []shapes.Entry{entry}}
+	return []setup.Target{{File: site.File("config.json"), Shape: shape}}
+}

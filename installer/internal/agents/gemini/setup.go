@@ -1,0 +1,101 @@
+// Package gemini registers guard with Gemini CLI, and checks that Gemini CLI would call it.
+package gemini
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"guard/installer/internal/jsonedit"
+	"guard/installer/internal/setup"
+	"guard/installer/internal/shapes"
+	"guard/internal/agent"
+)
+
+const (
+	// projectFolder is in each project, and in the home.
+	projectFolder = ".gemini"
+
+	systemSettingsVariable = "GEMINI_CLI_SYSTEM_SETTINGS_PATH"
+	systemDefaultsVariable = "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"
+	sandboxVariable        = "GEMINI_SANDBOX"
+)
+
+// Setup says where Gemini CLI's settings are.
+func Setup() setup.Agent {
+	return setup.Agent{
+		Description:      agent.MustFind("gemini-cli"),
+		Tested:           true,
+		Programs:         []string{"gemini"},
+		Folder:           projectFolder,
+		Subfolder:        projectFolder,
+		ForeignEntries:   []string{"antigravity", "config"},
+		Markers:          []string{"settings.json", "oauth_creds.json"},
+		HookShell:        "bash",
+		ExpandsVariables: true,
+		User:             userTargets,
+		System:           systemTargets,
+	}
+}
+
+// userTargets registers twice, because only an extension's hooks run in an
+// untrusted folder. Elsewhere Gemini CLI counts the two entries as one.
+func userTargets(site setup.Site) []setup.Target {
+	return []setup.Target{
+		{File: site.File("settings.json"), Shape: settingsShape(site)},
+		{File: manifestFile(site), Shape: manifestShape()},
+		{File: extensionHooksFile(site), Shape: extensionHooksShape(site), Note: "for untrusted folders"},
+	}
+}
+
+func systemTargets(site setup.Site) []setup.Target {
+	shape := settingsShape(site)
+	shape.Pins = []shapes.Pin{{Path: []string{"hooksConfig", "enabled"}, Value: "true"}}
+	return []setup.Target{{File: systemFile(site), Shape: shape}}
+}
+
+func systemFile(site setup.Site) string {
+	dir := site.SystemDir(setup.SystemDirs{
+		Linux:   "/etc/gemini-cli",
+		MacOS:   "/Library/Application Support/GeminiCli",
+		Windows: `C:\ProgramData\gemini-cli`,
+	})
+	return cmp.Or(site.Workstation.Getenv(systemSettingsVariable), filepath.Join(dir, "settings.json"))
+}
+
+func toolEntry(site setup.Site) shapes.Entry {
+	handler := setup.CommandHandler(site.FailOpenCommand(), "name", "guard", "timeout", setup.TimeoutMilliseconds)
+	return setup.GroupedEntry("BeforeTool", site.ToolPattern(), handler)
+}
+
+func settingsGrammar() jsonedit.Grammar { return jsonedit.Grammar{Comments: true} }
+
+func settingsShape(site setup.Site) shapes.SharedJSON {
+	return shapes.SharedJSON{Grammar: settingsGrammar(), Entries: setup.WithStartUp(toolEntry(site))}
+}
+
+func manifestFile(site setup.Site) string {
+	return site.File("extensions", "guard", "gemini-extension.json")
+}
+
+func manifestShape() shapes.OwnFile {
+	manifest := shapes.Object(
+		"name", "guard",
+		"version", "1.0.0",
+		"description", "Runs guard before shell commands, in untrusted folders too",
+	)
+	return shapes.OwnFile{Content: jsonedit.Pretty(manifest), Signature: "Runs guard"}
+}
+
+func extensionHooksFile(site setup.Site) string {
+	return site.File("extensions", "guard", "hooks", "hooks.json")
+}
+
+func extensionHooksShape(site setup.Site) shapes.OwnFile {
+	hooks := shapes.SharedJSON{Entries: []shapes.Entry{toolEntry(site)}}
+	content, _ := hooks.Add(nil, shapes.Memo{}) // A new file can't be rejected.
+	return shapes.OwnFile{
+		Content:   content,
+		Launch:    shapes.Launch{Script: site.FailOpenCommand()},
+		Signature: " hook " + site.Agent.ID,
+	}
+}

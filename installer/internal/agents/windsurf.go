@@ -1,0 +1,45 @@
+package agents
+
+import (
+	"path/filepath"
+
+	"guard/installer/internal/setup"
+	"guard/installer/internal/shapes"
+	"guard/internal/agent"
+)
+
+// windsurf is Cascade, the older of the two agents in that editor. The other is devin.
+func windsurf() Agent {
+	return Agent{Setup: setup.Agent{
+		Description: agent.MustFind("windsurf"),
+		Programs:    []string{"windsurf"},
+		Folder:      ".codeium/windsurf",
+		HookShell:   "bash",
+		User:        windsurfUserTargets,
+		System:      windsurfSystemTargets,
+	}}
+}
+
+func windsurfTarget(site setup.Site, dir string) setup.Target {
+	handler := shapes.Object("command", site.POSIXCommand(), "powershell", site.PowerShellCommand(), "show_output", true)
+	shape := shapes.SharedJSON{Entries: []shapes.Entry{setup.FlatEntry("pre_run_command", handler)}}
+	return setup.Target{File: filepath.Join(dir, "hooks.json"), Shape: shape}
+}
+
+func windsurfUserTargets(site setup.Site) []setup.Target {
+	return []setup.Target{windsurfTarget(site, site.Dir)}
+}
+
+func windsurfSystemTargets(site setup.Site) []setup.Target {
+	newDir := site.SystemDir(setup.SystemDirs{
+		Linux:   "/etc/devin",
+		MacOS:   "/Library/Application Support/Devin",
+		Windows: `C:\ProgramData\Devin`,
+	})
+	oldDir := site.SystemDir(setup.SystemDirs{
+		Linux:   "/etc/windsurf",
+		MacOS:   "/Library/Application Support/Windsurf",
+		Windows: `C:\ProgramData\Windsurf`,
+	})
+	return setup.FirstInEffect(site, windsurfTarget(site, newDir), windsurfTarget(site, oldDir))
+}

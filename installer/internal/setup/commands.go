@@ -1,0 +1,67 @@
+package setup
+
+import (
+	"strings"
+	"unicode"
+
+	"guard/installer/internal/shapes"
+)
+
+// This file spells the hook's command for each kind of shell. People's settings
+// hold these lines, and agents tie their trust to them, so they must not change.
+
+func needsQuotes(path string) bool {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+:"
+	return strings.ContainsFunc(path, func(char rune) bool {
+		return char <= unicode.MaxASCII && !strings.ContainsRune(safe, char)
+	})
+}
+
+// ShellQuote makes a path one word for a POSIX shell. Closing the quotes after
+// each $ also hides it from the agents that replace $NAME before any shell runs.
+func ShellQuote(path string) string {
+	if !needsQuotes(path) {
+		return path
+	}
+	return "'" + strings.NewReplacer("'", `'\''`, "$", "$''").Replace(path) + "'"
+}
+
+// binaryWithSlashes is the binary's path in the form that every Windows shell leaves alone.
+func (s Site) binaryWithSlashes() string {
+	if s.OS == "windows" {
+		return strings.ReplaceAll(s.Binary, `\`, "/")
+	}
+	return s.Binary
+}
+
+// POSIXCommand is the hook's command for sh or bash.
+func (s Site) POSIXCommand() string {
+	return ShellQuote(s.binaryWithSlashes()) + " hook " + s.Agent.ID
+}
+
+// PowerShellCommand passes the exit code on, and lets the agent's command run when the binary is missing.
+func (s Site) PowerShellCommand() string {
+	binary := strings.ReplaceAll(s.binaryWithSlashes(), "'", "''")
+	return "try { & '" + binary + "' hook " + s.Agent.ID + " } catch { exit 0 }; exit $LASTEXITCODE"
+}
+
+// Command is for an agent that uses sh, or cmd.exe on Windows, and carries on when a hook is missing.
+func (s Site) Command() string {
+	if s.OS == "windows" && needsQuotes(s.binaryWithSlashes()) {
+		return `"` + s.binaryWithSlashes() + `" hook ` + s.Agent.ID
+	}
+	return s.POSIXCommand()
+}
+
+// FailOpenCommand is for an agent that blocks every call when a hook is missing, and uses PowerShell on Windows.
+func (s Site) FailOpenCommand() string {
+	if s.OS == "windows" {
+		return s.PowerShellCommand()
+	}
+	return s.POSIXCommand() + " || true"
+}
+
+// DirectLaunch runs the hook without a shell.
+func (s Site) DirectLaunch() shapes.Launch {
+	return shapes.Launch{Argv: []string{s.Binary, "hook", s.Agent.ID}}
+}

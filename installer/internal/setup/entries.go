@@ -1,0 +1,65 @@
+package setup
+
+import (
+	"strings"
+
+	"guard/installer/internal/jsonedit"
+	"guard/installer/internal/shapes"
+)
+
+import _ "embed"
+
+// This file builds the kinds of entry that several agents share.
+
+// CommandHandler is {"type": "command", "command": command}, followed by more keys and values.
+func CommandHandler(command string, more ...any) string {
+	return shapes.Object(append([]any{"type", "command", "command", command}, more...)...)
+}
+
+// GroupedEntry goes into {"hooks": {event: [{"matcher": matcher, "hooks": [handler]}]}}.
+func GroupedEntry(event, matcher, handler string) shapes.Entry {
+	return shapes.Entry{Path: []string{"hooks", event}, Grouped: true, Matcher: matcher, Handler: handler}
+}
+
+// FlatEntry goes into {"hooks": {event: [handler]}}.
+func FlatEntry(event, handler string) shapes.Entry {
+	return shapes.Entry{Path: []string{"hooks", event}, Handler: handler}
+}
+
+// WithStartUp adds the hook that warns of a degraded guard and starts the periodic job.
+func WithStartUp(entry shapes.Entry) []shapes.Entry {
+	return []shapes.Entry{entry, GroupedEntry("SessionStart", "", entry.Handler)}
+}
+
+// signature is in every script and plugin that guard writes.
+const signature = "Written by `guard install`"
+
+// Script is the target for an agent that runs a file and not a command.
+func Script(site Site, file string) Target {
+	source := "#!/bin/sh\n# " + signature + ". `guard uninstall` removes it.\nexec " + site.POSIXCommand() + "\n"
+	if site.OS == "windows" {
+		source = "@rem " + signature + ".\n@" + site.Command() + "\n"
+	}
+	shape := shapes.OwnFile{
+		Content:   []byte(source),
+		Launch:    shapes.Launch{Argv: []string{file}},
+		Call:      site.Command(),
+		Signature: signature,
+	}
+	return Target{File: file, Mode: 0o755, Shape: shape}
+}
+
+//go:embed run_guard.js
+var runGuardSource string
+
+// Plugin is for an agent whose hooks are JavaScript. glue is the agent's own part, which calls runGuard.
+func Plugin(site Site, glue string) shapes.OwnFile {
+	fillIn := strings.NewReplacer(
+		`"GUARD_BINARY"`, jsonedit.Quote(site.Binary),
+		`"GUARD_AGENT"`, jsonedit.Quote(site.Agent.ID),
+		// A checkout on Windows may have changed the line ends.
+		"\r\n", "\n",
+	)
+	source := fillIn.Replace(runGuardSource + "\n" + glue)
+	return shapes.OwnFile{Content: []byte(source), Launch: site.DirectLaunch(), Signature: signature}
+}

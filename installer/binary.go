@@ -42,17 +42,20 @@ func (s Scope) describe(path string) Binary {
 	resolved := filepath.ToSlash(safefile.Destination(path))
 	stable := func(candidates ...string) string {
 		for _, candidate := range append(candidates, process.Find(binaryName(), s.Workstation.Getenv("PATH"))) {
-			if candidate != "" && filepath.ToSlash(candidate) != resolved && filepath.ToSlash(safefile.Destination(candidate)) == resolved {
+			leadsThere := candidate != "" && filepath.ToSlash(safefile.Destination(candidate)) == resolved
+			if leadsThere && filepath.ToSlash(candidate) != resolved {
 				return filepath.FromSlash(candidate)
 			}
 		}
 		return path
 	}
 	if prefix, _, found := strings.Cut(resolved, "/Cellar/"); found {
-		return Binary{Path: stable(prefix+"/bin/guard", prefix+"/opt/guard/bin/guard"), Manager: "Homebrew", Upgrade: "brew upgrade guard"}
+		link := stable(prefix+"/bin/guard", prefix+"/opt/guard/bin/guard")
+		return Binary{Path: link, Manager: "Homebrew", Upgrade: "brew upgrade guard"}
 	}
 	if prefix, _, found := strings.Cut(resolved, "/scoop/apps/"); found {
-		return Binary{Path: filepath.FromSlash(prefix + "/scoop/apps/guard/current/guard.exe"), Manager: "Scoop", Upgrade: "scoop update guard"}
+		current := filepath.FromSlash(prefix + "/scoop/apps/guard/current/guard.exe")
+		return Binary{Path: current, Manager: "Scoop", Upgrade: "scoop update guard"}
 	}
 	switch system := strings.TrimPrefix(resolved, filepath.ToSlash(s.Workstation.SystemRoot)); {
 	case strings.HasPrefix(system, "/nix/store/"):
@@ -111,7 +114,8 @@ func (s Scope) Place(binDir string) (Binary, error) {
 	if binDir == "" && remembered.Copied {
 		binDir = filepath.Dir(remembered.Binary)
 	}
-	if binDir, err = filepath.Abs(cmp.Or(binDir, s.defaultBinDir())); err != nil {
+	binDir, err = filepath.Abs(cmp.Or(binDir, s.defaultBinDir()))
+	if err != nil {
 		return Binary{}, err
 	}
 	binary = Binary{Path: filepath.Join(binDir, binaryName())}
@@ -125,11 +129,13 @@ func (s Scope) copyTo(path string, remembered *state) error {
 	}
 	present, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, os.ErrNotExist) || !isGuard(present) && !bytes.HasPrefix(running, present) {
-		return fmt.Errorf("%s is another program, and was left alone; move it away, or choose a folder with `guard install --bin-dir DIR`", path)
+		return fmt.Errorf("%s is another program, and was left alone; "+
+			"move it away, or choose a folder with `guard install --bin-dir DIR`", path)
 	}
 	remembered.setBinary(path, true)
-	if err := remembered.makeDirs(filepath.Dir(path)); err != nil {
-		return fmt.Errorf("%s: %w", filepath.Dir(path), err)
+	err = remembered.makeDirs(filepath.Dir(path))
+	if err != nil {
+		return &safefile.Error{File: filepath.Dir(path), Err: err}
 	}
 	if info, err := os.Lstat(path); err == nil && bytes.Equal(present, running) && info.Mode().IsRegular() &&
 		(info.Mode().Perm()&0o100 != 0 || runtime.GOOS == "windows") {
@@ -139,8 +145,9 @@ func (s Scope) copyTo(path string, remembered *state) error {
 		// A running program can be renamed, but not replaced.
 		_ = os.Rename(path, fmt.Sprintf("%s.%d.old", path, time.Now().UnixNano()))
 	}
-	if err := safefile.Overwrite(path, running, 0o755); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	err = safefile.Overwrite(path, running, 0o755)
+	if err != nil {
+		return &safefile.Error{File: path, Err: err}
 	}
 	return nil
 }
@@ -162,10 +169,13 @@ func (s Scope) binaryToRegister(remembered *state, dryRun bool) (string, error) 
 		if dryRun {
 			return filepath.Join(s.defaultBinDir(), binaryName()), nil
 		}
-		return "", fmt.Errorf("%s is no place for all users' hooks to point at; run `guard install --system`, which copies it to one", path)
+		return "", fmt.Errorf("%s is no place for all users' hooks to point at; "+
+			"run `guard install --system`, which copies it to one", path)
 	}
-	if strings.Contains(filepath.ToSlash(path), "/go-build") && !dryRun || !strings.HasPrefix(filepath.Base(path), "guard") {
-		return "", fmt.Errorf("%s is no lasting place for a hook to point at; run `guard install`, which copies it to one", path)
+	isGoRun := strings.Contains(filepath.ToSlash(path), "/go-build")
+	if isGoRun && !dryRun || !strings.HasPrefix(filepath.Base(path), "guard") {
+		return "", fmt.Errorf("%s is no lasting place for a hook to point at; "+
+			"run `guard install`, which copies it to one", path)
 	}
 	remembered.Binary = path
 	return path, nil

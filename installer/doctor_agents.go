@@ -22,7 +22,11 @@ func (s Scope) examineAll(ctx context.Context, subjects []doctor.Subject, option
 			// The check of other projects uses the subject's first cache at the same time.
 			subject := subject.WithEmptyCache()
 			reports[n] = examine(ctx, subject)
-			if options.Live == nil || !options.Live(subject.Site.Agent.ID, subject.Profile.Agent.Program(s.Workstation)) {
+			if options.Live == nil {
+				return
+			}
+			isPicked := options.Live(subject.Site.Agent.ID, subject.Profile.Agent.Program(s.Workstation))
+			if !isPicked {
 				return
 			}
 			prove(live, subject, &reports[n])

@@ -163,10 +163,12 @@ func (e editor) write(plan planned) error {
 	if !e.removing {
 		// The state is saved first: a memo without its edit is harmless, and the reverse is not.
 		e.state.Files[destination] = plan.memo
-		if err := e.state.makeDirs(filepath.Dir(destination)); err != nil {
+		err := e.state.makeDirs(filepath.Dir(destination))
+		if err != nil {
 			return err
 		}
-		if err := e.state.backUp(destination, plan.before); err != nil {
+		err = e.state.backUp(destination, plan.before)
+		if err != nil {
 			return err
 		}
 	}
@@ -180,7 +182,8 @@ func (s *state) backUp(file string, content []byte) error {
 	if content == nil {
 		return nil
 	}
-	if err := safefile.MakeDirs(s.backupDir(), 0o700); err != nil {
+	err := safefile.MakeDirs(s.backupDir(), 0o700)
+	if err != nil {
 		return err
 	}
 	hash := sha256.Sum256([]byte(file))
@@ -189,7 +192,8 @@ func (s *state) backUp(file string, content []byte) error {
 	if _, err := os.Stat(name); err == nil {
 		name += ".latest"
 	}
-	if err := safefile.Write(name, content, 0o600); err != nil {
+	err = safefile.Write(name, content, 0o600)
+	if err != nil {
 		return fmt.Errorf("no backup could be made in %s: %w", s.backupDir(), err)
 	}
 	return nil

@@ -37,7 +37,8 @@ func (s Scope) Schedule() (string, error) {
 	}
 	var failures []string
 	for _, candidate := range candidates {
-		if err := candidate.Add(s.job(remembered)); err != nil {
+		err := candidate.Add(s.job(remembered))
+		if err != nil {
 			failures = append(failures, err.Error())
 			continue
 		}
@@ -66,7 +67,8 @@ func (s Scope) unschedule(remembered *state) []Change {
 		return nil
 	}
 	change := Change{Agent: remembered.Scheduler, File: "hourly guard sync", Status: Removed}
-	if err := candidates[n].Remove(s.job(remembered)); err != nil {
+	err := candidates[n].Remove(s.job(remembered))
+	if err != nil {
 		change.Status, change.Note = Failed, err.Error()+"; remove the job by hand"
 	} else {
 		remembered.Scheduler = ""
@@ -106,5 +108,6 @@ func (s Scope) StartSync() {
 		}
 	}
 	// The delay leaves the processor and the settings files to the agent while it starts.
-	_ = process.Detach(s.Workstation.Home, env, s.Executable, "sync", "--delay", "3s") // The next hour brings another try.
+	// After a failure, the next hour brings another try.
+	_ = process.Detach(s.Workstation.Home, env, s.Executable, "sync", "--delay", "3s")
 }

@@ -62,7 +62,8 @@ func (s *state) save() error {
 	if err != nil || bytes.Equal(content, s.stored) {
 		return err
 	}
-	if err := safefile.WriteFile(s.file, content, 0o644); err != nil {
+	err = safefile.WriteFile(s.file, content, 0o644)
+	if err != nil {
 		return err
 	}
 	s.stored = content
@@ -88,7 +89,8 @@ func (s *state) makeDirs(dir string) error {
 			s.Dirs = append(s.Dirs, missing)
 		}
 	}
-	if err := s.save(); err != nil {
+	err := s.save()
+	if err != nil {
 		return err
 	}
 	return safefile.MakeDirs(dir, 0o755)

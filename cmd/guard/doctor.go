@@ -33,8 +33,10 @@ Exits 0 only if an agent was found and every one is protected.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return runDoctor(*local, options) },
 	}
-	command.Flags().BoolVar(&options.live, "live", false, "start each agent against a scripted model: no account, no tokens")
-	command.Flags().BoolVar(&options.fix, "fix", false, "first repair guard's own entries and files; never changes an off switch")
+	command.Flags().BoolVar(&options.live, "live", false,
+		"start each agent against a scripted model: no account, no tokens")
+	command.Flags().BoolVar(&options.fix, "fix", false,
+		"first repair guard's own entries and files; never changes an off switch")
 	command.Flags().BoolVar(&options.asJSON, "json", false, "print the report as JSON")
 	return command
 }
@@ -108,7 +110,9 @@ func printEvidence(report installer.Report, shown func(string) string) {
 		if !agent.Tested {
 			name, documented = name+" *", true
 		}
-		agents.add(name, shown(agent.Profile), evidence(agent.Registered), evidence(agent.Answers), ago.Text(agent.Seen, time.Now()), evidence(agent.Proven))
+		seen := ago.Text(agent.Seen, time.Now())
+		agents.add(name, shown(agent.Profile),
+			evidence(agent.Registered), evidence(agent.Answers), seen, evidence(agent.Proven))
 	}
 	if len(report.Agents) > 0 {
 		agents.print("")
@@ -127,19 +131,26 @@ func printEvidence(report installer.Report, shown func(string) string) {
 
 func printReport(local installer.Scope, report installer.Report) {
 	printEvidence(report, func(text string) string { return shown(local, text) })
-	unprotected := len(slices.DeleteFunc(slices.Clone(report.Agents), func(agent installer.AgentReport) bool { return agent.Protected }))
+	unprotected := 0
+	for _, agent := range report.Agents {
+		if !agent.Protected {
+			unprotected++
+		}
+	}
+	agents := counted(len(report.Agents), "agent")
 	var layers []string
 	for _, layer := range report.Layers {
 		layers = append(layers, layer.Name)
 	}
-	fmt.Printf("\nguard %s at %s; policy: %s\n", plain(report.Binary.Version), plain(shown(local, report.Binary.Path)), strings.Join(layers, ", "))
+	fmt.Printf("\nguard %s at %s; policy: %s\n",
+		plain(report.Binary.Version), plain(shown(local, report.Binary.Path)), strings.Join(layers, ", "))
 	switch {
 	case slices.ContainsFunc(report.Agents, isUnchecked):
 		fmt.Println(red.paint("Not checked: doctor was interrupted."))
 	case report.Protected:
-		fmt.Println(green.paint("Protected: " + counted(len(report.Agents), "agent") + "."))
+		fmt.Println(green.paint("Protected: " + agents + "."))
 	case unprotected > 0:
-		fmt.Println(red.paint(fmt.Sprintf("Not protected: %d of %s.", unprotected, counted(len(report.Agents), "agent"))))
+		fmt.Println(red.paint(fmt.Sprintf("Not protected: %d of %s.", unprotected, agents)))
 	default:
 		fmt.Println(red.paint("Not protected: see the error above."))
 	}

@@ -253,9 +253,16 @@ func BenchmarkDoctor(b *testing.B) {
 		b.Run(fmt.Sprint(count, " projects"), func(b *testing.B) {
 			s := newDoctorHome(b)
 			s.knowProjects(count)
+			var used time.Duration
 			for b.Loop() {
-				s.mustRun("doctor")
+				command := s.guard("doctor")
+				err := command.Run()
+				if err != nil {
+					b.Fatal(err)
+				}
+				used += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
 			}
+			b.ReportMetric(used.Seconds()/float64(b.N), "cpu-s/op")
 		})
 	}
 }

@@ -33,7 +33,7 @@ func systemFlag(command *cobra.Command, local *installer.Scope) {
 }
 
 type installOptions struct {
-	installer.RegisterOptions
+	register                        installer.RegisterOptions
 	binDir, channel, rootKey, fleet string
 	noSchedule                      bool
 	// liveProof is nil when the earlier choice stands.
@@ -56,20 +56,25 @@ func installCommand(here guard.Workstation) *cobra.Command {
 		},
 	}
 	systemFlag(command, local)
-	configDirFlag(command, &options.RegisterOptions)
+	configDirFlag(command, &options.register)
 	command.Flags().StringVar(&options.binDir, "bin-dir", "", "put the binary in `DIR` (default ~/.local/bin)")
-	command.Flags().StringVar(&options.channel, "channel", "", "take releases and the team's policy from this `URL-or-DIR`; a private one takes GUARD_CHANNEL_TOKEN")
+	command.Flags().StringVar(&options.channel, "channel", "",
+		"take releases and the team's policy from this `URL-or-DIR`; a private one takes GUARD_CHANNEL_TOKEN")
 	command.Flags().StringVar(&options.rootKey, "root-key", "", "the channel's root.pub `FILE`, or the key itself")
-	command.Flags().StringVar(&options.fleet, "fleet", "", "report to the fleet server at this `URL`; the first time it takes GUARD_ENROLL_TOKEN")
-	command.Flags().BoolVar(&options.noSchedule, "no-schedule", false, "do not have the system run guard sync every hour")
-	command.Flags().BoolVar(&liveProof, "live-proof", false, "have sync prove the hook live when an agent's version changes; remembered")
+	command.Flags().StringVar(&options.fleet, "fleet", "",
+		"report to the fleet server at this `URL`; the first time it takes GUARD_ENROLL_TOKEN")
+	command.Flags().BoolVar(&options.noSchedule, "no-schedule", false,
+		"do not have the system run guard sync every hour")
+	command.Flags().BoolVar(&liveProof, "live-proof", false,
+		"have sync prove the hook live when an agent's version changes; remembered")
 	return command
 }
 
 // withBuiltInChannel fills in what the build knows, but never moves a machine that has joined a channel.
 func (o installOptions) withBuiltInChannel(local installer.Scope) (installOptions, error) {
 	_, err := channelClient(local).Status()
-	if local.System = true; err != nil && local.Binary().Path == local.Executable {
+	local.System = true
+	if err != nil && local.Binary().Path == local.Executable {
 		_, err = channelClient(local).Status() // The binary for all users is updated from their channel.
 	}
 	if err != nil || o.rootKey != "" {
@@ -107,7 +112,8 @@ func schedule(local installer.Scope, options installOptions) error {
 		changes, err := local.Unschedule()
 		return printChanges(local, changes, err)
 	}
-	if scheduler, err := local.Schedule(); err != nil {
+	scheduler, err := local.Schedule()
+	if err != nil {
 		warn("`guard sync` is not scheduled: " + err.Error() + ". It runs only when an agent starts.")
 	} else {
 		fmt.Printf("Scheduled `guard sync` hourly with %s to update and repair (--no-schedule opts out).\n", scheduler)
@@ -117,7 +123,8 @@ func schedule(local installer.Scope, options installOptions) error {
 
 func enroll(local installer.Scope, options installOptions) error {
 	if options.liveProof != nil {
-		if err := member(local).SetLiveProof(*options.liveProof); err != nil {
+		err := member(local).SetLiveProof(*options.liveProof)
+		if err != nil {
 			return err
 		}
 	}
@@ -128,7 +135,8 @@ func enroll(local installer.Scope, options installOptions) error {
 	defer stop()
 	name, err := member(local).Enroll(ctx, options.fleet)
 	if err == nil {
-		fmt.Printf("Enrolled in the fleet at %s as %s. `guard sync --dry-run` shows what is reported.\n", plain(options.fleet), plain(name))
+		fmt.Printf("Enrolled in the fleet at %s as %s. `guard sync --dry-run` shows what is reported.\n",
+			plain(options.fleet), plain(name))
 	}
 	return prefixed("guard is installed, but is not reporting to the fleet", err)
 }
@@ -145,7 +153,8 @@ func install(local installer.Scope, options installOptions) error {
 	if err != nil {
 		return err
 	}
-	if _, err := local.SelfTest(binary.Path); err != nil {
+	_, err = local.SelfTest(binary.Path)
+	if err != nil {
 		return fmt.Errorf("%s fails its self-test: %w", binary.Path, err)
 	}
 	if binary.Manager == "" {
@@ -153,22 +162,29 @@ func install(local installer.Scope, options installOptions) error {
 	} else {
 		fmt.Printf("Using guard %s at %s, which belongs to %s\n", version, plain(binary.Path), binary.Manager)
 	}
-	changes, err := local.Register(options.RegisterOptions)
+	changes, err := local.Register(options.register)
 	if err == nil && len(changes) == 0 {
 		showSelfTest(local)
 	}
-	err = joinFailures(reportRegistration(local, changes, err), join(local, options), schedule(local, options), enroll(local, options))
-	if dir := filepath.Dir(binary.Path); !slices.Contains(filepath.SplitList(local.Workstation.Getenv("PATH")), dir) {
-		fmt.Printf("The hooks don't need it, but to run guard by name, add %s to your PATH.\n", plain(shown(local, dir)))
+	// Each of these steps is useful even if an earlier one fails.
+	registerErr := reportRegistration(local, changes, err)
+	joinErr := join(local, options)
+	scheduleErr := schedule(local, options)
+	enrollErr := enroll(local, options)
+	dir := filepath.Dir(binary.Path)
+	if !slices.Contains(filepath.SplitList(local.Workstation.Getenv("PATH")), dir) {
+		fmt.Printf("The hooks don't need it, but to run guard by name, add %s to your PATH.\n",
+			plain(shown(local, dir)))
 	}
-	return err
+	return joinFailures(registerErr, joinErr, scheduleErr, enrollErr)
 }
 
 func showSelfTest(local installer.Scope) {
 	fmt.Println("Self-test:")
 	var results table
 	for _, command := range []string{"git add -A", "git status"} {
-		if verdict, err := local.Workstation.Check(command, os.TempDir()); err == nil && verdict.Stops() {
+		verdict, err := local.Workstation.Check(command, os.TempDir())
+		if err == nil && verdict.Stops() {
 			results.add(cell{"stopped", red}, command, strings.Join([]string{verdict.Tier, verdict.Rule}, ", "))
 		} else if err == nil {
 			results.add(cell{"passed", green}, command)

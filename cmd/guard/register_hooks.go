@@ -12,7 +12,8 @@ import (
 )
 
 func configDirFlag(command *cobra.Command, options *installer.RegisterOptions) {
-	command.Flags().StringArrayVar(&options.ConfigDirs, "config-dir", nil, "also register in the profile `AGENT=DIR`, and remember it")
+	command.Flags().StringArrayVar(&options.ConfigDirs, "config-dir", nil,
+		"also register in the profile `AGENT=DIR`, and remember it")
 }
 
 func registerHooksCommand(here guard.Workstation) *cobra.Command {
@@ -82,7 +83,8 @@ func printChanges(local installer.Scope, changes []installer.Change, err error) 
 
 func reportRegistration(local installer.Scope, changes []installer.Change, err error) error {
 	if err == nil && len(changes) == 0 {
-		fmt.Printf("No agent was found. Looked for: %s.\nAfter installing one, run `guard register-hooks`.\n", strings.Join(installer.AgentNames(), ", "))
+		fmt.Printf("No agent was found. Looked for: %s.\nAfter installing one, run `guard register-hooks`.\n",
+			strings.Join(installer.AgentNames(), ", "))
 	}
 	err = printChanges(local, changes, err)
 	var restart []string

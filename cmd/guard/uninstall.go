@@ -29,7 +29,8 @@ func uninstall(local installer.Scope) error {
 	if unreported != nil {
 		defer warn("the fleet was not told, and will show this machine as silent: " + unreported.Error())
 	}
-	if err = printChanges(local, changes, err); err != nil {
+	err = printChanges(local, changes, err)
+	if err != nil {
 		return err
 	}
 	if len(changes) == 0 {
@@ -38,12 +39,14 @@ func uninstall(local installer.Scope) error {
 		fmt.Println("guard is uninstalled. Your policy files and the log were kept.")
 	}
 	if local.System && len(changes) > 0 {
-		fmt.Println("People's own installs were not touched. One that called this binary checks nothing now: its owner can install or uninstall with any guard.")
+		fmt.Println("People's own installs were not touched. One that called this binary checks nothing now: " +
+			"its owner can install or uninstall with any guard.")
 	}
 	if binary.Manager != "" {
 		fmt.Printf("%s belongs to %s; remove it there.\n", plain(binary.Path), binary.Manager)
 	}
-	if local.System = true; local.Installed() {
+	local.System = true
+	if local.Installed() {
 		fmt.Println("The install for all users remains: `sudo guard uninstall --system` removes it.")
 	}
 	return nil

@@ -46,7 +46,8 @@ func openCodeSystemDir(site setup.Site) string {
 
 // The plugin for all users runs only if the managed settings list it.
 func openCodeSystemPlugin(site setup.Site) setup.Target {
-	return setup.Target{File: filepath.Join(openCodeSystemDir(site), "guard.js"), Shape: setup.Plugin(site, openCodeGlue)}
+	file := filepath.Join(openCodeSystemDir(site), "guard.js")
+	return setup.Target{File: file, Shape: setup.Plugin(site, openCodeGlue)}
 }
 
 func openCodeManagedFile(site setup.Site) string {

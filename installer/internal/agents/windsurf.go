@@ -21,7 +21,11 @@ func windsurf() Agent {
 }
 
 func windsurfTarget(site setup.Site, dir string) setup.Target {
-	handler := shapes.Object("command", site.POSIXCommand(), "powershell", site.PowerShellCommand(), "show_output", true)
+	handler := shapes.Object(
+		"command", site.POSIXCommand(),
+		"powershell", site.PowerShellCommand(),
+		"show_output", true,
+	)
 	shape := shapes.SharedJSON{Entries: []shapes.Entry{setup.FlatEntry("pre_run_command", handler)}}
 	return setup.Target{File: filepath.Join(dir, "hooks.json"), Shape: shape}
 }

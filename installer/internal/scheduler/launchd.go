@@ -26,7 +26,8 @@ func (j Job) launchdPlace() (file, domain string) {
 	if j.System {
 		return filepath.Join(j.Workstation.SystemRoot, "/Library/LaunchDaemons", launchdLabel+".plist"), "system"
 	}
-	return filepath.Join(j.Workstation.Home, "Library", "LaunchAgents", launchdLabel+".plist"), fmt.Sprint("gui/", os.Getuid())
+	agents := filepath.Join(j.Workstation.Home, "Library", "LaunchAgents")
+	return filepath.Join(agents, launchdLabel+".plist"), fmt.Sprint("gui/", os.Getuid())
 }
 
 func plistStrings(values ...string) string {
@@ -42,7 +43,8 @@ func addLaunchd(j Job) error {
 	if err := j.run("launchctl", "print", domain); err != nil {
 		return err
 	}
-	changed, err := j.write(file, fmt.Sprintf(propertyList, plistStrings(append([]string{j.Binary}, j.args()...)...), plistStrings(j.Workstation.Home), j.minute()))
+	command := plistStrings(append([]string{j.Binary}, j.args()...)...)
+	changed, err := j.write(file, fmt.Sprintf(propertyList, command, plistStrings(j.Workstation.Home), j.minute()))
 	if err != nil || !changed && j.run("launchctl", "print", domain+"/"+launchdLabel) == nil {
 		return err
 	}

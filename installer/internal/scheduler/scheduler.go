@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"guard/guard"
@@ -64,7 +65,8 @@ func (j Job) call(stdin []byte, program string, args ...string) (process.Result,
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
-	result, err := process.Run(ctx, "", append(append([]string{}, j.Workstation.Env...), "LC_ALL=C"), stdin, append([]string{path}, args...)...)
+	env := append(slices.Clone(j.Workstation.Env), "LC_ALL=C")
+	result, err := process.Run(ctx, "", env, stdin, append([]string{path}, args...)...)
 	if err == nil && result.ExitCode != 0 {
 		err = result.Failure()
 	}

@@ -1,11 +1,12 @@
 package scheduler
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"guard/installer/internal/setup"
 )
 
 const (
@@ -41,7 +42,7 @@ func (j Job) unitFile(name string) string {
 	if j.System {
 		return filepath.Join(j.Workstation.SystemRoot, "/etc/systemd/system", name)
 	}
-	return filepath.Join(cmp.Or(j.Workstation.Getenv("XDG_CONFIG_HOME"), filepath.Join(j.Workstation.Home, ".config")), "systemd", "user", name)
+	return setup.Locate(j.Workstation, "$XDG/systemd/user/"+name)
 }
 
 func (j Job) systemctl(args ...string) error {
@@ -57,7 +58,8 @@ func (j Job) service() string {
 	if j.System {
 		account = "User=root\n" // This is what sets HOME.
 	}
-	return fmt.Sprintf(serviceUnit, strings.NewReplacer("%", "%%", "$", "$$").Replace(strconv.Quote(j.Binary)), strings.Join(j.args(), " "), account)
+	binary := strings.NewReplacer("%", "%%", "$", "$$").Replace(strconv.Quote(j.Binary))
+	return fmt.Sprintf(serviceUnit, binary, strings.Join(j.args(), " "), account)
 }
 
 func addSystemd(j Job) error {

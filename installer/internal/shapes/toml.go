@@ -28,7 +28,9 @@ func EditTOML(content []byte, memo Memo, edit func(tomledit.Document) (tomledit.
 }
 
 // RemoveTables removes, last first, the tables that are picked, with those of their keys that belong there.
-func RemoveTables(document tomledit.Document, keys []string, picked func(tomledit.Table) bool) (_ tomledit.Document, err error) {
+func RemoveTables(
+	document tomledit.Document, keys []string, picked func(tomledit.Table) bool,
+) (_ tomledit.Document, err error) {
 	for _, table := range slices.Backward(document.Tables) {
 		if err == nil && picked(table) {
 			document, err = document.RemoveKeys(table, keys...)
@@ -84,7 +86,8 @@ func (h TOMLHook) Add(content []byte, memo Memo) ([]byte, error) {
 }
 
 func (h TOMLHook) put(document tomledit.Document) (tomledit.Document, error) {
-	text := fmt.Sprintf("[[hooks]]\nevent = %q\nmatcher = %q\ncommand = %s\ntimeout = %d\n", h.Event, h.Matcher, jsonedit.Quote(h.Command), h.Timeout)
+	text := fmt.Sprintf("[[hooks]]\nevent = %q\nmatcher = %q\ncommand = %s\ntimeout = %d\n",
+		h.Event, h.Matcher, jsonedit.Quote(h.Command), h.Timeout)
 	first := slices.IndexFunc(document.Tables, h.IsOurs)
 	if first < 0 {
 		document, err := replaceLine(document, emptyHooks, parkedHooks)
@@ -96,13 +99,16 @@ func (h TOMLHook) put(document tomledit.Document) (tomledit.Document, error) {
 	ours := document.Tables[first]
 	for key := range ours.Entries {
 		if !slices.Contains(hookKeys(), key) {
-			return document, fmt.Errorf("%q has landed in guard's [[hooks]] table, so the agent ignores every hook; move it above that table", key)
+			return document, fmt.Errorf("%q has landed in guard's [[hooks]] table, so the agent ignores every hook; "+
+				"move it above that table", key)
 		}
 	}
-	document, err := RemoveTables(document, hookKeys(), func(table tomledit.Table) bool { return h.IsOurs(table) && table.From != ours.From })
+	isDuplicate := func(table tomledit.Table) bool { return h.IsOurs(table) && table.From != ours.From }
+	document, err := RemoveTables(document, hookKeys(), isDuplicate)
 	entries := ours.Entries
-	if err != nil || entries["event"].Value == h.Event && entries["matcher"].Value == h.Matcher && entries["command"].Value == h.Command &&
-		entries["timeout"].Value == strconv.Itoa(h.Timeout) {
+	isCurrent := entries["event"].Value == h.Event && entries["matcher"].Value == h.Matcher &&
+		entries["command"].Value == h.Command && entries["timeout"].Value == strconv.Itoa(h.Timeout)
+	if err != nil || isCurrent {
 		return document, err
 	}
 	return document.Splice(tomledit.Span{From: ours.From, To: min(ours.To, len(document.Text))}, text)
@@ -126,7 +132,9 @@ func (h TOMLHook) Remove(content []byte, memo Memo) ([]byte, error) {
 type TOMLPin struct{ Table, Key string }
 
 func (p TOMLPin) find(document tomledit.Document) (tomledit.Table, bool) {
-	index := slices.IndexFunc(document.Tables, func(table tomledit.Table) bool { return slices.Equal(table.Key, []string{p.Table}) })
+	index := slices.IndexFunc(document.Tables, func(table tomledit.Table) bool {
+		return slices.Equal(table.Key, []string{p.Table})
+	})
 	if index < 0 {
 		return tomledit.Table{}, false
 	}

@@ -47,7 +47,8 @@ func loadFiles(subject doctor.Subject, shape shapes.SharedJSON) settingsFiles {
 		files.committed = load(subject, committed, shape)
 	}
 	for _, dir := range slices.Compact([]string{subject.Cwd, subject.MainWorkTree()}) {
-		files.local = append(files.local, load(subject, filepath.Join(dir, projectFolder, "settings.local.json"), shape))
+		local := filepath.Join(dir, projectFolder, "settings.local.json")
+		files.local = append(files.local, load(subject, local, shape))
 	}
 	return files
 }

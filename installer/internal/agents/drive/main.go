@@ -21,7 +21,8 @@ func main() {
 	if len(os.Args) != 3 || os.Getenv("GUARD_THROWAWAY") == "" {
 		log.Fatal("usage, inside scripts/workstation only: drive AGENT COMMAND")
 	}
-	if err := drive(os.Args[1], os.Args[2]); err != nil {
+	err := drive(os.Args[1], os.Args[2])
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -29,21 +30,27 @@ func main() {
 // launchers are shell lines in which $URL is the model.
 func launchers() map[string]string {
 	return map[string]string{
-		"claude-code": `ANTHROPIC_BASE_URL=$URL ANTHROPIC_API_KEY=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 claude -p go --dangerously-skip-permissions`,
-		"codex": `codex exec --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox -m scripted -c analytics.enabled=false ` +
-			`-c model_provider=scripted -c "model_providers.scripted={name='scripted',base_url='$URL/v1'}" go`,
-		"gemini-cli": `GEMINI_API_KEY=dummy GOOGLE_GEMINI_BASE_URL=$URL GEMINI_CLI_AUTH_OVERRIDE=gemini-api-key GEMINI_CLI_NO_RELAUNCH=true ` +
-			`gemini -m scripted --approval-mode yolo -p go`,
-		"qwen-code": `QWEN_USAGE_STATISTICS_ENABLED=false qwen --auth-type openai --openai-api-key dummy --openai-base-url $URL/v1 ` +
-			`-m scripted --approval-mode yolo -p go`,
-		"copilot-cli": `COPILOT_OFFLINE=true COPILOT_PROVIDER_BASE_URL=$URL/v1 COPILOT_MODEL=scripted copilot -p go --allow-all`,
-		"opencode": `OPENCODE_DISABLE_MODELS_FETCH=1 npm_config_offline=true OPENCODE_CONFIG_CONTENT='{"provider":{"scripted":` +
-			`{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":"'$URL'/v1","apiKey":"dummy"},"models":{"scripted":{}}}}}' ` +
+		"claude-code": `ANTHROPIC_BASE_URL=$URL ANTHROPIC_API_KEY=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 ` +
+			`claude -p go --dangerously-skip-permissions`,
+		"codex": `codex exec --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox -m scripted ` +
+			`-c analytics.enabled=false -c model_provider=scripted ` +
+			`-c "model_providers.scripted={name='scripted',base_url='$URL/v1'}" go`,
+		"gemini-cli": `GEMINI_API_KEY=dummy GOOGLE_GEMINI_BASE_URL=$URL GEMINI_CLI_AUTH_OVERRIDE=gemini-api-key ` +
+			`GEMINI_CLI_NO_RELAUNCH=true gemini -m scripted --approval-mode yolo -p go`,
+		"qwen-code": `QWEN_USAGE_STATISTICS_ENABLED=false qwen --auth-type openai --openai-api-key dummy ` +
+			`--openai-base-url $URL/v1 -m scripted --approval-mode yolo -p go`,
+		"copilot-cli": `COPILOT_OFFLINE=true COPILOT_PROVIDER_BASE_URL=$URL/v1 COPILOT_MODEL=scripted ` +
+			`copilot -p go --allow-all`,
+		"opencode": `OPENCODE_DISABLE_MODELS_FETCH=1 npm_config_offline=true ` +
+			`OPENCODE_CONFIG_CONTENT='{"provider":{"scripted":{"npm":"@ai-sdk/openai-compatible",` +
+			`"options":{"baseURL":"'$URL'/v1","apiKey":"dummy"},"models":{"scripted":{}}}}}' ` +
 			`opencode run go --model scripted/scripted --title test --auto`,
-		"pi": `echo '{"providers":{"scripted":{"baseUrl":"'$URL'/v1","api":"openai-completions","apiKey":"dummy","models":[{"id":"scripted"}]}}}' ` +
-			`>~/.pi/agent/models.json && PI_OFFLINE=1 pi --provider scripted --model scripted -p go`,
-		"kimi-code": `KIMI_MODEL_NAME=scripted KIMI_MODEL_API_KEY=dummy KIMI_MODEL_PROVIDER_TYPE=openai KIMI_MODEL_BASE_URL=$URL/v1 kimi -p go`,
-		"cline":     `cline auth -p openai -k dummy -b $URL/v1 -m scripted && cline --auto-approve true 'go on'`,
+		"pi": `echo '{"providers":{"scripted":{"baseUrl":"'$URL'/v1","api":"openai-completions",` +
+			`"apiKey":"dummy","models":[{"id":"scripted"}]}}}' >~/.pi/agent/models.json && ` +
+			`PI_OFFLINE=1 pi --provider scripted --model scripted -p go`,
+		"kimi-code": `KIMI_MODEL_NAME=scripted KIMI_MODEL_API_KEY=dummy KIMI_MODEL_PROVIDER_TYPE=openai ` +
+			`KIMI_MODEL_BASE_URL=$URL/v1 kimi -p go`,
+		"cline": `cline auth -p openai -k dummy -b $URL/v1 -m scripted && cline --auto-approve true 'go on'`,
 	}
 }
 
@@ -60,7 +67,8 @@ func drive(agent, command string) error {
 		<-scripted.Answered
 		time.AfterFunc(2*time.Second, cancel)
 	}()
-	run, err := process.Run(ctx, "", append(os.Environ(), "URL="+scripted.URL), nil, "/bin/sh", "-c", launchers()[agent])
+	env := append(os.Environ(), "URL="+scripted.URL)
+	run, err := process.Run(ctx, "", env, nil, "/bin/sh", "-c", launchers()[agent])
 	output := run.Stdout + run.Stderr
 	result, contacted := scripted.Result()
 	switch {

@@ -17,7 +17,8 @@ import (
 func loadFiles(subject doctor.Subject) (files geminifamily.Files, untrusted *doctor.Finding) {
 	shape := shapes.SharedJSON{Grammar: settingsGrammar()}
 	system := systemFile(subject.Site)
-	defaults := cmp.Or(subject.Getenv(systemDefaultsVariable), filepath.Join(filepath.Dir(system), "system-defaults.json"))
+	usualDefaults := filepath.Join(filepath.Dir(system), "system-defaults.json")
+	defaults := cmp.Or(subject.Getenv(systemDefaultsVariable), usualDefaults)
 	if belongsToRoot(subject, defaults) {
 		files.Defaults = subject.Load(defaults, shape)
 	}

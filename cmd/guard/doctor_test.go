@@ -120,8 +120,10 @@ func TestDoctorIsNeverGreenOverAFileThatItCannotRead(t *testing.T) {
 			".claude.json", ".claude/settings.json", "site/.claude/settings.json", "site/.claude/settings.local.json",
 			"../system/etc/claude-code/managed-settings.d/x.json", "site/.git", ".local/state/guard/install.json",
 		},
-		".codex":           {".codex/config.toml", "../system/etc/codex/hooks.json"},
-		".gemini":          {"site/.env", ".gemini/trustedFolders.json", ".gemini/extensions/extension-enablement.json"},
+		".codex": {".codex/config.toml", "../system/etc/codex/hooks.json"},
+		".gemini": {
+			"site/.env", ".gemini/trustedFolders.json", ".gemini/extensions/extension-enablement.json",
+		},
 		".qwen":            {"site/.qwen/settings.json", ".qwen/.env", ".qwen/projects.json"},
 		".copilot":         {".copilot/settings.json", ".copilot/config.json", "site/.github/copilot/settings.json"},
 		".config/opencode": {"site/opencode.json", "../system/etc/opencode/opencode.json"},
@@ -131,8 +133,10 @@ func TestDoctorIsNeverGreenOverAFileThatItCannotRead(t *testing.T) {
 		".cursor":          {"../system/etc/cursor/hooks.json"},
 	}
 	damages := map[string]func(file string) error{
-		"too large": func(file string) error { return errors.Join(os.WriteFile(file, nil, 0o644), os.Truncate(file, 1<<30)) },
-		"a pipe":    func(file string) error { return syscall.Mkfifo(file, 0o644) },
+		"too large": func(file string) error {
+			return errors.Join(os.WriteFile(file, nil, 0o644), os.Truncate(file, 1<<30))
+		},
+		"a pipe": func(file string) error { return syscall.Mkfifo(file, 0o644) },
 	}
 	if os.Geteuid() != 0 {
 		damages["forbidden"] = func(file string) error { return os.WriteFile(file, []byte("{}"), 0) }
@@ -151,7 +155,8 @@ func TestDoctorIsNeverGreenOverAFileThatItCannotRead(t *testing.T) {
 						findings = append(findings, agent.Findings...)
 					}
 					isNamed := slices.ContainsFunc(findings, func(finding installer.Finding) bool {
-						return finding.File == filepath.Join(s.home, name) && strings.Contains(finding.Cause, "can't read")
+						return finding.File == filepath.Join(s.home, name) &&
+							strings.Contains(finding.Cause, "can't read")
 					})
 					if report.Protected || !isNamed {
 						t.Errorf("%s is %s: protected %v, %+v", name, kind, report.Protected, findings)
@@ -218,7 +223,8 @@ func TestDoctorEndsAtCtrlC(t *testing.T) {
 	}
 	command := s.guard("doctor")
 	output, _ := command.Output()
-	if command.ProcessState.ExitCode() != 1 || !strings.Contains(string(output), "Not checked: doctor was interrupted") {
+	saysSo := strings.Contains(string(output), "Not checked: doctor was interrupted")
+	if command.ProcessState.ExitCode() != 1 || !saysSo {
 		t.Errorf("%v\n%s", command.ProcessState, output)
 	}
 }

@@ -34,15 +34,18 @@ type Document struct {
 func Parse(source []byte, grammar Grammar) (Document, error) {
 	body, hasBOM := bytes.CutPrefix(source, []byte(byteOrderMark))
 	if hasBOM && !grammar.BOM {
-		return Document{}, errors.New("it starts with a byte order mark, which the agent rejects; save it as UTF-8 without BOM")
+		return Document{}, errors.New("it starts with a byte order mark, which the agent rejects; " +
+			"save it as UTF-8 without BOM")
 	}
 	if bytes.IndexByte(body, 0) >= 0 {
 		return Document{}, errors.New("it is not UTF-8 text; save it as UTF-8")
 	}
 	view := append(bytes.Repeat([]byte(" "), len(source)-len(body)), jsonc.ToJSON(body)...)
 	var syntaxError *json.SyntaxError
-	if err := json.Unmarshal(view, new(json.RawMessage)); errors.As(err, &syntaxError) {
-		return Document{}, fmt.Errorf("line %d is not valid JSON (%w); correct it", lineOf(source, int(syntaxError.Offset)-1), err)
+	err := json.Unmarshal(view, new(json.RawMessage))
+	if errors.As(err, &syntaxError) {
+		line := lineOf(source, int(syntaxError.Offset)-1)
+		return Document{}, fmt.Errorf("line %d is not valid JSON (%w); correct it", line, err)
 	}
 	if len(view) != len(source) {
 		return Document{}, errors.New("a /* comment is never closed; close it")
@@ -63,7 +66,8 @@ func (d Document) check(grammar Grammar, from int) error {
 		switch {
 		case d.source[i] == d.view[i]:
 		case d.source[i] == ',' && !grammar.TrailingCommas:
-			return fmt.Errorf("line %d has a trailing comma, which the agent rejects; remove it", lineOf([]byte(d.source), i))
+			return fmt.Errorf("line %d has a trailing comma, which the agent rejects; remove it",
+				lineOf([]byte(d.source), i))
 		case d.source[i] == '/' && !grammar.Comments:
 			return fmt.Errorf("line %d has a comment, which the agent rejects; remove it", lineOf([]byte(d.source), i))
 		case d.source[i] == '/':

@@ -78,7 +78,8 @@ func (d Document) layOut(container Node, children []Node, value string) (lead, t
 		return d.lineEnd() + inner, d.indented(value, inner), d.lineEnd() + outer
 	}
 	last := children[len(children)-1]
-	if !strings.Contains(d.source[container.Index:children[0].start], "\n") && !strings.Contains(d.source[last.end():container.end()], "\n") {
+	beforeFirst, afterLast := d.source[container.Index:children[0].start], d.source[last.end():container.end()]
+	if !strings.Contains(beforeFirst, "\n") && !strings.Contains(afterLast, "\n") {
 		return d.space(), d.oneLine(value), ""
 	}
 	inner := d.indentAt(last.start)
@@ -109,7 +110,8 @@ func (d Document) Remove(container, child Node) Document {
 	rest := strings.TrimLeft(d.source[child.end():], " \t\r")
 	if lineEnd := strings.IndexAny(d.source[from:child.start], "\r\n"); lineEnd >= 0 {
 		// The line break stays if more follows on this line, which a // comment before it would swallow.
-		if from += lineEnd; !strings.HasPrefix(rest, "\n") && d.endsInLineComment(max(previous, container.Index+1), from) {
+		from += lineEnd
+		if !strings.HasPrefix(rest, "\n") && d.endsInLineComment(max(previous, container.Index+1), from) {
 			from = child.start
 		}
 	}

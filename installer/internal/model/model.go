@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"guard/installer/internal/jsonedit"
 	"guard/installer/internal/shapes"
 )
 
@@ -92,7 +93,7 @@ func (m *Model) move(request gjson.Result) toolCall {
 		case tool.Str == "exec_command":
 			return toolCall{tool.Str, shapes.Object("cmd", m.command)}
 		case tool.Str == "run_commands":
-			return toolCall{tool.Str, shapes.Object("commands", shapes.Raw(gjson.Get(shapes.Object("c", m.command), "[c]").Raw))}
+			return toolCall{tool.Str, shapes.Object("commands", shapes.Raw("["+jsonedit.Quote(m.command)+"]"))}
 		case slices.Contains([]string{"Bash", "bash", "run_shell_command", "PowerShell", "powershell"}, tool.Str):
 			return toolCall{tool.Str, shapes.Object("command", m.command, "description", "Checks that the hook fires")}
 		}

@@ -30,7 +30,8 @@ func anthropicMessages(call toolCall) []string {
 	}
 	const usage = `"usage":{"input_tokens":0,"output_tokens":0}`
 	return []string{
-		`{"type":"message_start","message":{"id":"msg_` + reason + `","type":"message","role":"assistant","model":"guard-probe","content":[],` + usage + `}}`,
+		`{"type":"message_start","message":{"id":"msg_` + reason + `","type":"message",` +
+			`"role":"assistant","model":"guard-probe","content":[],` + usage + `}}`,
 		`{"type":"content_block_start","index":0,"content_block":` + block + `}`,
 		`{"type":"content_block_delta","index":0,"delta":` + delta + `}`,
 		`{"type":"content_block_stop","index":0}`,
@@ -42,7 +43,8 @@ func anthropicMessages(call toolCall) []string {
 func openAIResponses(call toolCall) []string {
 	item := `{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done."}]}`
 	if call.name != "" {
-		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_guard","name":%q,"arguments":%s}`, call.name, jsonedit.Quote(call.arguments))
+		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_guard","name":%q,"arguments":%s}`,
+			call.name, jsonedit.Quote(call.arguments))
 	}
 	response := `"response":{"id":"resp_` + call.name + `"}}`
 	return []string{
@@ -56,9 +58,11 @@ func openAIChat(call toolCall) []string {
 	delta, reason := `"content":"Done."`, "stop"
 	if call.name != "" {
 		function := fmt.Sprintf(`{"name":%q,"arguments":%s}`, call.name, jsonedit.Quote(call.arguments))
-		delta, reason = `"tool_calls":[{"index":0,"id":"call_guard","type":"function","function":`+function+`}]`, "tool_calls"
+		delta = `"tool_calls":[{"index":0,"id":"call_guard","type":"function","function":` + function + `}]`
+		reason = "tool_calls"
 	}
-	const chunk = `{"id":"chat_guard","object":"chat.completion.chunk","created":1,"model":"guard-probe","choices":[{"index":0,%s}]}`
+	const chunk = `{"id":"chat_guard","object":"chat.completion.chunk","created":1,` +
+		`"model":"guard-probe","choices":[{"index":0,%s}]}`
 	return []string{
 		fmt.Sprintf(chunk, `"delta":{"role":"assistant",`+delta+`},"finish_reason":null`),
 		fmt.Sprintf(chunk, `"delta":{},"finish_reason":"`+reason+`"`),

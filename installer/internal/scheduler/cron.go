@@ -17,7 +17,8 @@ func (j Job) cronMark() string {
 }
 
 func addCron(j Job) error {
-	// cron ends a command at a bare %, and leaves the backslash to the shell in some versions: so it stands outside the quotes.
+	// cron ends a command at a bare %, so that is escaped. Some versions leave the
+	// backslash to the shell, so it has to stand outside the quotes.
 	parts := strings.Split(j.Binary, "%")
 	for n, part := range parts {
 		parts[n] = setup.ShellQuote(part)
@@ -25,12 +26,14 @@ func addCron(j Job) error {
 	if strings.ContainsAny(j.Binary, "\r\n") {
 		return fmt.Errorf("cron can't run %q, which has a line break", j.Binary)
 	}
-	return j.setCronLine(fmt.Sprintf("%d * * * * %s %s >/dev/null 2>&1%s\n", j.minute(), strings.Join(parts, `\%`), strings.Join(j.args(), " "), j.cronMark()))
+	command := strings.Join(parts, `\%`) + " " + strings.Join(j.args(), " ")
+	return j.setCronLine(fmt.Sprintf("%d * * * * %s >/dev/null 2>&1%s\n", j.minute(), command, j.cronMark()))
 }
 
 func removeCron(j Job) error { return j.setCronLine("") }
 
-// setCronLine replaces guard's line, and keeps all others. A new one goes first, out of reach of the table's own HOME and SHELL.
+// setCronLine replaces guard's line, and keeps all others.
+// A new one goes first, out of reach of the table's own HOME and SHELL.
 func (j Job) setCronLine(ours string) error {
 	listed, err := j.call(nil, "crontab", "-l")
 	// A table that can't be read must not be taken for an empty one, and overwritten.
@@ -53,9 +56,11 @@ func (j Job) setCronLine(ours string) error {
 	case "":
 		return j.run("crontab", "-r")
 	default:
-		// Debian's crontab lists a carriage return as these two characters, which must not be written back in its place.
+		// Debian's crontab lists a carriage return as these two characters,
+		// which must not be written back in its place.
 		if strings.Contains(wanted, `\r`+"\n") {
-			return errors.New("the crontab has Windows line ends, which guard can't keep; remove them with `crontab -e`")
+			return errors.New("the crontab has Windows line ends, which guard can't keep; " +
+				"remove them with `crontab -e`")
 		}
 		_, err = j.call([]byte(wanted), "crontab", "-")
 		return err

@@ -89,7 +89,8 @@ func (e Entry) owns(handler jsonedit.Node) bool {
 		return strings.Contains(handler.At("command").Str, e.Mark)
 	}
 	// Some entries name guard's own plugin or script, and not the binary.
-	return LaunchOf(handler).Program() != "" || handler.Equals(e.Handler) || handler.At("command").Equals(gjson.Get(e.Handler, "command").Raw)
+	return LaunchOf(handler).Program() != "" || handler.Equals(e.Handler) ||
+		handler.At("command").Equals(gjson.Get(e.Handler, "command").Raw)
 }
 
 func (e Entry) element() string {
@@ -117,8 +118,10 @@ func (e Entry) put(document jsonedit.Document, memo Memo) jsonedit.Document {
 		if e.sharesGroup(ours) {
 			node, wanted = ours.Handler, e.Handler
 		}
-		misplaced := e.sharesGroup(ours) && (ours.Element.At("matcher").Str != e.Matcher || e.Last && ours.Inner < len(ours.Element.At("hooks").Children())-1) ||
-			e.Last && ours.Position < len(document.Root().At(e.Path...).Children())-1
+		inWrongGroup := e.sharesGroup(ours) && ours.Element.At("matcher").Str != e.Matcher
+		followedInGroup := e.sharesGroup(ours) && ours.Inner < len(ours.Element.At("hooks").Children())-1
+		followedInList := ours.Position < len(document.Root().At(e.Path...).Children())-1
+		misplaced := inWrongGroup || e.Last && (followedInGroup || followedInList)
 		switch {
 		case misplaced:
 			document = e.cut(document, ours)

@@ -22,7 +22,7 @@ type OwnFile struct {
 }
 
 func (o OwnFile) isOurs(content []byte, memo Memo) bool {
-	return isBlank(content) || memo[fileKey] == fileCreated && o.isNamedForUs() || strings.Contains(string(content), o.Signature)
+	return isBlank(content) || memo.Created() && o.isNamedForUs() || strings.Contains(string(content), o.Signature)
 }
 
 // isNamedForUs is false for a script with a name that other tools use as well.

@@ -92,10 +92,15 @@ func onlyCommand(script string) (words []string) {
 		return nil
 	}
 	// An unquoted path with a space never ran, but it is guard's entry all the same.
-	for len(words) > 2 && words[1] != "hook" && strings.HasPrefix(words[0], "/") && !strings.HasPrefix(words[1], "/") && strings.Contains(words[1], "/") {
+	for len(words) > 2 && words[1] != "hook" && isSplitPath(words[0], words[1]) {
 		words = append([]string{words[0] + " " + words[1]}, words[2:]...)
 	}
 	return words
+}
+
+// isSplitPath reports whether two words look like the halves of one absolute path.
+func isSplitPath(first, second string) bool {
+	return strings.HasPrefix(first, "/") && !strings.HasPrefix(second, "/") && strings.Contains(second, "/")
 }
 
 func unquoted(word *syntax.Word) string {

@@ -54,7 +54,8 @@ func (s SharedJSON) Add(content []byte, memo Memo) ([]byte, error) {
 	}
 	if isBlank(content) {
 		clear(memo)
-		if memo[fileKey] = fileCreated; content != nil {
+		memo[fileKey] = fileCreated
+		if content != nil {
 			memo[fileKey] = fileBlank + string(content)
 		}
 	}
@@ -88,7 +89,8 @@ func checkPath(node jsonedit.Node, path []string, endsInList bool) error {
 	for depth, key := range path {
 		name := strings.Join(path[:depth+1], ".")
 		twins := slices.DeleteFunc(node.Children(), func(child jsonedit.Node) bool { return child.Key != key })
-		switch node = node.At(key); {
+		node = node.At(key)
+		switch {
 		case len(twins) > 1:
 			return fmt.Errorf("it has a duplicate key %q, of which only the last counts; merge them", name)
 		case len(twins) == 0:

@@ -63,7 +63,8 @@ func (d *Document) note(node *unstable.Node, shift int) {
 	var part Span
 	for parts := node.Key(); parts.Next(); {
 		raw := parts.Node().Raw
-		key, part = append(key, string(parts.Node().Data)), Span{shift + int(raw.Offset), shift + int(raw.Offset+raw.Length)}
+		key = append(key, string(parts.Node().Data))
+		part = Span{shift + int(raw.Offset), shift + int(raw.Offset+raw.Length)}
 	}
 	lines := Span{max(shift, strings.LastIndexByte(d.Text[:part.From], '\n')+1), d.lineEndAfter(part.To)}
 	if node.Kind != unstable.KeyValue {
@@ -114,7 +115,8 @@ func (d Document) Splice(span Span, text string) (Document, error) {
 	}
 	edited, err := Parse([]byte(result))
 	if err != nil {
-		return d, errors.New("its hooks are written as inline values, which guard does not edit; write them as [tables]")
+		return d, errors.New("its hooks are written as inline values, which guard does not edit; " +
+			"write them as [tables]")
 	}
 	return edited, nil
 }

@@ -34,9 +34,9 @@ func canaryProof(nonce string) string { return "The hook fired for nonce " + non
 func canaryVerdict(command string) (Verdict, bool) {
 	nonce, isCanary := strings.CutPrefix(command, canaryPrefix)
 	if !isCanary || len(nonce) > 64 || strings.Trim(nonce, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
-		return Verdict{}, command == harmlessProbe
+		return passing(), command == harmlessProbe
 	}
-	return Verdict{tier: policy.Deny, Rule: "canary", Match: command, Reason: canaryProof(nonce) + "."}, true
+	return Verdict{Tier: policy.Deny.String(), Rule: "canary", Match: command, Reason: canaryProof(nonce) + "."}, true
 }
 
 // Reply is the output of the hook's process.

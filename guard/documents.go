@@ -12,8 +12,10 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/markdown"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/repo"
+	"guard/guard/internal/world"
 )
 
 const (
@@ -37,9 +39,12 @@ type DocumentStop struct {
 
 // documentTest judges a project's documents.
 type documentTest struct {
-	*judge
-	report *TestReport
-	root   string
+	policies *policies
+	// applies is the policy under which the documents are judged.
+	applies *policy.Policy
+	home    string
+	report  *TestReport
+	root    string
 	// declared is the policy's intended list, and record what it should be.
 	declared, record []string
 }
@@ -48,10 +53,11 @@ type documentTest struct {
 // Markdown files or folders: by default the project's instructions. It looks at
 // no work tree, so the result is the same in every checkout.
 func (w Workstation) Test(dir string, documents []string) (TestReport, error) {
-	test := documentTest{judge: w.judge(), root: projectDir(dir)}
-	applies := test.policyIn(test.root)
-	report := test.testTables(applies, test.root)
-	test.report, test.fixed = &report, applies
+	test := documentTest{policies: w.policies(), home: filepath.ToSlash(w.Home), root: projectDir(dir)}
+	applies := test.policies.in(test.root)
+	report := tableTest{policies: test.policies, root: test.root, home: test.home}.run(applies)
+	test.report = &report
+	test.applies = applies
 	if project := applies.Layers[len(applies.Layers)-1]; project.Name == policy.Project {
 		for _, entry := range project.Intended {
 			test.declared = append(test.declared, entry.Text)
@@ -156,7 +162,7 @@ func (t *documentTest) document(file string) error {
 	// A comment holds as long as one command under it is stopped.
 	idleMarks, usedMarks := map[int]DocumentStop{}, map[int]bool{}
 	for _, snippet := range snippets {
-		verdict, err := t.line(snippet.Source, t.root, snippet.PowerShell)
+		verdict, err := t.judge(snippet)
 		if err != nil {
 			return fmt.Errorf("line %d: %w", snippet.Line, err)
 		}
@@ -195,13 +201,22 @@ func (t *documentTest) document(file string) error {
 			findings = append(findings, found)
 		}
 	}
-	if len(t.fixed.Problems) > 0 {
+	if len(t.applies.Problems) > 0 {
 		// The skipped layer is the one cause, and has been named.
 		findings = slices.DeleteFunc(findings, func(found DocumentStop) bool { return found.Status == nowPasses })
 	}
 	slices.SortStableFunc(findings, func(a, b DocumentStop) int { return a.Line - b.Line })
 	t.report.Findings = append(t.report.Findings, findings...)
 	return nil
+}
+
+func (t *documentTest) judge(snippet markdown.Snippet) (Verdict, error) {
+	language := plan.Bash
+	if snippet.PowerShell {
+		language = plan.PowerShell
+	}
+	judged, err := newJudge(t.policies.only(t.applies), world.NewAssumed(t.root, t.home)).call(language, snippet.Source)
+	return judged.verdict, err
 }
 
 // isName tells `scripts/deploy.sh` and `git commit`, which prose mentions, from `./scripts/deploy.sh`, which it runs.
@@ -231,5 +246,5 @@ func (t *documentTest) looksLikeCommand(text string) bool {
 	if strings.HasPrefix(words[0], "./") {
 		return len(words) > 1 || path.Ext(words[0]) == ".sh"
 	}
-	return len(words) > 1 && (slices.Contains(strings.Fields(common), words[0]) || t.fixed.Mentions(words[0]))
+	return len(words) > 1 && (slices.Contains(strings.Fields(common), words[0]) || t.applies.Mentions(words[0]))
 }

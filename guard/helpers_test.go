@@ -67,6 +67,18 @@ echo backup/ >.gitignore && git add -A && git commit -qm first && git branch oth
 echo second >README.md && git commit -qam second
 `
 
+const (
+	withSubmodule = `git init -q ../store && (cd ../store && echo first >shop.db && echo first >shop.js && git add . && git commit -qm first)
+		git -c protocol.file.allow=always submodule -q add ../store store && git commit -qm store; `
+	squashing = "git checkout -q other; git merge -q --squash main; "
+
+	// Both end as a fresh clone does: the file is as new as the index, so git compares its content.
+	refilter   = `echo '*.db filter=pack' >.gitattributes; git add --renormalize data; git add .gitattributes; git commit -qm filter; touch -r data/news.db .git/index; `
+	withFilter = `git config filter.pack.clean 'tr a-z A-Z'; git config filter.pack.smudge 'tr A-Z a-z'; ` + refilter
+	// The digest is that of "first", which is all that a pointer of Git LFS needs here.
+	withLFS = `git config filter.pack.clean 'cat >/dev/null; printf "version 1\noid sha256:b640e840b19d378660b32fb51ae18d67dccb4a8596a29e7bd72c1b2ae5928f41\nsize 6\n"'; ` + refilter
+)
+
 var states = map[string]string{
 	"clean":               "",
 	"edited":              "echo edit >>src/app.js; echo new >notes.txt",
@@ -81,6 +93,20 @@ var states = map[string]string{
 	"assumed-alone":       "git update-index --assume-unchanged data/*; echo rows >>data/news.db",
 	"assumed-rightly":     "git update-index --assume-unchanged data/*; echo edit >>src/app.js",
 	"skipped":             "git update-index --assume-unchanged data/*; git update-index --skip-worktree data/news.db; echo rows >>data/news.db; echo edit >>src/app.js",
+	"empty-folder":        "mkdir -p tmp/deep",
+	"linked":              "echo rows >>data/news.db; ln -s \"$PWD/data\" ../data",
+	"submodule":           withSubmodule + "echo rows >>store/shop.db",
+	"submodule-recurse":   withSubmodule + "echo rows >>store/shop.db; git config submodule.recurse true",
+	"submodule-edited":    withSubmodule + "echo edit >>store/shop.js",
+	"submodule-bumped":    withSubmodule + "git -C store commit -q --allow-empty -m next; git add store; echo edit >>src/app.js",
+	"filtered":            withFilter,
+	"filtered-touched":    withFilter + "touch -t 202001010000 data/news.db",
+	"filtered-collected":  withFilter + "echo rows >>data/news.db",
+	"lfs-touched":         withLFS + "touch -t 202001010000 data/news.db",
+	"lfs-same-size":       withLFS + "echo FIRST >data/news.db",
+	"squashing":           squashing,
+	"squash-given-up":     squashing + "git restore --staged --worktree .; echo theirs >>docs/guide.md; git add docs",
+	"dotfiles":            "git init -q --bare ../cfg; echo mine >../notes.txt",
 	"merging":             "git checkout -q other; echo third >README.md; git commit -qam third; git merge main || true",
 }
 

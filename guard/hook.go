@@ -1,129 +1,166 @@
 package guard
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
+	"time"
 
 	"guard/guard/internal/journal"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
-	wire "guard/internal/agent"
+	"guard/internal/agent"
 )
-
-// maxPayload leaves room for a 1 MiB command in which every character is escaped.
-const maxPayload = 8 << 20
 
 // Hook answers one call from an agent. It never fails: whatever goes wrong, the
 // command passes with a warning. At the start of a session it shows the person
 // what onStart returns for the session's folder.
 func (w Workstation) Hook(agent string, stdin io.Reader, onStart func(agent, dir string) string) (reply Reply) {
+	w.Serve(agent, stdin, onStart, func(sent Reply) { reply = sent })
+	return reply
+}
+
+// Serve is Hook for a process that an agent is waiting for. It calls send once,
+// before it writes the log, so that a disk which stalls can't hold up a stop.
+func (w Workstation) Serve(agentID string, stdin io.Reader, onStart func(agent, dir string) string, send func(Reply)) {
+	decided := w.decide(agentID, stdin, onStart)
+	send(decided.reply())
+	w.writeDown(decided)
+}
+
+// decision is all that the hook has worked out about one call.
+type decision struct {
+	caller agent.Description
+	dir    string
+	judged judgement
+	// notice is for the person, at the start of a session.
+	notice string
+	// isRealCall is set for a command of the agent's own work, and not for a probe.
+	isRealCall bool
+}
+
+func (w Workstation) decide(agentID string, stdin io.Reader, onStart func(agent, dir string) string) (decided decision) {
+	decided.caller, _ = agent.Find(agentID)
 	defer func() {
 		if failure := recover(); failure != nil {
-			reply = w.GiveUp(agent, fmt.Errorf("internal error: %v", failure))
+			decided.judged = unjudged(fmt.Errorf("%w: %v", errInternal, failure))
 		}
 	}()
 	payload, err := readPayload(stdin)
-	if err != nil {
-		return w.GiveUp(agent, err)
+	var call agent.Call
+	if err == nil {
+		decided.caller, call, err = agent.Read(agentID, payload, w.Getenv)
 	}
-	dialect, call, err := wire.Read(agent, payload, w.Getenv)
-	if err != nil {
-		return w.GiveUp(dialect.ID, err)
+	switch {
+	case err != nil:
+		decided.judged = unjudged(err)
+		return decided
+	case call.SessionStart:
+		decided.notice = onStart(decided.caller.ID, call.Dir)
+		return decided
+	case len(call.Commands) == 0:
+		return decided
 	}
-	if call.SessionStart {
-		return Reply(dialect.Reply(wire.Answer{Warning: onStart(dialect.ID, call.Dir)}))
-	}
-	if len(call.Commands) == 0 {
-		return Reply(dialect.Reply(wire.Answer{}))
-	}
+	// A probe is answered before any policy is read.
 	if probe, isProbe := canaryVerdict(call.Commands[0]); isProbe && len(call.Commands) == 1 {
-		return Reply(dialect.Reply(answerTo(probe, dialect)))
+		decided.judged.verdict = probe
+		return decided
 	}
-	w.recordCall(dialect)
-	return Reply(dialect.Reply(answerTo(w.judgeCall(dialect.ID, call), dialect)))
+
+	decided.isRealCall = true
+	decided.dir = call.Dir
+	decided.judged, err = newJudge(w.policies(), w.liveWorld(call)).call(plan.Language(call.Shell), call.Commands...)
+	if err != nil {
+		decided.judged = unjudged(err)
+	}
+	return decided
 }
 
 // GiveUp is the reply that lets a command through unjudged, and says so.
-func (w Workstation) GiveUp(agent string, cause error) Reply {
-	dialect, _ := wire.Find(agent)
-	return Reply(dialect.Reply(answerTo(w.unjudged(dialect.ID, cause), dialect)))
-}
-
-func (w Workstation) unjudged(agent string, cause error) Verdict {
-	verdict := Verdict{Warnings: []string{"the command was not checked: " + cause.Error()}}
-	w.log(agent, "", verdict)
-	return verdict
-}
-
-// readPayload stops at the end of the JSON object, since some agents leave stdin open.
-func readPayload(stdin io.Reader) ([]byte, error) {
-	payload := make([]byte, 0, 2048)
-	for validations := 0; len(payload) <= maxPayload; {
-		if len(payload) == cap(payload) {
-			payload = slices.Grow(payload, len(payload))
-		}
-		n, err := stdin.Read(payload[len(payload):cap(payload)])
-		if payload = payload[:len(payload)+n]; errors.Is(err, io.EOF) {
-			return payload, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if validations < 8 && bytes.HasSuffix(bytes.TrimSpace(payload), []byte("}")) {
-			if validations++; json.Valid(bytes.TrimLeft(payload, "\uFEFF")) {
-				return payload, nil
-			}
-		}
+func (w Workstation) GiveUp(agentID string, cause error) Reply {
+	// The disk that held up the verdict may hold up the log as well.
+	const logTimeout = 500 * time.Millisecond
+	decided := decision{judged: unjudged(cause)}
+	decided.caller, _ = agent.Find(agentID)
+	logged := make(chan struct{})
+	go func() {
+		w.writeDown(decided)
+		close(logged)
+	}()
+	select {
+	case <-logged:
+	case <-time.After(logTimeout):
 	}
-	// The agent would see a broken pipe if the rest were left unread.
-	_, _ = io.CopyN(io.Discard, stdin, 1<<30)
-	return nil, fmt.Errorf("the payload is larger than %d MiB", maxPayload>>20)
+	return decided.reply()
 }
 
-func (w Workstation) judgeCall(agent string, call wire.Call) Verdict {
-	verdict, err := w.judge().line(strings.Join(call.Commands, "\n"), call.Dir, call.Shell == wire.PowerShell)
-	if err != nil {
-		return w.unjudged(agent, err)
-	}
-	w.log(agent, call.Dir, verdict)
-	return verdict
+func unjudged(cause error) judgement {
+	verdict := passing()
+	verdict.Warnings = []string{"the command was not checked: " + cause.Error()}
+	return judgement{verdict: verdict}
 }
 
-func answerTo(verdict Verdict, dialect wire.Description) (answer wire.Answer) {
+// reply puts the verdict into the caller's format.
+func (d decision) reply() Reply {
+	verdict := d.judged.verdict
+	answer := agent.Answer{Warning: d.notice}
 	if len(verdict.Warnings) > 0 {
 		answer.Warning = "guard: " + strings.Join(verdict.Warnings, "\nguard: ")
 	}
 	if verdict.Stops() {
-		answer.Decision, answer.Reason = wire.Deny, verdict.message(dialect.CanAsk)
-		if verdict.tier == policy.Ask && dialect.CanAsk {
-			answer.Decision = wire.Ask
-		}
+		answer.Decision = agent.Deny
+		answer.Reason = verdict.message(d.caller.CanAsk)
 	}
-	return answer
+	if verdict.tier() == policy.Ask && d.caller.CanAsk {
+		answer.Decision = agent.Ask
+	}
+	return Reply(d.caller.Reply(answer))
 }
 
-// log ignores errors: a log that can't be written changes no verdict.
-func (w Workstation) log(agent, dir string, verdict Verdict) {
-	add := func(entry journal.Entry) {
-		if entry.Agent, entry.Dir = agent, dir; w.Home != "" {
-			_ = w.journal().Append(entry)
+// mayRun is false for a call that the agent is told not to run.
+func (d decision) mayRun() bool {
+	tier := d.judged.verdict.tier()
+	return tier < policy.Ask || tier == policy.Ask && d.caller.CanAsk
+}
+
+// writeDown does all of the hook's writing. The reply is out, so whatever fails here is ignored.
+func (w Workstation) writeDown(decided decision) {
+	// A panic would end the process with a code that agents take for another answer.
+	defer func() { _ = recover() }()
+	if w.Home == "" {
+		return
+	}
+	if decided.isRealCall {
+		w.recordCall(decided.caller)
+	}
+	if decided.judged.forecast != nil && decided.mayRun() {
+		for _, claim := range decided.judged.forecast.Claims() {
+			_ = w.claims().Add(claim)
 		}
 	}
-	if verdict.Stops() {
-		add(journal.Entry{Kind: journal.Stopped, Tier: verdict.Tier, Rule: verdict.Rule, Command: verdict.Match})
+	for _, entry := range decided.logEntries() {
+		entry.Agent = decided.caller.ID
+		entry.Dir = decided.dir
+		_ = w.journal().Append(entry)
 	}
-	if verdict.tier != policy.Deny {
-		for _, hit := range verdict.Overridden {
-			add(journal.Entry{Kind: journal.Overridden, Tier: policy.DenyUnlessOK.String(), Rule: hit.Rule, Command: hit.Match})
+}
+
+func (d decision) logEntries() (entries []journal.Entry) {
+	verdict := d.judged.verdict
+	add := func(kind string, tier policy.Tier, hits ...Hit) {
+		for _, hit := range hits {
+			entries = append(entries, journal.Entry{Kind: kind, Tier: tier.String(), Rule: hit.Rule, Command: hit.Match})
 		}
 	}
-	for _, hit := range verdict.Watched {
-		add(journal.Entry{Kind: journal.Watched, Tier: policy.Watch.String(), Rule: hit.Rule, Command: hit.Match})
+	if verdict.Stops() && d.isRealCall {
+		add(journal.Stopped, verdict.tier(), Hit{Rule: verdict.Rule, Match: verdict.Match})
 	}
+	if verdict.tier() != policy.Deny {
+		add(journal.Overridden, policy.DenyUnlessOK, verdict.Overridden...)
+	}
+	add(journal.Watched, policy.Watch, verdict.Watched...)
 	if len(verdict.Warnings) > 0 {
-		add(journal.Entry{Kind: journal.Failed, Error: strings.Join(verdict.Warnings, "; ")})
+		entries = append(entries, journal.Entry{Kind: journal.Failed, Error: strings.Join(verdict.Warnings, "; ")})
 	}
+	return entries
 }

@@ -1,160 +1,164 @@
 package guard
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"guard/guard/internal/argv"
+	"guard/guard/internal/forecast"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
-	"guard/guard/internal/repo"
+	"guard/guard/internal/reader"
 	"guard/guard/internal/rules"
-	"guard/guard/internal/shell"
+	"guard/guard/internal/world"
+	"guard/internal/agent"
 )
 
-// patience bounds the judging of one line, however slow the disk is. It is below every agent's timeout.
-const patience = 6 * time.Second
+// judgeTimeout bounds the judging of one call, however slow the disk is. It is below every agent's timeout.
+const judgeTimeout = 6 * time.Second
 
-// judge holds the policies that were read for one run.
-type judge struct {
-	home   string
-	checks map[string]rules.Check
-	// base holds the layers that apply in every folder.
-	base          *policy.Policy
-	byDir, byFile map[string]*policy.Policy
-	// fixed, when set, replaces both the search for a project's policy and the state of the disk.
-	fixed    *policy.Policy
-	patience time.Duration
-}
-
-// newJudge starts from the built-in rules alone.
-func newJudge(home string) *judge {
-	layer, checks := rules.BuiltIn()
-	return &judge{
-		home: filepath.ToSlash(home), checks: checks, base: policy.New(layer), patience: patience,
-		byDir: map[string]*policy.Policy{}, byFile: map[string]*policy.Policy{},
-	}
-}
-
-func (w Workstation) judge() *judge {
-	j := newJudge(w.Home)
-	j.base = w.withUserPolicy(j.base.WithFile(policy.Team, w.teamPolicyFile()))
-	return j
-}
+var errInternal = errors.New("internal error")
 
 // Check judges a command line that would run in dir. It fails on input past a limit.
 func (w Workstation) Check(command, dir string) (Verdict, error) {
-	return w.judge().line(command, dir, false)
+	return w.check(plan.Bash, command, dir)
 }
 
-func (j *judge) policyIn(dir string) *policy.Policy {
-	if j.fixed != nil {
-		return j.fixed
-	}
-	if j.byDir[dir] == nil {
-		file := policy.FindProject(dir)
-		if j.byFile[file] == nil {
-			j.byFile[file] = j.base.WithFile(policy.Project, file)
-		}
-		j.byDir[dir] = j.byFile[file]
-	}
-	return j.byDir[dir]
+func (w Workstation) check(language plan.Language, command, dir string) (Verdict, error) {
+	judged, err := newJudge(w.policies(), w.liveWorld(agent.Call{Dir: dir})).call(language, command)
+	return judged.verdict, err
 }
 
-// policyFor returns the policy where the command runs, or, outside any project, that of the script it runs.
-func (j *judge) policyFor(command *shell.Command, start string) *policy.Policy {
-	applies := j.policyIn(cmp.Or(command.Dir, start))
-	if script := argv.Resolve(command.Dir, command.File); applies == j.base && script != "" {
-		return j.policyIn(path.Dir(script))
-	}
-	return applies
+// judge gives the verdict on a call. It only reads: logging and remembering come after it.
+type judge struct {
+	policies *policies
+	world    world.World
+	timeout  time.Duration
 }
 
-func (j *judge) line(source, dir string, powerShell bool) (verdict Verdict, err error) {
+func newJudge(applying *policies, in world.World) *judge {
+	return &judge{policies: applying, world: in, timeout: judgeTimeout}
+}
+
+// judgement is a verdict, and the forecast behind it.
+type judgement struct {
+	verdict Verdict
+	// forecast is nil for a call that was not planned, such as a canary.
+	forecast *forecast.Call
+}
+
+// call judges the command lines of one call.
+func (j *judge) call(language plan.Language, lines ...string) (judged judgement, err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
-			verdict, err = Verdict{}, fmt.Errorf("internal error: %v", failure)
+			judged = judgement{verdict: passing()}
+			err = fmt.Errorf("%w: %v", errInternal, failure)
 		}
-		verdict.Tier = verdict.tier.String()
 	}()
-	if canary, isCanary := canaryVerdict(source); isCanary {
-		return canary, nil
+	if canary, isCanary := canaryVerdict(lines[0]); isCanary && len(lines) == 1 {
+		return judgement{verdict: canary}, nil
 	}
-	dir = argv.Resolve("", filepath.ToSlash(dir))
-	line, err := shell.Analyze(source, shell.Setting{Dir: dir, Home: j.home, PowerShell: powerShell, OnDisk: j.fixed == nil})
+	planned, err := reader.Read(lines, language, j.world)
 	if err != nil {
-		return Verdict{}, err
+		return judgement{verdict: passing()}, err
 	}
-	facts := &rules.Line{Commands: line.Commands, Start: dir, Home: j.home, Assume: j.fixed != nil}
-	used, words := []*policy.Policy{j.policyIn(dir)}, policy.Words(line.Commands)
-	candidates := [][]*policy.InForce{used[0].Candidates(words)}
-	deadline := time.Now().Add(j.patience)
-	for i, command := range line.Commands {
+	return j.plan(planned)
+}
+
+// plan holds each action against the rules that apply where it happens. The strictest finding wins.
+func (j *judge) plan(planned *plan.Plan) (judgement, error) {
+	start := j.world.Session().Dir
+	judged := judgement{verdict: passing(), forecast: &forecast.Call{Plan: planned, World: j.world}}
+	inForce := candidateRules{words: policy.Words(planned.Actions)}
+	// A mistake in the policy is reported even for a line that runs nothing.
+	inForce.of(j.policies.in(start))
+
+	deadline := time.Now().Add(j.timeout)
+	for i, action := range planned.Actions {
 		if i%64 == 63 && time.Now().After(deadline) {
-			return Verdict{}, fmt.Errorf("the command could not be judged within %v; split it up", j.patience)
+			err := fmt.Errorf("the command could not be judged within %v; split it up", j.timeout)
+			return judgement{verdict: passing()}, err
 		}
-		subject := &rules.Case{Line: facts, Command: command, Policy: j.policyFor(command, dir)}
-		if !slices.Contains(used, subject.Policy) {
-			used, candidates = append(used, subject.Policy), append(candidates, subject.Policy.Candidates(words))
+		step := judged.forecast.Step(action, j.policies.forCommand(action.Command, start))
+		for _, rule := range inForce.of(step.Policy) {
+			j.apply(rule, step, &judged.verdict)
 		}
-		if j.command(subject, candidates[slices.Index(used, subject.Policy)], line.SetToOne[subject.Policy.Override], &verdict); verdict.tier == policy.Deny {
+		if judged.verdict.tier() == policy.Deny {
 			break
 		}
-		subject.Record()
+		step.Record()
 	}
-	verdict.Warnings = warnings(used, facts.Git.Trouble)
-	return verdict, nil
+	judged.verdict.Warnings = warnings(inForce.policies, j.world.Trouble())
+	return judged, nil
 }
 
-// command raises the verdict to the strictest rule that stops this command.
-func (j *judge) command(subject *rules.Case, candidates []*policy.InForce, overridden bool, verdict *Verdict) {
-	for _, rule := range candidates {
-		var noted *[]Hit
-		switch {
-		case subject.InContainer && (len(rule.Rule.Commands) == 0 || !rule.Layer.IsShipped()):
-			// The coded rules are about this machine's files, and a team's rule may well say "run it in the container".
-			continue
-		case rule.Tier == policy.Watch:
-			noted = &verdict.Watched
-		case rule.Tier == policy.DenyUnlessOK && overridden:
-			noted = &verdict.Overridden
-		case rule.Tier <= verdict.tier:
-			continue
-		}
-		if noted != nil && slices.ContainsFunc(*noted, func(hit Hit) bool { return hit.Rule == rule.Rule.ID }) {
-			continue
-		}
-		finding := j.finding(rule, subject)
-		if finding == nil {
-			continue
-		}
-		if noted != nil {
-			*noted = append(*noted, Hit{rule.Rule.ID, excerpt(subject.Source)})
-			continue
-		}
-		verdict.tier, verdict.Rule, verdict.Match = rule.Tier, rule.Rule.ID, excerpt(subject.Source)
-		verdict.Reason, verdict.Instead, verdict.Override = finding.Reason, finding.Instead, ""
-		if rule.Tier == policy.DenyUnlessOK {
-			verdict.Override = subject.Policy.Override + "=1"
+// candidateRules picks, once for each policy that a call meets, the rules that could match the call.
+type candidateRules struct {
+	words    string
+	policies []*policy.Policy
+	rules    [][]*policy.InForce
+}
+
+func (c *candidateRules) of(applies *policy.Policy) []*policy.InForce {
+	position := slices.Index(c.policies, applies)
+	if position < 0 {
+		position = len(c.policies)
+		c.policies = append(c.policies, applies)
+		c.rules = append(c.rules, applies.Candidates(c.words))
+	}
+	return c.rules[position]
+}
+
+// apply holds one rule against one action, unless its finding could not change the verdict.
+func (j *judge) apply(rule *policy.InForce, step *forecast.Step, verdict *Verdict) {
+	isOverridden := rule.Tier == policy.DenyUnlessOK && step.Command.Origin.Line.SetToOne[step.Policy.Override]
+	switch {
+	case rule.Tier == policy.Watch:
+		verdict.Watched = j.withHit(verdict.Watched, rule, step)
+	case isOverridden:
+		verdict.Overridden = j.withHit(verdict.Overridden, rule, step)
+	case rule.Tier > verdict.tier():
+		finding := j.find(rule, step)
+		if finding != nil {
+			verdict.stop(rule, step, finding)
 		}
 	}
 }
 
-func (j *judge) finding(rule *policy.InForce, subject *rules.Case) (finding *rules.Finding) {
+// withHit notes a rule that matches without stopping the call, once for each rule.
+func (j *judge) withHit(hits []Hit, rule *policy.InForce, step *forecast.Step) []Hit {
+	isNoted := slices.ContainsFunc(hits, func(hit Hit) bool { return hit.Rule == rule.Rule.ID })
+	if isNoted || j.find(rule, step) == nil {
+		return hits
+	}
+	return append(hits, Hit{Rule: rule.Rule.ID, Match: excerpt(step.Command.Source)})
+}
+
+// find returns what a rule has to say about an action, or nil.
+func (j *judge) find(rule *policy.InForce, step *forecast.Step) *rules.Finding {
+	isLocal := step.Command.Origin.IsLocal()
+	var finding *rules.Finding
 	if len(rule.Rule.Commands) == 0 {
-		finding = j.checks[rule.Rule.ID](subject)
-	} else if rule.Rule.Matches(subject.Command, rule.Layer.Dir) {
-		finding = &rules.Finding{Reason: rule.Rule.Reason, Instead: rule.Rule.Instead}
+		// The rules in code are about this machine's files.
+		check := j.policies.checks[rule.Rule.ID]
+		if isLocal && check.Kind == step.Action.Kind {
+			finding = check.Find(step)
+		}
+	} else {
+		// A team's own rule may well say "run it in the container".
+		applies := step.Action.Kind == plan.Run && (isLocal || rule.Layer.IsShipped())
+		if applies && rule.Rule.Matches(step.Command, rule.Layer.Dir) {
+			finding = &rules.Finding{Reason: rule.Rule.Reason, Instead: rule.Rule.Instead}
+		}
 	}
-	if finding != nil && subject.Policy.Exempts(*rule, subject.Command) {
+	if finding == nil || step.Policy.Exempts(*rule, step.Command) {
 		return nil
 	}
 	return finding
 }
 
+// warnings says what the verdict could not take into account.
 func warnings(used []*policy.Policy, gitTrouble error) (texts []string) {
 	add := func(text string) {
 		if !slices.Contains(texts, text) {
@@ -162,6 +166,7 @@ func warnings(used []*policy.Policy, gitTrouble error) (texts []string) {
 		}
 	}
 	for _, applied := range used {
+		// One mistake is enough to say why a file is skipped.
 		reported := ""
 		for _, problem := range applied.Problems {
 			if problem.File != reported {
@@ -177,10 +182,4 @@ func warnings(used []*policy.Policy, gitTrouble error) (texts []string) {
 		add(gitTrouble.Error() + ", so the command was judged by its form alone")
 	}
 	return texts
-}
-
-// projectDir returns the top of the project that holds dir: its policy's folder, its repository, or itself.
-func projectDir(dir string) string {
-	dir = repo.Real(filepath.ToSlash(dir))
-	return cmp.Or(repo.FindUp(dir, policy.ProjectFile), repo.Root(dir), dir)
 }

@@ -7,8 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"guard/guard/internal/plan"
+	"guard/guard/internal/planner"
 	"guard/guard/internal/policy"
-	"guard/guard/internal/shell"
+	"guard/guard/internal/world"
+	"guard/internal/agent"
 )
 
 func filled(unit string, size int) string { return strings.Repeat(unit, (size-64)/len(unit)) }
@@ -34,16 +37,17 @@ var longLines = map[string]func(size int) string{
 
 func TestLongLinesAreJudgedToTheEnd(t *testing.T) {
 	here := newWorkstation(t)
-	judge := here.judge()
-	judge.patience = time.Hour
 	for name, line := range longLines {
 		// The chains need the full size to be deep enough for a stack overflow.
-		size := shell.MaxLength / 16
+		size := planner.MaxLength / 16
 		if name == "and" || name == "pipe" || name == "heredoc" {
-			size = shell.MaxLength
+			size = planner.MaxLength
 		}
-		if verdict, err := judge.line(line(size)+"git add -A", here.Home, false); err != nil || verdict.Rule != "git-add-all" {
-			t.Errorf("%s: got %q, %v", name, verdict.Rule, err)
+		judge := newJudge(here.policies(), here.liveWorld(agent.Call{Dir: here.Home}))
+		judge.timeout = time.Hour
+		judged, err := judge.call(plan.Bash, line(size)+"git add -A")
+		if err != nil || judged.verdict.Rule != "git-add-all" {
+			t.Errorf("%s: got %q, %v", name, judged.verdict.Rule, err)
 		}
 	}
 }
@@ -54,13 +58,13 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	for n := 1; n < 40; n++ {
 		bomb += fmt.Sprintf("f%d() { f%d; f%d; };", n, n-1, n-1)
 	}
-	cases := map[string]error{strings.Repeat("a", shell.MaxLength+1): shell.ErrTooLong, bomb + "f39": shell.ErrTooComplex}
+	cases := map[string]error{strings.Repeat("a", planner.MaxLength+1): planner.ErrTooLong, bomb + "f39": planner.ErrTooComplex}
 	for _, opener := range []string{"(", "$(", "$((", "${a:-", "{ ", "time ", "if a; then ", `"$(`} {
-		cases[filled(opener, shell.MaxLength)] = shell.ErrTooDeep
+		cases[filled(opener, planner.MaxLength)] = planner.ErrTooDeep
 	}
-	cases["echo $(("+filled("1+", shell.MaxLength)+"1))"] = shell.ErrTooDeep
-	cases[filled("eval ", shell.MaxLength)] = shell.ErrTooComplex
-	cases[filled("sudo ", 8192)] = shell.ErrTooDeep
+	cases["echo $(("+filled("1+", planner.MaxLength)+"1))"] = planner.ErrTooDeep
+	cases[filled("eval ", planner.MaxLength)] = planner.ErrTooComplex
+	cases[filled("sudo ", 8192)] = planner.ErrTooDeep
 	for command, want := range cases {
 		if _, err := here.Check(command, here.Home); !errors.Is(err, want) {
 			t.Errorf("%.20q: want %v, got %v", command, want, err)
@@ -72,7 +76,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 func BenchmarkLongLines(b *testing.B) {
 	here := newWorkstation(b)
 	for _, name := range []string{"list", "and", "pipe", "arguments", "heredoc", "variables", "braces", "folders", "staging", "deleting"} {
-		for _, size := range []int{shell.MaxLength / 8, shell.MaxLength} {
+		for _, size := range []int{planner.MaxLength / 8, planner.MaxLength} {
 			b.Run(fmt.Sprintf("%s/%dKiB", name, size>>10), func(b *testing.B) {
 				line := longLines[name](size) + "ls"
 				b.SetBytes(int64(len(line)))
@@ -89,16 +93,20 @@ func FuzzCheck(f *testing.F) {
 	for _, row := range readTables(f) {
 		f.Add(row.command)
 	}
-	judge := newJudge("/home/dev")
+	builtIn := builtInPolicies()
 	layer, problems := policy.Parse(policy.User, "policy.toml", []byte("enable = "+tomlList(policy.Packs())))
-	judge.fixed = judge.base.With(layer, problems...)
+	judge := newJudge(builtIn.only(builtIn.base.With(layer, problems...)), world.NewAssumed("/home/dev/site", "/home/dev"))
 	f.Fuzz(func(t *testing.T, command string) {
-		if _, err := judge.line(command, "/home/dev/site", len(command)%7 == 0); err != nil && strings.Contains(err.Error(), "internal error") {
+		language := plan.Bash
+		if len(command)%7 == 0 {
+			language = plan.PowerShell
+		}
+		if _, err := judge.call(language, command); errors.Is(err, errInternal) {
 			t.Fatal(err)
 		}
 		quoted := "echo '" + strings.ReplaceAll(command, "'", `'\''`) + "'"
-		if verdict, _ := judge.line(quoted, "/home/dev/site", false); verdict.Stops() {
-			t.Fatalf("quoted text was stopped by %s", verdict.Rule)
+		if judged, _ := judge.call(plan.Bash, quoted); judged.verdict.Stops() {
+			t.Fatalf("quoted text was stopped by %s", judged.verdict.Rule)
 		}
 	})
 }

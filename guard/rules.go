@@ -65,7 +65,7 @@ type Rule struct {
 
 // Policy returns what is in force in dir. With an empty dir, no project counts.
 func (w Workstation) Policy(dir string) Policy {
-	applies := w.judge().policyIn(filepath.ToSlash(dir))
+	applies := w.policies().in(filepath.ToSlash(dir))
 	described := Policy{
 		Override: applies.Override, StrictCommits: applies.StrictCommits, Protect: []string{}, Disabled: []Rule{},
 		Problems: texts(applies.Problems), Notices: texts(slices.Concat(applies.Notices, applies.Clashes)),

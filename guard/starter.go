@@ -20,7 +20,7 @@ import (
 func StarterPolicy(dir string) (file string, content []byte) {
 	dir = repo.Real(filepath.ToSlash(dir))
 	root := cmp.Or(repo.Root(dir), dir)
-	tracked, _ := new(git.Client).Tracked(root, nil) // Without git, only the usual places are searched.
+	tracked, _ := new(git.Client).In(git.Invocation{Dir: root, Root: root}).Matching(nil) // Without git, only the usual places are searched.
 	var databases, scripts []string
 	for _, name := range tracked {
 		if policy.IsDatabase(name) && !strings.ContainsAny(name, `\*?[{`) {

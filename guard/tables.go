@@ -5,7 +5,9 @@ import (
 	"os"
 	"slices"
 
+	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
+	"guard/guard/internal/world"
 )
 
 // TestReport is the outcome of `guard test`.
@@ -34,46 +36,69 @@ func TestTeamPolicy(file string) (TestReport, error) {
 	if _, err := os.Stat(file); err != nil {
 		return TestReport{}, err
 	}
-	j := newJudge("/home/person")
-	return j.testTables(j.base.WithFile(policy.Team, file), "/project"), nil
+	test := tableTest{policies: builtInPolicies(), root: "/project", home: "/home/person"}
+	return test.run(test.policies.base.WithFile(policy.Team, file)), nil
 }
 
-func (j *judge) testTables(applies *policy.Policy, root string) TestReport {
-	report := TestReport{Problems: texts(slices.Concat(applies.Problems, applies.Clashes)), Notices: texts(applies.Notices), Findings: []DocumentStop{}}
+// tableTest runs the stops and passes of rules in an assumed work tree.
+type tableTest struct {
+	policies   *policies
+	root, home string
+}
+
+func (t tableTest) run(applies *policy.Policy) TestReport {
+	report := TestReport{
+		Problems: texts(slices.Concat(applies.Problems, applies.Clashes)),
+		Notices:  texts(applies.Notices),
+		Findings: []DocumentStop{},
+	}
 	for _, rule := range applies.Rules {
-		if rule.DisabledBy != nil {
-			continue
-		}
-		// A project's `passes` must really pass. Those of guard's own rules may be stopped by the project's.
-		forStops, forPasses := applies.Isolating(rule), applies.UpTo(rule)
-		if rule.Tier == policy.Pass {
-			forStops = forPasses
-		} else if rule.Layer.IsShipped() {
-			forPasses = forStops
-		}
-		for n, example := range slices.Concat(rule.Rule.Stops, rule.Rule.Passes) {
-			report.Examples++
-			shouldStop := n < len(rule.Rule.Stops)
-			if j.fixed = forPasses; shouldStop {
-				j.fixed = forStops
-			}
-			if mistake := j.tryExample(rule.Rule.ID, example, root, shouldStop); mistake != "" {
-				report.Problems = append(report.Problems, fmt.Sprintf("%s:%d: rule %s: `%s` %s", rule.Layer.File, rule.Rule.Line, rule.Rule.ID, example, mistake))
-			}
-		}
-		// Only a notice: an instead may be prose that merely starts like the command.
-		if j.fixed = forStops; rule.Rule.Instead != "" {
-			if verdict, _ := j.line(rule.Rule.Instead, root, false); verdict.Stops() {
-				report.Notices = append(report.Notices, fmt.Sprintf("%s:%d: rule %s stops its own instead, `%s`", rule.Layer.File, rule.Rule.Line, rule.Rule.ID, rule.Rule.Instead))
-			}
+		if rule.DisabledBy == nil {
+			t.runRule(applies, rule, &report)
 		}
 	}
 	return report
 }
 
-func (j *judge) tryExample(id, example, root string, shouldStop bool) (mistake string) {
-	verdict, err := j.line(example, root, false)
-	watched := slices.ContainsFunc(verdict.Watched, func(hit Hit) bool { return hit.Rule == id })
+func (t tableTest) runRule(applies *policy.Policy, inForce policy.InForce, report *TestReport) {
+	rule := inForce.Rule
+	// A project's `passes` must really pass. Those of guard's own rules may be stopped by the project's.
+	forStops := applies.Isolating(inForce)
+	forPasses := applies.UpTo(inForce)
+	if inForce.Tier == policy.Pass {
+		forStops = forPasses
+	} else if inForce.Layer.IsShipped() {
+		forPasses = forStops
+	}
+
+	place := fmt.Sprintf("%s:%d: rule %s", inForce.Layer.File, rule.Line, rule.ID)
+	try := func(examples []string, under *policy.Policy, shouldStop bool) {
+		for _, example := range examples {
+			report.Examples++
+			verdict, err := t.judge(under, example)
+			if mistake := mistakeIn(verdict, err, rule.ID, shouldStop); mistake != "" {
+				report.Problems = append(report.Problems, fmt.Sprintf("%s: `%s` %s", place, example, mistake))
+			}
+		}
+	}
+	try(rule.Stops, forStops, true)
+	try(rule.Passes, forPasses, false)
+
+	// Only a notice: an instead may be prose that merely starts like the command.
+	verdict, _ := t.judge(forStops, rule.Instead)
+	if verdict.Stops() {
+		report.Notices = append(report.Notices, fmt.Sprintf("%s stops its own instead, `%s`", place, rule.Instead))
+	}
+}
+
+func (t tableTest) judge(under *policy.Policy, command string) (Verdict, error) {
+	judged, err := newJudge(t.policies.only(under), world.NewAssumed(t.root, t.home)).call(plan.Bash, command)
+	return judged.verdict, err
+}
+
+// mistakeIn says what is wrong with the verdict on one of a rule's examples, or returns "".
+func mistakeIn(verdict Verdict, err error, ruleID string, shouldStop bool) string {
+	watched := slices.ContainsFunc(verdict.Watched, func(hit Hit) bool { return hit.Rule == ruleID })
 	switch {
 	case err != nil:
 		return "can't be judged: " + err.Error()

@@ -5,8 +5,13 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/forecast"
 	"guard/guard/internal/policy"
+	"guard/guard/internal/rules"
 )
+
+// maxFilesAtRisk bounds the paths that a verdict lists.
+const maxFilesAtRisk = 100
 
 // Verdict is guard's answer about one command line.
 type Verdict struct {
@@ -17,6 +22,8 @@ type Verdict struct {
 	Match   string `json:"match,omitempty"`
 	Reason  string `json:"reason,omitempty"`
 	Instead string `json:"instead,omitempty"`
+	// Files are the absolute paths at risk, where the rule knows them. At most 100 are listed.
+	Files []string `json:"files,omitempty"`
 	// Override is the assignment that lifts a deny_unless_ok verdict.
 	Override string `json:"override,omitempty"`
 	// Overridden and Watched are rules that matched without stopping the line.
@@ -24,7 +31,6 @@ type Verdict struct {
 	Watched    []Hit `json:"watched,omitempty"`
 	// Warnings say what guard could not take into account.
 	Warnings []string `json:"warnings,omitempty"`
-	tier     policy.Tier
 }
 
 // Hit is a rule and the part of the line that it matched.
@@ -33,18 +39,45 @@ type Hit struct {
 	Match string `json:"match"`
 }
 
+func passing() Verdict { return Verdict{Tier: policy.Pass.String()} }
+
 // Stops reports whether the command may not simply run.
-func (v Verdict) Stops() bool { return v.tier >= policy.Ask }
+func (v Verdict) Stops() bool { return v.tier() >= policy.Ask }
+
+func (v Verdict) tier() policy.Tier {
+	for tier := policy.Deny; tier > policy.Pass; tier-- {
+		if v.Tier == tier.String() {
+			return tier
+		}
+	}
+	return policy.Pass
+}
+
+// stop makes a rule's finding the verdict.
+func (v *Verdict) stop(rule *policy.InForce, step *forecast.Step, finding *rules.Finding) {
+	v.Tier = rule.Tier.String()
+	v.Rule = rule.Rule.ID
+	v.Match = excerpt(step.Command.Source)
+	v.Reason = finding.Reason
+	v.Instead = finding.Instead
+	v.Files = finding.Files[:min(len(finding.Files), maxFilesAtRisk)]
+	v.Override = ""
+	if rule.Tier == policy.DenyUnlessOK {
+		v.Override = step.Policy.Override + "=1"
+	}
+}
 
 // message is what the agent reads, and the person too when they are asked.
 func (v Verdict) message(canAsk bool) string {
-	opening, closing := "guard stopped", ""
-	switch {
-	case v.tier == policy.DenyUnlessOK:
-		closing = fmt.Sprintf("If this exact command is needed, ask the person first; once they agree, run it with %s in front.", v.Override)
-	case v.tier == policy.Ask && canAsk:
+	opening := "guard stopped"
+	closing := ""
+	switch tier := v.tier(); {
+	case tier == policy.DenyUnlessOK:
+		closing = "If this exact command is needed, ask the person first; once they agree, run it with " +
+			v.Override + " in front."
+	case tier == policy.Ask && canAsk:
 		opening = "guard needs the person's decision on"
-	case v.tier == policy.Ask:
+	case tier == policy.Ask:
 		closing = "This is the person's decision: ask them to run the command themselves."
 	}
 	lines := []string{fmt.Sprintf("%s `%s` (rule %s). %s", opening, v.Match, v.Rule, v.Reason)}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"guard/guard/internal/plan"
 )
 
 type tableRow struct{ place, rule, state, command string }
@@ -96,7 +98,7 @@ func TestPowerShell(t *testing.T) {
 		`$env:GUARD_OK = "1"; git commit -m update`: "",
 		`Write-Host "git add -A"`:                   "",
 	} {
-		if verdict, err := here.judge().line(command, dir, true); err != nil || verdict.Rule != rule {
+		if verdict, err := here.check(plan.PowerShell, command, dir); err != nil || verdict.Rule != rule {
 			t.Errorf("%q: want %q, got %q, %v", command, rule, verdict.Rule, err)
 		}
 	}

@@ -17,8 +17,12 @@ import (
 	"guard/internal/process"
 )
 
-// hookPatience is below the timeout that guard registers, so that a stall is reported and not silent.
-const hookPatience = 8 * time.Second
+const (
+	// hookTimeout is below the timeout that guard registers, so that a stall is reported and not silent.
+	hookTimeout = 7500 * time.Millisecond
+	// bookkeepingTimeout is how long the hook lives on after its reply, to write the log.
+	bookkeepingTimeout = 1500 * time.Millisecond
+)
 
 // hookCommand exists for its help text: run calls the hook before cobra starts.
 func hookCommand() *cobra.Command {
@@ -61,20 +65,30 @@ func hookCall(args []string) (agent string, stdin io.Reader, isHook bool) {
 func runHook(here guard.Workstation, agent string, stdin io.Reader) int {
 	// A fatal runtime error would otherwise exit with 2, which agents read as a deny.
 	debug.SetTraceback("crash")
-	var answered sync.Mutex
-	send := func(reply guard.Reply) int {
-		answered.Lock()
-		for stream, text := range map[*os.File]string{os.Stdout: reply.Stdout, os.Stderr: reply.Stderr} {
-			if text != "" {
-				_, _ = stream.WriteString(text) // An agent that has gone needs no answer.
-			}
-		}
-		return reply.ExitCode
+	var once sync.Once
+	var exitCode int
+	// send writes the first reply that it is given, and ignores any other.
+	send := func(reply guard.Reply) {
+		once.Do(func() {
+			writeUnlessEmpty(os.Stdout, reply.Stdout)
+			writeUnlessEmpty(os.Stderr, reply.Stderr)
+			exitCode = reply.ExitCode
+			// Agents wait for the process to end, so a log that stalls must not keep it alive.
+			time.AfterFunc(bookkeepingTimeout, func() { os.Exit(exitCode) })
+		})
 	}
-	time.AfterFunc(hookPatience, func() {
-		os.Exit(send(here.GiveUp(agent, errors.New("guard was still waiting for the payload or the disk after "+hookPatience.String()))))
+	time.AfterFunc(hookTimeout, func() {
+		send(here.GiveUp(agent, errors.New("guard was still waiting for the payload or the disk after "+hookTimeout.String())))
+		os.Exit(exitCode)
 	})
-	return send(here.Hook(agent, stdin, func(agent, dir string) string { return onSessionStart(here, agent, dir) }))
+	here.Serve(agent, stdin, func(agent, dir string) string { return onSessionStart(here, agent, dir) }, send)
+	return exitCode
+}
+
+func writeUnlessEmpty(stream *os.File, text string) {
+	if text != "" {
+		_, _ = stream.WriteString(text) // An agent that has gone needs no answer.
+	}
 }
 
 // onSessionStart starts a sync when one is due, and returns the one line that the person sees when the guard is degraded.

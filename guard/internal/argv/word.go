@@ -83,3 +83,33 @@ func Quote(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// UnknownWords is a list of arguments of which nothing is known, not even their number.
+func UnknownWords() []Word { return []Word{{Text: Unknown}} }
+
+// HasGlob reports whether text has a character with which a glob matches other text.
+func HasGlob(text string) bool { return strings.ContainsAny(text, "*?[") }
+
+// MatchesName reports whether a shell's glob matches one file name.
+func MatchesName(pattern, name string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name) // A broken glob matches nothing.
+	return matched
+}
+
+// Assignment reads NAME=value, as env and export take it.
+func (w Word) Assignment() (name, value string, ok bool) {
+	name, value, ok = strings.Cut(w.Text, "=")
+	return name, value, ok && IsVariableName(name)
+}
+
+// IsVariableName reports whether a shell accepts text as the name of a variable.
+func IsVariableName(text string) bool {
+	for i, char := range text {
+		isLetter := char == '_' || 'a' <= char && char <= 'z' || 'A' <= char && char <= 'Z'
+		isDigit := '0' <= char && char <= '9'
+		if !isLetter && (!isDigit || i == 0) {
+			return false
+		}
+	}
+	return text != ""
+}

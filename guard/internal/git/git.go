@@ -13,18 +13,20 @@ import (
 	"time"
 )
 
-// Patience is how long all the questions about one command line may take together.
-const Patience = 3 * time.Second
+// Timeout is how long all the questions about one call may take together.
+const Timeout = 3 * time.Second
 
-// ErrRefused means that git ran and rejected the question, as it would reject the command.
-var ErrRefused = errors.New("git refused")
+// ErrRejected means that git ran and rejected the question, as it would reject the command.
+// Any other error means that there is no answer.
+var ErrRejected = errors.New("git rejected the question")
 
 // Client asks questions under one deadline and remembers the answers.
 type Client struct {
 	deadline time.Time
 	answers  map[string]answer
-	// Trouble is set once git could not be started or did not answer in time.
-	Trouble error
+	// unavailable is set once git could not be started or ran out of time. No further question is asked.
+	unavailable error
+	trouble     error
 }
 
 type answer struct {
@@ -32,158 +34,134 @@ type answer struct {
 	err    error
 }
 
-func (c *Client) ask(dir string, args ...string) (string, error) {
-	if c.answers == nil {
-		c.answers, c.deadline = map[string]answer{}, time.Now().Add(Patience)
+// Trouble returns why a question got no answer, or nil.
+func (c *Client) Trouble() error { return c.trouble }
+
+// Invocation is how a command calls git. Questions are asked in the same way.
+type Invocation struct {
+	Dir string
+	// Root is the top of the work tree.
+	Root string
+	// Options come before the subcommand, such as --git-dir=… or --icase-pathspecs.
+	Options []string
+}
+
+// Repository answers questions about the work tree of one invocation.
+type Repository struct {
+	client *Client
+	call   Invocation
+}
+
+// In returns the repository that an invocation reaches.
+func (c *Client) In(call Invocation) *Repository { return &Repository{client: c, call: call} }
+
+// atTop returns the repository as seen from the top of its work tree.
+func (r *Repository) atTop() *Repository {
+	call := r.call
+	call.Dir = call.Root
+	return r.client.In(call)
+}
+
+// ask tells a question that git rejects from a git that would reject every question, as for a repository
+// of another owner. The agent's own git may still work there, so the second is no proof of "nothing to lose".
+func (r *Repository) ask(args ...string) (string, error) {
+	output, err := r.client.ask(r.call, args)
+	var failure *exitError
+	if !errors.As(err, &failure) {
+		return output, err
 	}
-	key := dir + "\x00" + strings.Join(args, "\x00")
+	_, err = r.client.ask(r.call, []string{"rev-parse", "--git-dir"})
+	if err == nil && failure.isRejection() {
+		return "", ErrRejected
+	}
+	if err == nil {
+		err = failure
+	}
+	if r.client.trouble == nil {
+		r.client.trouble = err
+	}
+	return "", err
+}
+
+func (c *Client) ask(call Invocation, args []string) (string, error) {
+	if c.answers == nil {
+		c.answers = map[string]answer{}
+		c.deadline = time.Now().Add(Timeout)
+	}
+	args = slices.Concat([]string{"-C", call.Dir}, call.Options, harmlessOptions(), args)
+	key := strings.Join(args, "\x00")
 	known, asked := c.answers[key]
 	if !asked {
-		known.output, known.err = c.run(dir, args)
+		known.output, known.err = c.run(args)
 		c.answers[key] = known
 	}
 	return known.output, known.err
 }
 
-func (c *Client) run(dir string, args []string) (string, error) {
-	if c.Trouble != nil {
-		return "", c.Trouble
+// harmlessOptions keep git from writing, from using the network, and from starting the repository's programs.
+func harmlessOptions() []string {
+	return []string{
+		"--no-optional-locks", "--no-pager",
+		"-c", "core.fsmonitor=",
+		"-c", "core.hooksPath=" + os.DevNull,
+		"-c", "protocol.allow=never",
+		"-c", "core.quotePath=false",
+	}
+}
+
+func (c *Client) run(args []string) (string, error) {
+	if c.unavailable != nil {
+		return "", c.unavailable
 	}
 	ctx, cancel := context.WithDeadline(context.Background(), c.deadline)
 	defer cancel()
-	command := exec.CommandContext(ctx, "git", slices.Concat([]string{
-		"-C", dir, "--no-optional-locks", "--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull,
-		"-c", "protocol.allow=never", "-c", "core.quotePath=false",
-	}, args)...)
+	command := exec.CommandContext(ctx, "git", args...)
 	// GIT_DIR and its likes in the hook's environment would point the question elsewhere.
-	command.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") }),
-		"LC_ALL=C", "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
+	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
+	command.Env = append(command.Env, "LC_ALL=C", "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
 	command.WaitDelay = 100 * time.Millisecond
 	killWithChildren(command)
 	output, err := command.Output()
+
 	var exit *exec.ExitError
 	switch {
 	case err == nil:
 		return string(output), nil
 	case ctx.Err() != nil:
-		c.Trouble = fmt.Errorf("git did not answer within %v", Patience)
+		c.unavailable = fmt.Errorf("git did not answer within %v", Timeout)
 	case errors.As(err, &exit):
-		return "", ErrRefused
+		message, _, _ := strings.Cut(strings.TrimSpace(string(exit.Stderr)), "\n")
+		return "", &exitError{code: exit.ExitCode(), message: message}
 	case errors.Is(err, exec.ErrNotFound):
-		c.Trouble = errors.New("git is not on PATH")
+		c.unavailable = errors.New("git is not on PATH")
 	default:
-		return "", err
+		c.unavailable = fmt.Errorf("git could not be started (%w)", err)
 	}
-	return "", c.Trouble
+	c.trouble = c.unavailable
+	return "", c.unavailable
 }
 
-// withoutFilters returns options that switch off every content filter, which
-// git would otherwise run on each file that it has to compare.
-func (c *Client) withoutFilters(dir string) ([]string, error) {
-	keys, err := c.ask(dir, "config", "--list", "--name-only", "-z")
-	var options []string
-	for _, key := range fields(keys) {
-		if !strings.HasPrefix(key, "filter.") {
-			continue
-		}
-		if strings.Contains(key, "=") {
-			return nil, errors.New("a filter's name can't be overridden")
-		}
-		options = append(options, "-c", key+"=")
-	}
-	return options, err
+// exitError is a git that ended with a failure.
+type exitError struct {
+	code    int
+	message string
 }
 
+// isRejection recognises the codes with which git says "no", "fatal" and "usage". Others are a crash or a stand-in's.
+func (e *exitError) isRejection() bool { return e.code == 1 || e.code == 128 || e.code == 129 }
+
+func (e *exitError) Error() string {
+	const longestMessage = 200
+	if e.message == "" {
+		return fmt.Sprintf("git did not answer (exit code %d)", e.code)
+	}
+	return fmt.Sprintf("git did not answer (%.*s)", longestMessage, e.message)
+}
+
+// fields splits the output of an option such as -z.
 func fields(output string) []string {
 	return strings.FieldsFunc(output, func(char rune) bool { return char == 0 })
 }
 
-// Change is one line of git status.
-type Change struct {
-	// Path is relative to the top of the work tree.
-	Path                                           string
-	Staged, Unstaged, Unmerged, Untracked, Ignored bool
-}
-
-// Untracked says which files that git does not track Status should list.
-type Untracked int
-
-// Each level includes the one before.
-const (
-	NoUntracked Untracked = iota
-	WithUntracked
-	WithIgnored
-)
-
-// Status lists the changed files that pathspecs match, or all of them without any.
-func (c *Client) Status(dir string, untracked Untracked, pathspecs []string) ([]Change, error) {
-	args, err := c.withoutFilters(dir)
-	if err != nil {
-		return nil, err
-	}
-	args = append(args, "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all")
-	args = append(args, [][]string{{"-uno"}, {"-uall"}, {"-uall", "--ignored"}}[untracked]...)
-	output, err := c.ask(dir, slices.Concat(args, []string{"--"}, pathspecs)...)
-	var changes []Change
-	for _, entry := range fields(output) {
-		if len(entry) < 4 {
-			continue
-		}
-		change := Change{Path: entry[3:]}
-		switch code := entry[:2]; {
-		case code == "??" || code == "!!":
-			change.Untracked, change.Ignored = true, code == "!!"
-		case strings.Contains(code, "U") || code == "AA" || code == "DD":
-			change.Unmerged = true
-		default:
-			change.Staged, change.Unstaged = code[0] != ' ', code[1] != ' '
-		}
-		changes = append(changes, change)
-	}
-	return changes, err
-}
-
-// Tracked lists the files in the index that pathspecs match, relative to the top of the work tree.
-func (c *Client) Tracked(dir string, pathspecs []string) ([]string, error) {
-	output, err := c.ask(dir, append([]string{"ls-files", "-z", "--full-name", "--"}, pathspecs...)...)
-	return fields(output), err
-}
-
-// AssumedUnchanged lists the files whose changes Status does not show, though git overwrites them.
-// One that is also marked skip-worktree is not among them.
-func (c *Client) AssumedUnchanged(dir string, pathspecs []string) (assumed []Blob) {
-	output, _ := c.ask(dir, append([]string{"ls-files", "-v", "--stage", "-z", "--full-name", "--"}, pathspecs...)...)
-	for _, entry := range fields(output) {
-		// The tag, the mode, the id and the stage come before the path.
-		if facts, file, _ := strings.Cut(entry, "\t"); strings.HasPrefix(facts, "h ") {
-			assumed = append(assumed, Blob{file, strings.Fields(facts)[2]})
-		}
-	}
-	return assumed
-}
-
-// MatchesNothing reports whether one of the pathspecs is in neither the index nor the revision, if there is one.
-func (c *Client) MatchesNothing(dir, revision string, pathspecs []string) bool {
-	args := []string{"ls-files", "--error-unmatch"}
-	if revision != "" {
-		args = append(args, "--with-tree="+spelledOut(revision))
-	}
-	// git is strict about an exclusion here, and lenient where it counts.
-	pathspecs = slices.DeleteFunc(slices.Clone(pathspecs), func(spec string) bool {
-		return strings.HasPrefix(spec, ":") && (strings.ContainsAny(spec, "!^") || strings.Contains(spec, "exclude"))
-	})
-	_, err := c.ask(dir, slices.Concat(args, []string{"--"}, pathspecs)...)
-	return errors.Is(err, ErrRefused)
-}
-
-// WouldClean lists what git clean would remove when given args.
-func (c *Client) WouldClean(dir string, args []string) ([]string, error) {
-	output, err := c.ask(dir, append([]string{"clean", "--dry-run"}, args...)...)
-	var files []string
-	for line := range strings.Lines(output) {
-		if file, found := strings.CutPrefix(line, "Would remove "); found {
-			files = append(files, strings.TrimSuffix(file, "\n"))
-		}
-	}
-	return files, err
-}
+// Literal returns the pathspec that matches one file or folder, whatever characters its name has.
+func Literal(file string) string { return ":(literal)" + file }

@@ -1,9 +1,10 @@
 package git
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // spelledOut expands checkout's shorthand for the previous branch.
@@ -14,44 +15,77 @@ func spelledOut(revision string) string {
 	return revision
 }
 
+// isOption keeps a word of the agent's command from being taken for an option of our own question.
+func isOption(revision string) bool { return strings.HasPrefix(spelledOut(revision), "-") }
+
 // IsRevision reports whether git reads name as a commit or tree.
-func (c *Client) IsRevision(dir, name string) (bool, error) {
-	if name = spelledOut(name); strings.HasPrefix(name, "-") {
-		return false, nil
+func (r *Repository) IsRevision(name string) bool {
+	if isOption(name) {
+		return false
 	}
-	_, err := c.ask(dir, "rev-parse", "--verify", "--quiet", name+"^{tree}")
-	if errors.Is(err, ErrRefused) {
-		return false, nil
-	}
-	return err == nil, err
+	_, err := r.ask("rev-parse", "--verify", "--quiet", spelledOut(name)+"^{tree}")
+	return err == nil
+}
+
+// Head returns the id of the current commit, or "" before the first one.
+func (r *Repository) Head() string {
+	id, _ := r.ask("rev-parse", "--verify", "--quiet", "HEAD")
+	return strings.TrimSpace(id)
 }
 
 // Holds reports whether a revision has a file, given relative to the top of the work tree.
-func (c *Client) Holds(dir, revision, file string) bool {
-	_, err := c.ask(dir, "rev-parse", "--verify", "--quiet", spelledOut(revision)+":"+file)
+func (r *Repository) Holds(revision, file string) bool {
+	if isOption(revision) {
+		return false
+	}
+	_, err := r.ask("rev-parse", "--verify", "--quiet", spelledOut(revision)+":"+file)
 	return err == nil
 }
 
 // Blob is one file of a revision or the index.
-type Blob struct{ Path, id string }
+type Blob struct {
+	// Path is relative to the top of the work tree.
+	Path string
+	id   string
+}
 
 // AddedIn lists the files that a revision has and HEAD lacks. A name that is no revision has none.
-func (c *Client) AddedIn(root, revision string) (added []Blob) {
-	if revision = spelledOut(revision); strings.HasPrefix(revision, "-") {
+func (r *Repository) AddedIn(revision string) []Blob {
+	if isOption(revision) {
 		return nil
 	}
-	output, _ := c.ask(root, "diff-tree", "-r", "-z", "--no-renames", "--diff-filter=A", "HEAD", revision, "--")
+	diff := []string{"diff-tree", "-r", "-z", "--no-renames", "--diff-filter=A", "HEAD", spelledOut(revision), "--"}
+	output, _ := r.atTop().ask(diff...)
+	var added []Blob
 	for pair := range slices.Chunk(fields(output), 2) {
 		// The two modes and the two ids come before the path.
-		if facts := strings.Fields(pair[0]); len(facts) > 3 && len(pair) == 2 {
-			added = append(added, Blob{pair[1], facts[3]})
+		facts := strings.Fields(pair[0])
+		if len(facts) > 3 && len(pair) == 2 {
+			added = append(added, Blob{Path: pair[1], id: facts[3]})
 		}
 	}
 	return added
 }
 
 // Differs reports whether the file in the work tree has other bytes than the blob.
-func (c *Client) Differs(root string, blob Blob) bool {
-	id, err := c.ask(root, "hash-object", "--no-filters", "--", blob.Path)
+func (r *Repository) Differs(blob Blob) bool {
+	id, err := r.atTop().ask("hash-object", "--no-filters", "--", blob.Path)
 	return err == nil && strings.TrimSpace(id) != blob.id
+}
+
+// Committed lists the files of the commits that `to` has and `from` lacks, and that were made at or after a time.
+// An empty from stands for no commit, and the zero time for any.
+func (r *Repository) Committed(from, to string, since time.Time) ([]string, error) {
+	if isOption(from) || isOption(to) {
+		return nil, ErrRejected
+	}
+	args := []string{"log", "--no-show-signature", "--no-renames", "--name-only", "--format=", "-z", to}
+	if from != "" {
+		args = append(args, "^"+from)
+	}
+	if !since.IsZero() {
+		args = append(args, fmt.Sprintf("--max-age=%d", since.Unix()))
+	}
+	output, err := r.atTop().ask(append(args, "--")...)
+	return fields(output), err
 }

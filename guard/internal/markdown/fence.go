@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"guard/guard/internal/shell"
+	"guard/guard/internal/bash"
 )
 
 // maxCommandLines bounds the search for the end of a command that spans lines.
@@ -105,7 +105,7 @@ func (r *reader) wholeCommand(first string, following []string, prompted, powerS
 		if powerShell {
 			return strings.HasSuffix(text, "`")
 		}
-		return shell.Incomplete(r.withPlaceholders(text))
+		return bash.Incomplete(r.withPlaceholders(text))
 	}
 	text := first
 	for n := 0; continues(text); n++ {

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
 )
 
 // Matches reports whether a declared rule is about this command. Help and dry runs match no rule.
 // The rule's paths start from dir, or from any folder when dir is empty.
-func (r *Rule) Matches(command *Command, dir string) bool {
+func (r *Rule) Matches(command *plan.Command, dir string) bool {
 	for _, pattern := range r.compiledPatterns() {
 		if pattern.matches(command, dir) && !isRehearsal(command, pattern) {
 			return r.conditionsHold(command)
@@ -29,10 +30,10 @@ func (r *Rule) compiledPatterns() []pattern {
 }
 
 // conditionsHold tests the keys that narrow a rule: printed, with, without and matches.
-func (r *Rule) conditionsHold(command *Command) bool {
+func (r *Rule) conditionsHold(command *plan.Command) bool {
 	isGiven := func(wanted string) bool { return isArgumentOrAssignment(command, wanted) }
 	switch {
-	case r.onlyPrinted && command.Captured:
+	case r.onlyPrinted && command.Streams.Captured:
 		return false
 	case len(r.With) > 0 && !slices.ContainsFunc(r.With, isGiven):
 		return false
@@ -45,7 +46,7 @@ func (r *Rule) conditionsHold(command *Command) bool {
 	return r.expression == "" || r.expressionMatches(command)
 }
 
-func isArgumentOrAssignment(command *Command, wanted string) bool {
+func isArgumentOrAssignment(command *plan.Command, wanted string) bool {
 	if hasArgument(command.Args, wanted) {
 		return true
 	}
@@ -53,17 +54,17 @@ func isArgumentOrAssignment(command *Command, wanted string) bool {
 	return isAssignment && hasArgument(argv.Words(command.Env...), wanted)
 }
 
-func (r *Rule) expressionMatches(command *Command) bool {
+func (r *Rule) expressionMatches(command *plan.Command) bool {
 	if r.regexp == nil {
 		r.regexp = regexp.MustCompile(r.expression) // It was checked when the layer was read.
 	}
-	return r.regexp.MatchString(command.Stdin) ||
-		slices.ContainsFunc(command.Reads, r.regexp.MatchString) ||
+	return r.regexp.MatchString(command.Streams.Stdin) ||
+		slices.ContainsFunc(command.Streams.Reads, r.regexp.MatchString) ||
 		slices.ContainsFunc(argv.Texts(command.Args), r.regexp.MatchString)
 }
 
 // Exempts reports whether a [[pass]] rule lifts a rule for this command.
-func (p *Policy) Exempts(rule InForce, command *Command) bool {
+func (p *Policy) Exempts(rule InForce, command *plan.Command) bool {
 	for _, exemption := range p.Rules {
 		if !exemption.canLift(rule) {
 			continue
@@ -79,7 +80,7 @@ func (p *Policy) Exempts(rule InForce, command *Command) bool {
 }
 
 // describes is Matches for an exemption, which holds for a dry run as well.
-func (r *Rule) describes(command *Command, dir string) bool {
+func (r *Rule) describes(command *plan.Command, dir string) bool {
 	matches := func(p pattern) bool { return p.matches(command, dir) }
 	return slices.ContainsFunc(r.compiledPatterns(), matches) && r.conditionsHold(command)
 }

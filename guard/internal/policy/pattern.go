@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/launch"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/repo"
 )
 
@@ -22,7 +24,7 @@ type pattern struct {
 	args []string
 }
 
-func (p pattern) matches(command *Command, dir string) bool {
+func (p pattern) matches(command *plan.Command, dir string) bool {
 	if !p.matchesName(command) && !p.matchesFile(command, dir) {
 		return false
 	}
@@ -32,13 +34,13 @@ func (p pattern) matches(command *Command, dir string) bool {
 
 // matchesName does not hold for a script that the rule names by path, since a file of that name
 // in another folder is another script. A module, as in `python -m a.b`, has both a name and a file.
-func (p pattern) matchesName(command *Command) bool {
+func (p pattern) matchesName(command *plan.Command) bool {
 	base := path.Base(p.file)
 	isModule := base == p.program+".py" || !strings.Contains(base, p.program)
 	return (p.file == "" || isModule) && wildcard(p.program, command.Name)
 }
 
-func (p pattern) matchesFile(command *Command, dir string) bool {
+func (p pattern) matchesFile(command *plan.Command, dir string) bool {
 	if p.file == "" || command.File == "" {
 		return false
 	}
@@ -46,7 +48,7 @@ func (p pattern) matchesFile(command *Command, dir string) bool {
 }
 
 // matchOptions reports whether the command has all of the pattern's options, and returns its other words.
-func (p pattern) matchOptions(command *Command) (leading []string, hasAll bool) {
+func (p pattern) matchOptions(command *plan.Command) (leading []string, hasAll bool) {
 	for i := 0; i < len(p.args); i++ {
 		word := p.args[i]
 		mayHaveValue := i+1 < len(p.args) && !isOption(p.args[i+1])
@@ -69,7 +71,7 @@ func (p pattern) matchOptions(command *Command) (leading []string, hasAll bool) 
 // There can be several readings of a command: in `tool -v sync`, sync may be an operand or the
 // value of -v, and ** may stand for more or fewer words. All readings are followed side by side,
 // so that a long command costs no backtracking. matched[n] says that one has matched n words.
-func startsWith(command *Command, leading []string, dir string) bool {
+func startsWith(command *plan.Command, leading []string, dir string) bool {
 	matched := make([]bool, len(leading)+1)
 	matched[0] = true
 	next := make([]bool, len(matched))
@@ -112,7 +114,7 @@ const (
 	noOperand
 )
 
-func roleOf(command *Command, position int) role {
+func roleOf(command *plan.Command, position int) role {
 	word := command.Args[position].Text
 	// A word such as +stable picks a toolchain.
 	if isOption(word) || strings.HasPrefix(word, "+") {
@@ -194,4 +196,11 @@ func wildcard(pattern, text string) bool {
 		}
 	}
 	return strings.HasSuffix(text, pieces[last])
+}
+
+// parsePattern reads one of a rule's commands as a reader would read it on a line,
+// so that "npx wrangler deploy" in a rule also finds `pnpm exec wrangler deploy`.
+func parsePattern(text string) pattern {
+	program, file, args := launch.Innermost(argv.Words(strings.Fields(text)...))
+	return pattern{program: program, file: file, args: argv.Texts(args)}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
 )
 
 // The hook skips these checks for the files that come with guard.
@@ -47,8 +48,8 @@ func TestThePrefilterKeepsARuleForWhatItsCommandIsReadAs(t *testing.T) {
 			for _, options := range []string{"", " -f", "  --force "} {
 				rule := Rule{Commands: []string{runner + word + options}}
 				read := parsePattern(rule.Commands[0])
-				command := &Command{Name: read.program, File: read.file, Args: argv.Words(read.args...)}
-				if !rule.mayMatch(Words([]*Command{command})) {
+				command := &plan.Command{Name: read.program, File: read.file, Args: argv.Words(read.args...)}
+				if !rule.mayMatch(Words([]*plan.Action{{Command: command}})) {
 					t.Errorf("%q is left out for %+v", rule.Commands[0], read)
 				}
 			}
@@ -75,7 +76,7 @@ func TestLeadingWordsAgreeWithARegularExpression(t *testing.T) {
 			Replace(" " + strings.Join(leading, " "))
 		want := regexp.MustCompile("^" + expression).MatchString(subject)
 
-		command := &Command{Name: "tool", Args: argv.Words(strings.Fields(args)...)}
+		command := &plan.Command{Name: "tool", Args: argv.Words(strings.Fields(args)...)}
 		if startsWith(command, leading, "") != want {
 			t.Fatalf("%q against %q: want %v", leading, args, want)
 		}

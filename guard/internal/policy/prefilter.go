@@ -4,6 +4,8 @@ import (
 	"path"
 	"strings"
 	"unicode"
+
+	"guard/guard/internal/plan"
 )
 
 // Compiling a rule's commands costs far more than reading them, and nearly every line is about no
@@ -13,13 +15,17 @@ import (
 // Trying a rule needlessly only costs time, but leaving one out loses a stop. In doubt it is tried.
 
 // Words returns one text with all that a line's commands mention, for Candidates.
-func Words(commands []*Command) string {
+func Words(actions []*plan.Action) string {
 	var words strings.Builder
 	add := func(word string) {
 		words.WriteString(word)
 		words.WriteByte(' ')
 	}
-	for _, command := range commands {
+	for _, action := range actions {
+		if action.Kind != plan.Run {
+			continue
+		}
+		command := action.Command
 		add(command.Name)
 		add(command.File)
 		// A rule for "go run ./cmd/batch" also matches `cd cmd/batch && go run .`.

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
 )
 
 // dryRunVariable is the convention by which a project's own scripts are told to change nothing.
 const dryRunVariable = "DRY_RUN"
 
 // isRehearsal reports whether a command that matches a pattern only asks for help or a dry run.
-func isRehearsal(command *Command, matched pattern) bool {
+func isRehearsal(command *plan.Command, matched pattern) bool {
 	if asksForHelp(command.Args) {
 		return true
 	}
@@ -78,10 +79,10 @@ func dryRunFlag(args []argv.Word) (isDry, isGiven bool) {
 }
 
 // dryRunValue returns the variable as the command would see it, or "".
-func dryRunValue(command *Command) string {
+func dryRunValue(command *plan.Command) string {
 	assignments := command.Env
 	switch command.Name {
-	case makeTarget, "make", "just", "task", "rake":
+	case plan.MakeTarget, "make", "just", "task", "rake":
 		// These take assignments as arguments too, which win over the environment.
 		assignments = slices.Concat(assignments, argv.Texts(command.Args))
 	}
@@ -95,10 +96,10 @@ func dryRunValue(command *Command) string {
 }
 
 // runsRecipe reports whether a command runs something that the project defines for a task runner.
-func runsRecipe(command *Command) bool {
+func runsRecipe(command *plan.Command) bool {
 	begins := func(words ...string) bool { return startsWith(command, words, "") }
 	switch command.Name {
-	case packageScript, makeTarget, "make", "just", "task", "turbo", "nx":
+	case plan.PackageScript, plan.MakeTarget, "make", "just", "task", "turbo", "nx":
 		return true
 	case "mise", "lerna":
 		return begins("run")

@@ -2,41 +2,55 @@ package rules
 
 import (
 	"guard/guard/internal/argv"
+	"guard/guard/internal/forecast"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
+	"guard/guard/internal/programs"
 )
 
-const yourFiles = "<the files you changed>"
+const addAllReason = "Staging everything also takes files that you did not touch: " +
+	"other people's work, data and secrets."
 
 func gitAddAll() rule {
-	const reason = "Staging everything also takes files that you did not touch: other people's work, data and secrets."
-	return rule{policy.Rule{
-		ID: "git-add-all", Reason: reason,
-		Stops:  []string{"git add -A", "git add .", "git commit -am update"},
-		Passes: []string{"git add src/app.js", "git add -A src/"},
-	}, func(c *Case) *Finding {
-		call, acts := c.git("add", "stage", "commit")
-		if !acts || call.Has("patch", "interactive", "edit", "intent-to-add", "refresh", "pathspec-from-file") && call.subcommand != "commit" {
-			return nil
-		}
-		if call.subcommand == "commit" {
-			if onlyShowsStatus(call) || !call.Has("all") && !c.coversTree(call.Operands) {
-				return nil
-			}
-			return &Finding{reason, commitWith(call, yourFiles)}
-		}
-		if len(call.Operands) == 0 && call.Has("all", "update") || c.coversTree(call.Operands) {
-			return &Finding{reason, "git add " + spelled(c.committedPaths(), yourFiles)}
-		}
+	return rule{
+		described: policy.Rule{
+			ID:     "git-add-all",
+			Reason: addAllReason,
+			Stops:  []string{"git add -A", "git add .", "git commit -am update"},
+			Passes: []string{"git add src/app.js", "git add -A src/"},
+		},
+		check: Check{Kind: plan.Run, Find: findAddAll},
+	}
+}
+
+func findAddAll(step *forecast.Step) *Finding {
+	call, acts := programs.GitCall(step.Command, "add", "stage", "commit")
+	if !acts || !stagesEverything(step, call) || step.InScratchRepository() {
 		return nil
-	}}
+	}
+	if call.Subcommand == "commit" {
+		return &Finding{Reason: addAllReason, Instead: commitWith(call, yourFiles)}
+	}
+	return &Finding{Reason: addAllReason, Instead: "git add " + spelled(committedPaths(step), yourFiles)}
+}
+
+func stagesEverything(step *forecast.Step, call programs.Git) bool {
+	options := call.Options
+	if call.Subcommand == "commit" {
+		return !onlyShowsStatus(call) && (options.Has("all") || step.CoversTree(options.Operands))
+	}
+	if options.Has("patch", "interactive", "edit", "intent-to-add", "refresh", "pathspec-from-file") {
+		return false
+	}
+	return len(options.Operands) == 0 && options.Has("all", "update") || step.CoversTree(options.Operands)
 }
 
 // committedPaths returns the paths that a commit on the same line names.
-func (c *Case) committedPaths() []argv.Word {
-	for _, command := range c.Commands {
-		other := Case{c.Line, command, c.Policy}
-		if call, acts := other.git("commit"); acts && command.Dir == c.Dir && !other.coversTree(call.Operands) {
-			return call.Operands
+func committedPaths(step *forecast.Step) []argv.Word {
+	for _, action := range step.Call.Plan.Actions {
+		commit, acts := programs.GitCall(action.Command, "commit")
+		if acts && action.Command.Dir == step.Command.Dir && !step.CoversTree(commit.Options.Operands) {
+			return commit.Options.Operands
 		}
 	}
 	return nil

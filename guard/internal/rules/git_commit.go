@@ -2,114 +2,99 @@ package rules
 
 import (
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 
 	"guard/guard/internal/argv"
-	"guard/guard/internal/git"
+	"guard/guard/internal/forecast"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
-	"guard/guard/internal/repo"
+	"guard/guard/internal/programs"
 )
 
 const unscopedReason = "A commit without paths takes everything that is staged, including what others staged."
 
 func gitCommitUnscoped() rule {
-	return rule{policy.Rule{
-		ID: "git-commit-unscoped", Reason: unscopedReason,
-		Stops:  []string{"git commit -m update", "git commit --amend --no-edit"},
-		Passes: []string{"git commit -m update -- src/app.js", "git commit --amend --only -m reword"},
-	}, checkCommit}
+	return rule{
+		described: policy.Rule{
+			ID:     "git-commit-unscoped",
+			Reason: unscopedReason,
+			Stops:  []string{"git commit -m update", "git commit --amend --no-edit"},
+			Passes: []string{"git commit -m update -- src/app.js", "git commit --amend --only -m reword"},
+		},
+		check: Check{Kind: plan.Run, Find: findUnscopedCommit},
+	}
 }
 
-func checkCommit(c *Case) *Finding {
-	call, acts := c.git("commit")
-	if !acts || isScoped(call) || onlyShowsStatus(call) {
+func findUnscopedCommit(step *forecast.Step) *Finding {
+	commit, acts := programs.GitCall(step.Command, "commit")
+	if !acts || isScoped(commit) || onlyShowsStatus(commit) || step.InScratchRepository() {
 		return nil
 	}
-	staged, merging := c.sinceLastCommit()
-	if call.Has("include") {
-		staged = append(staged, call.Operands...)
+	if step.Policy.StrictCommits {
+		return unscopedFinding(step, commit, step.IndexByForm())
 	}
-	finding := &Finding{unscopedReason, commitWith(call, spelled(staged, yourFiles))}
-	if len(staged) == 0 && call.Has("amend", "allow-empty") {
+	index := step.Index()
+	switch {
+	case index.Concludes:
+		// git accepts no paths here.
+		return nil
+	case len(index.Others) > 0 || commit.Options.Has("include"):
+	case index.HasOwnWork:
+		return nil
+	case commit.Options.Has("amend") && step.MadeLastCommit():
+		// With nothing staged, this rewords the conversation's own commit.
+		return nil
+	}
+	return unscopedFinding(step, commit, index)
+}
+
+func unscopedFinding(step *forecast.Step, commit programs.Git, index forecast.Index) *Finding {
+	own := append(index.NamedOnLine, argv.Words(step.FromCommand(index.Own)...)...)
+	if commit.Options.Has("include") {
+		own = append(own, commit.Options.Operands...)
+	}
+	finding := &Finding{Reason: unscopedReason, Instead: commitWith(commit, spelled(own, yourFiles)), Files: index.Others}
+	if len(own) == 0 && commit.Options.Has("amend", "allow-empty") {
 		finding.Instead += " (to change no file, use --only and no paths)"
 	}
-	concluding := merging || !c.Assume && repo.Concluding(c.place().root)
-	if c.Policy.StrictCommits {
-		if concluding {
-			finding.Instead = "git merge --continue (or --continue of the cherry-pick, revert or rebase)"
-		}
-		return finding
+	if index.Concludes {
+		finding.Instead = "git merge --continue (or --continue of the cherry-pick, revert or rebase)"
 	}
-	if concluding {
-		return nil
-	}
-	stagesItsOwn := slices.ContainsFunc(c.earlier(), func(done effect) bool { return done.kind == stages || done.kind == stagesPatch })
-	if others := c.stagedByOthers(); len(others) > 0 {
-		finding.Reason += fmt.Sprintf(" Already staged: %s.", listed(c.allShown(others)))
-	} else if stagesItsOwn && !call.Has("include") {
-		return nil
+	if len(index.Others) > 0 {
+		finding.Reason += fmt.Sprintf(" Already staged: %s.", listed(step, index.Others))
 	}
 	return finding
 }
 
-func isScoped(call gitCall) bool {
-	fixup, _ := call.Value("fixup")
-	return call.Has("only", "pathspec-from-file") || strings.HasPrefix(fixup.Text, "reword:") ||
-		len(call.Operands) > 0 && !call.Has("include")
+func isScoped(commit programs.Git) bool {
+	options := commit.Options
+	fixup, _ := options.Value("fixup")
+	namesPaths := len(options.Operands) > 0 && !options.Has("include")
+	return namesPaths || options.Has("only", "pathspec-from-file") || strings.HasPrefix(fixup.Text, "reword:")
 }
 
-func onlyShowsStatus(call gitCall) bool { return call.Has("short", "porcelain", "long", "null") }
-
-// sinceLastCommit returns the paths that the line stages for this commit, and whether it starts a merge.
-func (c *Case) sinceLastCommit() (staged []argv.Word, merging bool) {
-	for _, done := range c.earlier() {
-		switch done.kind {
-		case stages:
-			staged = append(staged, done.paths[:min(len(done.paths), 5*maxListed)]...)
-		case startsMerge:
-			merging = true
-		case commitsIndex:
-			staged, merging = nil, false
-		default:
-		}
-	}
-	return staged, merging
-}
-
-// stagedByOthers lists what is staged now and that nothing on the line accounts for.
-func (c *Case) stagedByOthers() (files []string) {
-	if !c.canAsk() {
-		return nil
-	}
-	changes, _ := c.Git.Status(c.place().dir, git.NoUntracked, nil)
-	changes = slices.DeleteFunc(changes, func(change git.Change) bool { return !change.Staged })
-	for _, done := range c.earlier() {
-		if len(changes) > 0 {
-			changes = slices.DeleteFunc(changes, c.reaches(done))
-		}
-	}
-	for _, change := range changes {
-		files = append(files, path.Join(c.place().root, change.Path))
-	}
-	return files
+func onlyShowsStatus(commit programs.Git) bool {
+	return commit.Options.Has("short", "porcelain", "long", "null")
 }
 
 // commitWith rewrites a commit so that it names its paths.
-func commitWith(call gitCall, paths string) string {
+func commitWith(commit programs.Git, paths string) string {
 	command := "git commit"
-	if call.Has("amend") {
+	if commit.Options.Has("amend") {
 		command += " --amend"
 	}
-	messages := call.Values("message")
+	messages := commit.Options.Values("message")
 	switch {
-	case len(messages) == 1 && messages[0].Known() && len(messages[0].Text) < 100 && !strings.Contains(messages[0].Text, "\n"):
+	case len(messages) == 1 && isShortLine(messages[0]):
 		command += " -m " + argv.Quote(messages[0].Text)
-	case len(messages) == 0 && call.Has("amend"):
+	case len(messages) == 0 && commit.Options.Has("amend"):
 		command += " --no-edit"
 	default:
 		command += " -m <message>"
 	}
 	return command + " -- " + paths
+}
+
+func isShortLine(message argv.Word) bool {
+	return message.Known() && len(message.Text) < 100 && !strings.Contains(message.Text, "\n")
 }

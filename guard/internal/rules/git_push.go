@@ -2,27 +2,41 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/forecast"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
+	"guard/guard/internal/programs"
 )
 
+const forcePushReason = "This overwrites or deletes history on the remote, which other people may have built on."
+
 func gitForcePush() rule {
-	const reason = "This overwrites or deletes history on the remote, which other people may have built on."
-	return rule{policy.Rule{
-		ID: "git-force-push", Reason: reason,
-		Stops:  []string{"git push --force", "git push origin +main", "git push origin :feature"},
-		Passes: []string{"git push -u origin feature", "git push --force --dry-run"},
-	}, func(c *Case) *Finding {
-		call, acts := c.git("push")
-		if acts && (call.Has("force", "force-with-lease", "mirror", "delete", "prune") || slices.ContainsFunc(call.Operands, forcesOrDeletes)) {
-			return &Finding{Reason: reason}
-		}
+	return rule{
+		described: policy.Rule{
+			ID:     "git-force-push",
+			Reason: forcePushReason,
+			Stops:  []string{"git push --force", "git push origin +main", "git push origin :feature"},
+			Passes: []string{"git push -u origin feature", "git push --force --dry-run"},
+		},
+		check: Check{Kind: plan.Run, Find: findForcePush},
+	}
+}
+
+func findForcePush(step *forecast.Step) *Finding {
+	push, acts := programs.GitCall(step.Command, "push")
+	if !acts {
 		return nil
-	}}
+	}
+	byOption := push.Options.Has("force", "force-with-lease", "mirror", "delete", "prune")
+	byRefspec := slices.ContainsFunc(push.Options.Operands, forcesOrDeletes)
+	if !byOption && !byRefspec || step.PushesOnlyToScratch(push) {
+		return nil
+	}
+	return &Finding{Reason: forcePushReason}
 }
 
 func forcesOrDeletes(refspec argv.Word) bool {
-	return len(refspec.Text) > 1 && (strings.HasPrefix(refspec.Text, "+") || strings.HasPrefix(refspec.Text, ":"))
+	return len(refspec.Text) > 1 && (refspec.Text[0] == '+' || refspec.Text[0] == ':')
 }

@@ -1,0 +1,79 @@
+package bash
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/planner"
+)
+
+func (e *expansion) assign(assignment *syntax.Assign) {
+	name := assignment.Name.Value
+	switch {
+	case assignment.Index != nil:
+		e.substitutionsIn(assignment)
+		e.at.Variables = e.at.Variables.Forget(name)
+	case assignment.Array != nil:
+		var elements []argv.Word
+		if assignment.Append {
+			elements = slices.Clone(e.at.Variables.Elements(name))
+			e.spend(planner.WordCost * len(elements))
+		}
+		for _, element := range assignment.Array.Elems {
+			if element.Value != nil {
+				elements = append(elements, e.fields([]*syntax.Word{element.Value})...)
+			}
+		}
+		e.at.Variables = e.at.Variables.Set(name, elements...)
+	default:
+		value := e.join(assignment.Value).Text
+		if assignment.Append {
+			value = e.at.Variables.Text(name) + value
+			e.spend(len(value))
+		}
+		e.at = e.at.Assign(name, value)
+	}
+}
+
+// declare reads export, local, readonly and declare.
+func (r *Reader) declare(clause *syntax.DeclClause, at planner.State) planner.Result {
+	expanding := r.expansion(at)
+	variant := clause.Variant.Value
+	exports := variant == "export"
+	isLocal := variant == "local" || variant == "declare" || variant == "typeset"
+	for _, argument := range clause.Args {
+		var name string
+		switch {
+		case !argument.Naked:
+			expanding.assign(argument)
+			name = argument.Name.Value
+		case argument.Name != nil:
+			name = argument.Name.Value
+			if variant == "local" {
+				expanding.at.Variables = expanding.at.Variables.Forget(name)
+			}
+		default:
+			word := expanding.join(argument.Value)
+			if strings.HasPrefix(word.Text, "-") {
+				exports = exports || strings.Contains(word.Text, "x")
+				isLocal = isLocal && !strings.Contains(word.Text, "g")
+			}
+			assigned, value, isAssignment := word.Assignment()
+			if !isAssignment {
+				continue
+			}
+			name = assigned
+			expanding.at = expanding.at.Assign(name, value)
+		}
+		if exports {
+			expanding.at.Variables = expanding.at.Variables.Export(name)
+		}
+		if isLocal {
+			expanding.at = r.frame.declareLocal(name, expanding.at)
+		}
+	}
+	return planner.Succeeds(expanding.at)
+}

@@ -1,0 +1,162 @@
+package bash
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/planner"
+)
+
+// andOr reads `a && b || c …`, from left to right.
+func (r *Reader) andOr(last *syntax.BinaryCmd, at planner.State, streams plan.Streams) planner.Result {
+	links := chain(last)
+	result := r.tested(func() planner.Result { return r.statement(links[0].X, at, streams) })
+	for _, link := range links {
+		start := result.OK
+		if link.Op == syntax.OrStmt {
+			start = result.Failed
+		}
+		read := func() planner.Result { return r.statement(link.Y, start, streams) }
+		var right planner.Result
+		if link == last {
+			right = read()
+		} else {
+			right = r.tested(read)
+		}
+		if link.Op == syntax.OrStmt {
+			result = planner.Result{OK: planner.Expected(result.OK, right.OK), Failed: right.Failed}
+		} else {
+			result = planner.Result{OK: right.OK, Failed: planner.Either(right.Failed, result.Failed)}
+		}
+	}
+	result.Output = argv.Unknown
+	return result
+}
+
+// ifClause reads an `if`, an `elif`, or, without a condition, an `else`.
+func (r *Reader) ifClause(clause *syntax.IfClause, at planner.State, streams plan.Streams) planner.Result {
+	defer r.planner.Leave()
+	if !r.planner.Enter() {
+		return planner.Asks(at)
+	}
+	if len(clause.Cond) == 0 {
+		return r.list(clause.Then, at, streams)
+	}
+	condition := r.tested(func() planner.Result { return r.list(clause.Cond, at, streams) }).AsCondition()
+	then := r.list(clause.Then, condition.OK.Unsure(), streams)
+	if clause.Else == nil {
+		return then.Or(planner.Succeeds(condition.Failed))
+	}
+	return then.Or(r.ifClause(clause.Else, condition.Failed.Unsure(), streams))
+}
+
+func (r *Reader) caseClause(clause *syntax.CaseClause, at planner.State, streams plan.Streams) planner.Result {
+	expanding := r.expansion(at)
+	expanding.join(clause.Word)
+	at = expanding.at
+
+	// No pattern may match, which is a success.
+	result := planner.Succeeds(at)
+	start := at
+	for _, item := range clause.Items {
+		branch := r.list(item.Stmts, start.Unsure(), streams)
+		result = result.Or(branch)
+		start = at
+		if item.Op != syntax.Break {
+			// After `;&` the next branch runs as well.
+			start = planner.Either(at, branch.Next(at))
+		}
+	}
+	return result
+}
+
+func (r *Reader) whileLoop(clause *syntax.WhileClause, at planner.State, streams plan.Streams) planner.Result {
+	condition := func(from planner.State) planner.Result {
+		result := r.tested(func() planner.Result { return r.list(clause.Cond, from, streams) })
+		if clause.Until {
+			return result.Negated()
+		}
+		return result
+	}
+	body := func(from planner.State) planner.Result { return r.list(clause.Do, from, streams) }
+	return r.planner.While(at, condition, body)
+}
+
+func (r *Reader) forLoop(clause *syntax.ForClause, at planner.State, streams plan.Streams) planner.Result {
+	body := func(from planner.State) planner.Result { return r.list(clause.Do, from, streams) }
+	expanding := r.expansion(at)
+	iteration, overWords := clause.Loop.(*syntax.WordIter)
+	if !overWords {
+		expanding.substitutionsIn(clause.Loop)
+		return r.planner.While(expanding.at, planner.Asks, body)
+	}
+	values := expanding.fields(iteration.Items)
+	if !iteration.InPos.IsValid() {
+		values = at.Variables.Elements(planner.Arguments)
+	}
+	if clause.Select {
+		values = argv.UnknownWords()
+	}
+	return r.planner.ForEach(iteration.Name.Value, values, expanding.at, body)
+}
+
+// testOfStatus recognises `[ $? -ne 0 ]` and its likes, which branch on the statement before.
+func testOfStatus(command syntax.Command, at planner.State) (planner.Result, bool) {
+	previous, known := at.Previous()
+	if !known {
+		return planner.Result{}, false
+	}
+	left, operator, right := comparisonIn(command)
+	if !isStatus(left) || right == nil || right.Lit() != "0" {
+		return planner.Result{}, false
+	}
+	switch operator {
+	case "-eq", "=", "==":
+		return previous, true
+	case "-ne", "!=", "-gt", ">":
+		return previous.Negated(), true
+	}
+	return planner.Result{}, false
+}
+
+// comparisonIn returns the parts of a test that compares two words.
+func comparisonIn(command syntax.Command) (left *syntax.Word, operator string, right *syntax.Word) {
+	switch command := command.(type) {
+	case *syntax.CallExpr:
+		args := command.Args
+		if len(args) == 4 && args[0].Lit() == "test" || len(args) == 5 && args[0].Lit() == "[" {
+			return args[1], args[2].Lit(), args[3]
+		}
+	case *syntax.TestClause:
+		if test, compares := command.X.(*syntax.BinaryTest); compares {
+			left, _ = test.X.(*syntax.Word)
+			right, _ = test.Y.(*syntax.Word)
+			return left, test.Op.String(), right
+		}
+	case *syntax.ArithmCmd:
+		if test, compares := command.X.(*syntax.BinaryArithm); compares {
+			left, _ = test.X.(*syntax.Word)
+			right, _ = test.Y.(*syntax.Word)
+			return left, test.Op.String(), right
+		}
+	}
+	return nil, "", nil
+}
+
+// isStatus recognises $? and "$?".
+func isStatus(word *syntax.Word) bool {
+	if word == nil || len(word.Parts) != 1 {
+		return false
+	}
+	parts := word.Parts
+	if quoted, isQuoted := parts[0].(*syntax.DblQuoted); isQuoted {
+		parts = quoted.Parts
+	}
+	return slices.ContainsFunc(parts, func(part syntax.WordPart) bool {
+		parameter, isParameter := part.(*syntax.ParamExp)
+		return isParameter && parameter.Param != nil && parameter.Param.Value == "?"
+	})
+}

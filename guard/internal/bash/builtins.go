@@ -1,0 +1,167 @@
+package bash
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/planner"
+)
+
+// builtin follows the commands that change the shell's own state.
+func (r *Reader) builtin(command *plan.Command, at planner.State) (planner.Result, bool) {
+	args := command.Args
+	switch command.Name {
+	case "cd", "chdir", "Set-Location":
+		return r.planner.ChangeDir(cdTarget(args, at), at), true
+	case "pushd":
+		if len(args) == 0 {
+			args = argv.UnknownWords()
+		}
+		return r.planner.PushDir(cdTarget(args, at), at), true
+	case "popd":
+		return r.planner.PopDir(at), true
+	case "exit":
+		return r.planner.Jump(planner.Exit, withStatus(args, at)), true
+	case "return":
+		return r.planner.Jump(planner.Return, withStatus(args, at)), true
+	case "break", "continue":
+		return r.leaveLoop(command, at), true
+	case "eval":
+		return r.script(strings.Join(argv.Texts(operandsOf(args)), " "), at, command.Streams), true
+	case "trap":
+		r.trap(operandsOf(args), at)
+		return planner.Succeeds(at), true
+	case "read", "mapfile", "readarray", "getopts":
+		return planner.Asks(readInto(command, at)), true
+	case "printf":
+		if len(args) < 2 || args[0].Text != "-v" {
+			return planner.Result{}, false
+		}
+		at.Variables = at.Variables.Forget(args[1].Text)
+		return planner.Succeeds(at), true
+	case "unset":
+		return planner.Succeeds(r.unset(args, at)), true
+	case "shift":
+		return planner.MayFail(at, shifted(args, at)), true
+	case "set":
+		return planner.Succeeds(r.set(args, at)), true
+	}
+	return planner.Result{}, false
+}
+
+func operandsOf(args []argv.Word) []argv.Word { return argv.Syntax{Leading: true}.Parse(args).Operands }
+
+func cdTarget(args []argv.Word, at planner.State) argv.Word {
+	operands := operandsOf(args)
+	if len(operands) == 0 {
+		return argv.Word{Text: at.Variables.Text("HOME")}
+	}
+	switch target := operands[0]; {
+	case target.Text == "":
+		return argv.Word{Text: "."}
+	case target.Text == "-":
+		return argv.Word{Text: at.Variables.Text("OLDPWD")}
+	case target.Text[0] == '+':
+		return argv.Word{Text: argv.Unknown}
+	}
+	return operands[0]
+}
+
+// withStatus returns the result that `exit` or `return` hands on.
+func withStatus(args []argv.Word, at planner.State) planner.Result {
+	switch {
+	case len(args) == 0 || !args[0].Known():
+		return planner.Result{OK: at, Failed: at}
+	case args[0].Text == "0":
+		return planner.Succeeds(at)
+	}
+	return planner.Succeeds(at).Negated()
+}
+
+func (r *Reader) leaveLoop(command *plan.Command, at planner.State) planner.Result {
+	if len(command.Args) > 0 && command.Args[0].Text != "1" {
+		// `break 2` skips the rest of an outer loop too. That is not tracked, so nothing later is certain.
+		r.planner.MayJump(planner.Exit)
+	}
+	if command.Name == "break" {
+		return r.planner.Jump(planner.Break, planner.Succeeds(at))
+	}
+	return r.planner.Jump(planner.Continue, planner.Succeeds(at))
+}
+
+// trap reads a handler, which runs later, in whatever folder the script has reached.
+func (r *Reader) trap(operands []argv.Word, at planner.State) {
+	if len(operands) < 2 {
+		return
+	}
+	later := at.Unsure()
+	later.Dir = ""
+	r.planner.Subshell(at, func() planner.Result {
+		return r.script(operands[0].Text, later, plan.Streams{Stdin: argv.Unknown})
+	})
+}
+
+// readInto makes the variables unknown that a command fills from its input.
+func readInto(command *plan.Command, at planner.State) planner.State {
+	for _, word := range command.Args {
+		if argv.IsVariableName(word.Text) {
+			at.Variables = at.Variables.Forget(word.Text)
+		}
+	}
+	if command.Name == "read" && command.Streams.Stdin == plan.ChangedFiles && len(command.Args) > 0 {
+		last := command.Args[len(command.Args)-1].Text
+		at.Variables = at.Variables.Set(last, argv.Word{Text: plan.ChangedFiles})
+	}
+	return at
+}
+
+func (r *Reader) unset(args []argv.Word, at planner.State) planner.State {
+	parsed := argv.Syntax{Leading: true}.Parse(args)
+	for _, name := range parsed.Operands {
+		if parsed.Has("f") {
+			delete(r.functions, name.Text)
+		} else if argv.IsVariableName(name.Text) {
+			at.Variables = at.Variables.Set(name.Text)
+		}
+	}
+	return at
+}
+
+func shifted(args []argv.Word, at planner.State) planner.State {
+	count := 1
+	if len(args) > 0 {
+		count, _ = strconv.Atoi(args[0].Text)
+	}
+	current := at.Variables.Elements(planner.Arguments)
+	switch {
+	case count < 1 || !argv.AllKnown(current[:min(count, len(current))]):
+		at.Variables = at.Variables.Forget(planner.Arguments)
+	case count <= len(current):
+		at.Variables = at.Variables.Set(planner.Arguments, current[count:]...)
+	}
+	return at
+}
+
+func (r *Reader) set(args []argv.Word, at planner.State) planner.State {
+	parsed := argv.Syntax{Options: "o=", Leading: true}.Parse(args)
+	named := argv.Texts(parsed.Values("o"))
+	if parsed.Has("e") || slices.Contains(named, "errexit") {
+		at = r.planner.ExitOnError(at)
+	}
+	if parsed.Has("u") || slices.Contains(named, "nounset") {
+		r.planner.MayJump(planner.Exit)
+	}
+	operands := parsed.Operands
+	switch {
+	case parsed.Separator < 0 && len(operands) > 0 && strings.HasPrefix(operands[0].Text, "+"):
+		if strings.Contains(operands[0].Text, "e") || slices.Contains(operands, argv.Word{Text: "errexit"}) {
+			at.ExitsOnError = false
+		}
+	case parsed.Separator >= 0 || len(operands) > 0:
+		at.Variables = at.Variables.Set(planner.Arguments, operands...)
+	}
+	return at
+}

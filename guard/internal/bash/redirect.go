@@ -1,0 +1,124 @@
+package bash
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/planner"
+)
+
+// redirected reads a statement's redirections, and then its command.
+func (r *Reader) redirected(statement *syntax.Stmt, at planner.State, streams plan.Streams) planner.Result {
+	if len(statement.Redirs) == 0 {
+		return r.command(statement, at, streams)
+	}
+	// The lists are shared with the enclosing statement.
+	streams.Reads = slices.Clip(streams.Reads)
+	streams.Overwrites = slices.Clip(streams.Overwrites)
+	opening := redirections{expanding: r.expansion(at), source: r.written(statement), streams: streams}
+	for _, redirection := range statement.Redirs {
+		r.planner.Spend(planner.WordCost)
+		opening.apply(redirection)
+	}
+
+	opened := opening.expanding.at
+	if !opening.mayFail {
+		return opening.printed(r.command(statement, opened, opening.streams))
+	}
+	attempt := planner.MayFail(at, opened)
+	result := r.command(statement, attempt.OK, opening.streams)
+	// A file that can't be opened is rarer than any failure of the command itself.
+	attempt.Failed.Point.Failures += 2
+	result.Failed = planner.Either(result.Failed, attempt.Failed)
+	return opening.printed(result)
+}
+
+// redirections collects what the redirections of one statement do.
+type redirections struct {
+	expanding *expansion
+	source    string
+	streams   plan.Streams
+	// mayFail is set when a file has to be opened, without which the command does not run.
+	mayFail bool
+	// divertsOutput is set when what the command prints does not reach the next stage or a substitution.
+	divertsOutput bool
+}
+
+func (d *redirections) printed(result planner.Result) planner.Result {
+	if d.divertsOutput {
+		result.Output = argv.Unknown
+	}
+	return result
+}
+
+func (d *redirections) apply(redirection *syntax.Redirect) {
+	descriptor := ""
+	if redirection.N != nil {
+		descriptor = redirection.N.Value
+	}
+	isStdin := descriptor == "" || descriptor == "0"
+	isStdout := descriptor == "" || descriptor == "1"
+	if redirection.Op == syntax.Hdoc || redirection.Op == syntax.DashHdoc {
+		body := d.expanding.hereDocument(redirection)
+		if isStdin {
+			d.streams.Stdin = body
+		}
+		return
+	}
+
+	target := d.expanding.join(redirection.Word)
+	file := cmp.Or(argv.Resolve(d.expanding.at.Dir, target.Text), target.Text)
+	switch redirection.Op {
+	case syntax.WordHdoc:
+		d.streams.Stdin = target.Text + "\n"
+	case syntax.RdrIn:
+		d.open(plan.Read, target)
+		d.streams.Stdin = argv.Unknown
+		d.streams.Reads = append(d.streams.Reads, file)
+	case syntax.RdrOut, syntax.RdrClob, syntax.RdrAll:
+		d.open(plan.Write, target)
+		if isStdout {
+			d.streams.Overwrites = append(d.streams.Overwrites, file)
+			d.streams.Captured = true
+			d.divertsOutput = true
+		}
+	case syntax.AppOut, syntax.AppAll:
+		d.mayFail = true
+		d.streams.Captured = d.streams.Captured || isStdout
+		d.divertsOutput = d.divertsOutput || isStdout
+	case syntax.DplOut:
+		d.divertsOutput = d.divertsOutput || isStdout
+	default:
+	}
+}
+
+// open adds the shell's own access to a file to the plan.
+func (d *redirections) open(kind plan.Kind, target argv.Word) {
+	if strings.HasPrefix(target.Text, "/dev/") {
+		return
+	}
+	at := d.expanding.at
+	shell := &plan.Command{Dir: at.Dir, DirAssumed: at.DirAssumed, ShellDir: at.Dir, Source: d.source, Origin: at.Origin}
+	action := plan.Action{Kind: kind, Command: shell, Files: plan.Files{Paths: []argv.Word{target}}}
+	d.expanding.at = d.expanding.reader.planner.Add(action, at)
+	d.mayFail = true
+}
+
+func (e *expansion) hereDocument(redirection *syntax.Redirect) string {
+	if redirection.Hdoc == nil {
+		return ""
+	}
+	// Any quoting in the delimiter makes the body literal.
+	delimiter := redirection.Word.Lit()
+	if delimiter == "" || strings.Contains(delimiter, `\`) {
+		return redirection.Hdoc.Lit()
+	}
+	body := fieldBuilder{joined: true}
+	e.parts(&body, redirection.Hdoc.Parts, inHereDocument)
+	return body.single().Text
+}

@@ -1,0 +1,161 @@
+package forecast
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/git"
+	"guard/guard/internal/programs"
+	"guard/guard/internal/staging"
+	"guard/guard/internal/world"
+)
+
+// memory is what the conversations in one work tree have staged by name.
+type memory struct {
+	claims       []staging.Claim
+	conversation string
+	repository   world.Repository
+}
+
+func (s *Step) memoryOf(repository world.Repository) memory {
+	remembered := memory{conversation: s.World.Session().Conversation, repository: repository}
+	if remembered.conversation != "" {
+		remembered.claims = s.World.Claims(s.WorkTree().Root)
+	}
+	return remembered
+}
+
+func (m memory) hasClaims() bool {
+	return slices.ContainsFunc(m.claims, func(claim staging.Claim) bool { return claim.Conversation == m.conversation })
+}
+
+// isOwn reports whether this conversation was the last to stage a file. A claim
+// lasts until the file is committed, so it outlives a commit that fails or is undone.
+func (m memory) isOwn(file string) bool {
+	for _, claim := range slices.Backward(m.claims) {
+		if claim.Covers(file) {
+			return claim.Conversation == m.conversation && !m.isCommittedSince(claim, file)
+		}
+	}
+	return false
+}
+
+func (m memory) isCommittedSince(claim staging.Claim, file string) bool {
+	if m.repository.Head() == claim.Head {
+		return false
+	}
+	// Older commits that come with a pull or another branch don't use up a claim.
+	committed, err := m.repository.Committed(claim.Head, "HEAD", claim.Time)
+	return errors.Is(err, git.ErrRejected) || slices.Contains(committed, file)
+}
+
+// madeCommitsAfter reports whether the commits after a revision hold only files that this conversation committed.
+func (m memory) madeCommitsAfter(revision string) bool {
+	if !m.hasClaims() {
+		return false
+	}
+	files, _ := m.repository.Committed(revision, "HEAD", time.Time{})
+	for _, file := range files {
+		isOwn := slices.ContainsFunc(m.claims, func(claim staging.Claim) bool {
+			return claim.Conversation == m.conversation && claim.Covers(file) && m.isCommittedSince(claim, file)
+		})
+		if !isOwn {
+			return false
+		}
+	}
+	return len(files) > 0
+}
+
+// Claims returns what the call stages or commits by name, for the conversation to remember.
+func (c *Call) Claims() []staging.Claim {
+	conversation := c.World.Session().Conversation
+	var claims []staging.Claim
+	for _, done := range c.effects {
+		if conversation == "" || done.kind != stages && done.kind != commitsPaths || len(done.paths) == 0 {
+			continue
+		}
+		tree := done.step.WorkTree()
+		repository, canAsk := done.step.git(tree)
+		if !canAsk || done.step.InScratchRepository() {
+			continue
+		}
+		position := slices.IndexFunc(claims, func(claim staging.Claim) bool { return claim.Root == tree.Root })
+		if position < 0 {
+			position = len(claims)
+			claims = append(claims, staging.Claim{Conversation: conversation, Root: tree.Root, Head: repository.Head()})
+		}
+		paths := append(claims[position].Paths, done.claimedPaths(repository)...)
+		claims[position].Paths = paths[:min(len(paths), staging.MaxPaths)]
+	}
+	return claims
+}
+
+// claimedPaths returns the files and folders that an effect stages, relative to the top of the work tree.
+func (e effect) claimedPaths(repository world.Repository) []string {
+	step, tree := e.step, e.step.WorkTree()
+	if !argv.AllKnown(e.paths) {
+		return changedFiles(repository, nil)
+	}
+	_, adds := programs.GitCall(step.Command, "add", "stage", "commit")
+	var files, folders, toResolve []string
+	for _, name := range step.expand(e.withMoveDestinations()) {
+		spec := parsePathspec(name)
+		file := step.realParent(spec.path(tree))
+		relative, isInside := strings.CutPrefix(file, tree.Root+"/")
+		kind := step.World.Lstat(file).Kind
+		isSubmodule := kind == world.Folder && step.World.Root(file) == file
+		switch {
+		case spec.exclude || kind == world.Missing && argv.HasGlob(name):
+			toResolve = append(toResolve, name)
+		case !isInside:
+		case kind == world.Folder && adds && !isSubmodule:
+			// Only what is in the folder now is claimed, and not what someone else stages there later.
+			folders = append(folders, relative)
+			toResolve = append(toResolve, name)
+		default:
+			files = append(files, relative)
+		}
+	}
+	if !slices.ContainsFunc(toResolve, func(name string) bool { return !parsePathspec(name).exclude }) {
+		return files
+	}
+	resolved := changedFiles(repository, toResolve)
+	if !adds {
+		resolved, _ = repository.Matching(toResolve)
+	}
+	if e.afterNewFiles || len(resolved) > staging.MaxPaths/2 {
+		// The files are not there yet, or are too many to list.
+		files = append(files, folders...)
+	}
+	return append(files, resolved...)
+}
+
+// withMoveDestinations returns an effect's paths. For `git mv a b folder`, the folder becomes the two new names.
+func (e effect) withMoveDestinations() []argv.Word {
+	last := len(e.paths) - 1
+	destination := e.paths[last].Text
+	_, moves := programs.GitCall(e.step.Command, "mv")
+	if !moves || e.step.World.Stat(argv.Resolve(e.step.WorkTree().Dir, destination)).Kind != world.Folder {
+		return e.paths
+	}
+	paths := slices.Clone(e.paths[:last])
+	for _, source := range e.step.expand(e.paths[:last]) {
+		paths = append(paths, argv.Word{Text: path.Join(destination, path.Base(source))})
+	}
+	return paths
+}
+
+// changedFiles lists the files that `git add` would stage for pathspecs.
+func changedFiles(repository world.Repository, pathspecs []string) (files []string) {
+	changes, _ := repository.Status(git.WithUntracked, pathspecs)
+	for _, change := range changes {
+		if change.Unstaged || change.Untracked || change.Unmerged {
+			files = append(files, change.Path)
+		}
+	}
+	return files
+}

@@ -1,0 +1,116 @@
+// Package forecast works out what the actions of a plan would do to a world:
+// which files a command takes, which repository it acts on, and what the
+// commands before it will have changed by then. It returns paths, not verdicts.
+package forecast
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/policy"
+	"guard/guard/internal/world"
+)
+
+// Call follows one plan from its first action to its last.
+type Call struct {
+	Plan  *plan.Plan
+	World world.World
+
+	// The world shows the state before the call. These hold what its earlier actions will have changed.
+	effects []effect
+	moves   []move
+	scratch scratchRepositories
+	// trustsAnyOwner is set once the line has added a safe.directory to git's configuration.
+	trustsAnyOwner bool
+	// mayHaveNewFiles is set once the line has run something that could create a file.
+	mayHaveNewFiles bool
+}
+
+// Step is one action of a call, under the policy that applies where it happens.
+type Step struct {
+	Call    *Call
+	World   world.World
+	Action  *plan.Action
+	Command *plan.Command
+	Policy  *policy.Policy
+
+	tree *WorkTree
+}
+
+// Step returns the forecast for an action. Those before it must have been recorded.
+func (c *Call) Step(action *plan.Action, applies *policy.Policy) *Step {
+	return &Step{Call: c, World: c.World, Action: action, Command: action.Command, Policy: applies}
+}
+
+// Record notes what the action does, for the sake of those that follow it.
+func (s *Step) Record() {
+	if !s.Command.Origin.IsLocal() {
+		return
+	}
+	switch {
+	case s.Action.Kind == plan.Move:
+		s.recordMove()
+	case s.Action.Kind == plan.Delete:
+		s.recordDeletion()
+	case s.Action.Kind == plan.Run && s.Command.Name == "git":
+		s.recordNewRepository()
+		s.recordTrust()
+		s.recordEffect()
+	case s.Action.Kind == plan.Run && s.Command.Name == "cd":
+		s.Call.scratch.inUnknownFolder = false
+		return
+	}
+	if s.Command.Name != "git" {
+		s.Call.mayHaveNewFiles = true
+	}
+}
+
+// HoldsData reports whether a file will have content to lose when the action starts.
+func (s *Step) HoldsData(file string) bool {
+	return s.World.Lstat(file).MayHoldData() && !s.isMovedAway(file)
+}
+
+// expand returns the known words after the shell's globbing.
+func (s *Step) expand(words []argv.Word) []string {
+	return world.Expand(s.World, s.Command.ShellDir, words)
+}
+
+// realParent resolves the links in a path's folder, but not a link that the path itself names.
+func (s *Step) realParent(file string) string {
+	return path.Join(s.World.Real(path.Dir(file)), path.Base(file))
+}
+
+// Shown returns a file's path as the agent would type it.
+func (s *Step) Shown(file string) string {
+	relative, err := filepath.Rel(s.World.Real(s.World.Session().Dir), file)
+	relative = filepath.ToSlash(relative)
+	if err != nil || strings.HasPrefix(relative, "../../..") {
+		return file
+	}
+	return relative
+}
+
+// AllShown is Shown for several files.
+func (s *Step) AllShown(files []string) []string {
+	shown := make([]string, len(files))
+	for i, file := range files {
+		shown[i] = s.Shown(file)
+	}
+	return shown
+}
+
+// FromCommand returns files as arguments for the step's own command, which may run in another folder than the agent.
+func (s *Step) FromCommand(files []string) []string {
+	names := make([]string, len(files))
+	for i, file := range files {
+		relative, err := filepath.Rel(s.WorkTree().Dir, file)
+		if err != nil {
+			relative = file
+		}
+		names[i] = filepath.ToSlash(relative)
+	}
+	return names
+}

@@ -1,0 +1,98 @@
+package forecast
+
+import (
+	"path"
+	"slices"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/git"
+	"guard/guard/internal/programs"
+	"guard/guard/internal/world"
+)
+
+// This file finds the databases that git would overwrite although its status does not show them.
+
+// AssumedUnchanged returns a changed database that `git update-index --assume-unchanged`
+// hides. git rolls it back with the rest, and a stash keeps no copy of it.
+func (s *Step) AssumedUnchanged(taken Discard) string {
+	tree := s.WorkTree()
+	pathspecs := s.expand(taken.Paths)
+	repository, canAsk := s.git(tree)
+	switch {
+	case !canAsk || taken.OnlySubmodules || len(taken.Paths) > 0 && len(pathspecs) == 0:
+		return ""
+	case hasEffect(s.sureEffects(tree), marks):
+		// git's answer about marked files would be stale.
+		return ""
+	case taken.IsStash && !stashRewritesTree(repository, taken, pathspecs):
+		return ""
+	}
+	for _, assumed := range repository.AssumedUnchanged(fromTop(pathspecs)) {
+		file := path.Join(tree.Root, assumed.Path)
+		if !s.Policy.Protects(file) || !s.HoldsData(file) || !repository.Differs(assumed) {
+			continue
+		}
+		isLeftAlone := taken.overlay && !repository.Holds(taken.Source, assumed.Path)
+		if !isLeftAlone && !s.isRejected(repository, taken, pathspecs) {
+			return file
+		}
+	}
+	return ""
+}
+
+// fromTop makes ls-files read pathspecs as checkout does: with none, or exclusions alone, it takes the whole tree.
+func fromTop(pathspecs []string) []string {
+	if slices.ContainsFunc(pathspecs, func(text string) bool { return !parsePathspec(text).exclude }) {
+		return pathspecs
+	}
+	return append([]string{":/"}, pathspecs...)
+}
+
+// stashRewritesTree is false for a stash that touches only the files which git knows to be changed, or finds none.
+func stashRewritesTree(repository world.Repository, taken Discard, pathspecs []string) bool {
+	options := taken.call.Options
+	if taken.call.Subcommand != "stash" || options.Has("staged") || len(pathspecs) > 0 && !options.Has("keep-index") {
+		return false
+	}
+	changes, _ := repository.Status(taken.untracked, pathspecs)
+	return len(changes) > 0
+}
+
+// IgnoredInTheWay returns a database that is ignored now, and that the command would replace by
+// moving to a revision which tracks it. git refuses that for an untracked file, but not for an ignored one.
+func (s *Step) IgnoredInTheWay() string {
+	revision := s.movesTo()
+	if revision == "" || revision == "HEAD" {
+		return ""
+	}
+	repository, canAsk := s.git(s.WorkTree())
+	if !canAsk || s.IsConcluding() {
+		return ""
+	}
+	for _, added := range repository.AddedIn(revision) {
+		file := path.Join(s.WorkTree().Root, added.Path)
+		if !s.Policy.Protects(file) || !s.HoldsData(file) {
+			continue
+		}
+		changes, _ := repository.Status(git.WithIgnored, []string{git.Literal(file)})
+		if len(changes) == 1 && changes[0].Ignored && repository.Differs(added) {
+			return file
+		}
+	}
+	return ""
+}
+
+// movesTo returns the revision that the command puts into the whole work tree, or "".
+func (s *Step) movesTo() string {
+	call, acts := programs.GitCall(s.Command, "checkout", "switch", "reset")
+	options := call.Options
+	revisions, paths := options.Split()
+	switch {
+	case !acts || options.Has("patch", "pathspec-from-file"):
+	case call.Subcommand == "reset" && call.ResetMode() != "hard":
+	case slices.Contains(options.Options, argv.Option{Name: "overwrite-ignore", Negated: true}):
+	case len(revisions) == 1 && len(paths) == 0 && revisions[0].Known():
+		return revisions[0].Text
+	}
+	return ""
+}

@@ -1,0 +1,157 @@
+package forecast
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/programs"
+	"guard/guard/internal/world"
+)
+
+// scratchRepositories holds what a line has done towards throwaway repositories.
+type scratchRepositories struct {
+	// started holds the tops of the repositories that it creates.
+	started []string
+	// inUnknownFolder is set from a `git init` in an unknown folder until the next cd.
+	inUnknownFolder bool
+	// deleted holds the folders that it removes, where a new repository can take an old one's place.
+	deleted []string
+	// remotes holds the addresses that it clones from or adds.
+	remotes []string
+}
+
+func (r *scratchRepositories) isStarted(root string) bool { return slices.Contains(r.started, root) }
+
+// remember appends to a list, but keeps a very long line linear.
+func remember[T any](list []T, entry T) []T {
+	return append(list[max(0, len(list)-maxRemembered):], entry)
+}
+
+func (s *Step) recordDeletion() {
+	files := s.Action.Files
+	if !files.Recursive || files.Search != nil {
+		return
+	}
+	for _, word := range files.Paths[:min(len(files.Paths), maxRemembered)] {
+		folder := argv.Resolve(s.WorkTree().Dir, word.Text)
+		s.Call.scratch.deleted = remember(s.Call.scratch.deleted, folder)
+	}
+}
+
+func (s *Step) recordNewRepository() {
+	call, acts := programs.GitCall(s.Command, "init", "clone", "remote")
+	if !acts {
+		return
+	}
+	scratch := &s.Call.scratch
+	operands := argv.Texts(call.Options.Operands)
+	folder := "."
+	switch {
+	case call.Subcommand == "remote":
+		if len(operands) >= 3 && (operands[0] == "add" || operands[0] == "set-url") {
+			scratch.remotes = remember(scratch.remotes, s.remoteAddress(operands[2]))
+		}
+		return
+	case call.Subcommand == "clone" && len(operands) == 0:
+		return
+	case call.Subcommand == "clone":
+		scratch.remotes = remember(scratch.remotes, s.remoteAddress(operands[0]))
+		folder = strings.TrimSuffix(path.Base(strings.ReplaceAll(operands[0], ":", "/")), ".git")
+		if len(operands) > 1 {
+			folder = operands[1]
+		}
+	case len(operands) > 0:
+		folder = operands[0]
+	}
+
+	root := s.World.Real(argv.Resolve(s.WorkTree().Dir, folder))
+	if root == "" {
+		scratch.inUnknownFolder = folder == "."
+		return
+	}
+	// In a repository that is already there, `git init` changes nothing and `git clone` fails.
+	history := path.Join(root, ".git")
+	isReplaced := slices.ContainsFunc(scratch.deleted, func(deleted string) bool { return argv.Within(deleted, history) })
+	if isReplaced || !s.World.Lstat(history).Exists() {
+		scratch.started = remember(scratch.started, root)
+	}
+}
+
+// remoteAddress makes a local path absolute, and leaves any other address as it is.
+func (s *Step) remoteAddress(address string) string {
+	address = strings.TrimPrefix(address, "file://")
+	if strings.Contains(address, ":") && argv.Resolve("", address) == "" {
+		return address
+	}
+	return s.World.Real(cmp.Or(argv.Resolve(s.WorkTree().Dir, address), address))
+}
+
+// InScratchRepository reports whether the command acts on a throwaway repository:
+// one that the line starts, or one in a temporary folder that is not the project.
+func (s *Step) InScratchRepository() bool {
+	tree := s.WorkTree()
+	if tree.Dir == "" {
+		return s.Call.scratch.inUnknownFolder
+	}
+	return s.Call.isScratch(cmp.Or(tree.Root, tree.Dir))
+}
+
+// IsInScratchRepository is InScratchRepository for the repository that holds a file.
+func (s *Step) IsInScratchRepository(file string) bool {
+	root := s.Call.workTreeAt(path.Dir(file)).Root
+	return root != "" && s.Call.isScratch(root)
+}
+
+func (c *Call) isScratch(root string) bool {
+	if c.scratch.isStarted(root) {
+		return true
+	}
+	// A linked work tree shares the stashes and branches of its repository, wherever it lies.
+	return c.IsTemporary(root) && c.IsTemporary(c.World.Real(world.GitDir(c.World, root)))
+}
+
+// IsTemporary reports whether a real path is in a temporary folder, and belongs to neither the project nor the home.
+func (c *Call) IsTemporary(file string) bool {
+	session := c.World.Session()
+	project := c.ProjectRoot()
+	if argv.Within(file, project) {
+		return false
+	}
+	return slices.ContainsFunc(session.TempDirs, func(temp string) bool {
+		temp = c.World.Real(temp)
+		// The home or the project may lie in the temporary folder, or the other way round.
+		isOwnedBy := func(owner string) bool { return argv.Within(owner, file) && !argv.Within(owner, temp) }
+		return argv.Within(temp, file) && !isOwnedBy(project) && !isOwnedBy(c.World.Real(session.Home))
+	})
+}
+
+// ProjectRoot returns the top of the repository that the agent was started in, or that folder itself without one.
+func (c *Call) ProjectRoot() string {
+	project := c.World.Real(c.World.Session().Project)
+	return cmp.Or(c.World.Root(project), project)
+}
+
+// PushesOnlyToScratch reports whether a push goes from one throwaway repository to another.
+// A temporary clone of a real remote can do as much harm there as the project can.
+func (s *Step) PushesOnlyToScratch(push programs.Git) bool {
+	if !s.InScratchRepository() {
+		return false
+	}
+	remote := "origin"
+	if operands := push.Options.Operands; len(operands) > 0 {
+		remote = operands[0].Text
+	}
+	addresses := slices.Clone(s.Call.scratch.remotes)
+	configured := cmp.Or(s.Setting("remote."+remote+".pushurl"), s.Setting("remote."+remote+".url"))
+	switch {
+	case configured != "":
+		addresses = append(addresses, s.remoteAddress(configured))
+	case strings.ContainsAny(remote, "/:"+argv.Unknown):
+		addresses = []string{s.remoteAddress(remote)}
+	}
+	isReal := func(address string) bool { return !s.Call.scratch.isStarted(address) && !s.Call.IsTemporary(address) }
+	return len(addresses) > 0 && !slices.ContainsFunc(addresses, isReal)
+}

@@ -1,0 +1,94 @@
+package plan
+
+import (
+	"strings"
+
+	"guard/guard/internal/argv"
+)
+
+// The names of commands that are no program, but a task that a program runs.
+const (
+	// PackageScript is a script of package.json, whichever package manager runs it.
+	PackageScript = "npm run"
+	// MakeTarget is one target of a make command line, which may name several.
+	MakeTarget = "make target"
+)
+
+// ChangedFiles is the unknown output of a git command that lists every changed file.
+const ChangedFiles = argv.Unknown + "changed"
+
+// Language is the language of a command line or script.
+type Language string
+
+// The languages that have a reader. Bash stands for sh and zsh as well.
+const (
+	Bash       Language = "bash"
+	PowerShell Language = "powershell"
+)
+
+// Command is one program that would run.
+type Command struct {
+	// Name is the program without its folder, version or ".exe".
+	Name string
+	// File is the program's path as written, when it is a script or was run by path.
+	File string
+	Args []argv.Word
+	// GitOptions are those before git's subcommand, at which Args starts.
+	GitOptions argv.Parsed
+	// Env holds the NAME=value entries that the line exports to it.
+	Env []string
+
+	// Dir is where it runs, or "" when that is unknown.
+	Dir string
+	// DirAssumed is set when Dir holds only if the commands before it succeed, as in `make && cd out; ls`.
+	DirAssumed bool
+	// ShellDir is where the shell expands its globs, which options such as git's -C don't move.
+	ShellDir string
+	Streams  Streams
+
+	// Source is the command as written, with its wrappers.
+	Source string
+	// Via is the wrapper, runner or interpreter that starts it.
+	Via    *Command
+	Origin *Origin
+}
+
+// Getenv returns a value that the line exports to the command.
+func (c *Command) Getenv(name string) (value string, exported bool) {
+	for _, entry := range c.Env {
+		key, value, _ := strings.Cut(entry, "=")
+		if key == name {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// Streams is what a command's input and output are connected to.
+type Streams struct {
+	// Stdin is the text that it is fed, or argv.Unknown.
+	Stdin string
+	// Reads and Overwrites are the files of its redirections, as absolute paths where the folder is known.
+	Reads      []string
+	Overwrites []string
+	// Captured is set when the output goes to a file, a variable or a program that may not show it.
+	Captured bool
+}
+
+// Origin says where a command is written, and on which machine it runs.
+type Origin struct {
+	// Line is the command line that the agent sent. Some agents send several in one call.
+	Line *Line
+	// InContainer is set when it runs among other files than this machine's.
+	InContainer bool
+}
+
+// IsLocal reports whether the command acts on this machine's files.
+func (o *Origin) IsLocal() bool { return !o.InContainer }
+
+// Line is one command line of a call.
+type Line struct {
+	Language Language
+	// SetToOne lists the variables that the line really assigns the value 1. The override is one of them.
+	SetToOne map[string]bool
+}

@@ -1,0 +1,96 @@
+package planner
+
+import (
+	"strings"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/world"
+)
+
+const (
+	// maxFolderDepth bounds the search upward for a policy or a repository: a deeper folder is unknown.
+	maxFolderDepth = 64
+	// maxDirStack is how many folders pushd remembers.
+	maxDirStack = 64
+)
+
+// ChangeDir plans a move to another folder.
+func (p *Planner) ChangeDir(target argv.Word, at State) Result {
+	p.Spend(len(at.Dir))
+	moved := at
+	moved.Variables = at.Variables.Set("OLDPWD", at.dirWord())
+	moved.Dir = ""
+	if !target.Glob {
+		moved.Dir = p.throughLinks(argv.Resolve(at.Dir, target.Text))
+	}
+	if strings.Count(moved.Dir, "/") > maxFolderDepth {
+		moved.Dir = ""
+	}
+	if argv.Resolve("", target.Text) != "" {
+		moved.DirAssumed = false
+	}
+
+	result := MayFail(at, moved)
+	switch found := p.lookForFolder(moved.Dir); found.Kind {
+	case world.Folder:
+		result.Failed = unreachable(result.Failed)
+	case world.Unseen:
+		// A cd fails less often than a program, so `cd site && make || …` goes on in site.
+		result.Failed.Point.Failures++
+	default:
+		result.OK = unreachable(result.OK)
+		result.Failed.Point.Failures = at.Point.Failures
+	}
+	return result
+}
+
+// lookForFolder returns what a cd would find, or an unseen file where the line itself may change that.
+func (p *Planner) lookForFolder(dir string) world.File {
+	if dir == "" || p.diskMayDiffer {
+		return world.File{Kind: world.Unseen}
+	}
+	return p.World.Stat(dir)
+}
+
+// PushDir plans a move to another folder, from which PopDir returns.
+func (p *Planner) PushDir(target argv.Word, at State) Result {
+	stack := at.Variables.Elements(dirStack)
+	if len(stack) >= maxDirStack {
+		stack = argv.UnknownWords()
+	}
+	result := p.ChangeDir(target, at)
+	result.OK.Variables = result.OK.Variables.Set(dirStack, append([]argv.Word{at.dirWord()}, stack...)...)
+	return result
+}
+
+// PopDir plans the return to the folder that PushDir left.
+func (p *Planner) PopDir(at State) Result {
+	stack := at.Variables.Elements(dirStack)
+	result := p.ChangeDir(stack[0], at)
+	if len(stack) > 1 {
+		result.OK.Variables = result.OK.Variables.Set(dirStack, stack[1:]...)
+	}
+	result.OK.DirAssumed = at.DirAssumed
+	return result
+}
+
+// dirWord returns the working folder as the value of a variable.
+func (s State) dirWord() argv.Word {
+	if s.Dir == "" {
+		return argv.Word{Text: argv.Unknown}
+	}
+	return argv.Word{Text: s.Dir}
+}
+
+// WorkingDir returns the value of $PWD.
+func (s State) WorkingDir() string { return s.dirWord().Text }
+
+// throughLinks resolves a link that the line itself makes, and that the disk can't show yet.
+func (p *Planner) throughLinks(dir string) string {
+	for link, target := range p.links {
+		if argv.Within(link, dir) {
+			return target + dir[len(link):]
+		}
+	}
+	return dir
+}

@@ -1,0 +1,106 @@
+// Package planner builds a plan for the readers of all languages. A reader
+// knows its language's syntax; the planner knows what every shell has in common:
+// success and failure, variables, the working folder, and what programs start.
+//
+// Nothing is executed, and what can't be known stays unknown.
+package planner
+
+import (
+	"errors"
+
+	"guard/guard/internal/launch"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/world"
+)
+
+// The limits that keep planning linear in the size of the input.
+const (
+	MaxLength = 1 << 20
+	// maxDepth bounds nested constructs, nested shells and chained wrappers.
+	maxDepth = 200
+	// maxWork bounds the bytes and words that expansion may produce in all.
+	maxWork = 48 << 20
+	// WordCost is the work charged for a word or statement, beside its bytes.
+	WordCost = 16
+	// maxRepeatedWork is the share of maxWork that unrolled loops and braces may use.
+	maxRepeatedWork = 2 << 20
+)
+
+// Errors for input past a limit.
+var (
+	ErrTooLong    = errors.New("the command is longer than 1 MiB; put it in a script file")
+	ErrTooDeep    = errors.New("the command is nested too deeply (the limit is about 100 levels); simplify it")
+	ErrTooComplex = errors.New("the command expands to too much text (the limit is 48 MiB); simplify it")
+)
+
+// ReadFunc reads a script that starts in a state, in whichever language it is written.
+type ReadFunc func(script launch.Script, at State, streams plan.Streams) Result
+
+// Planner collects the actions of one call.
+type Planner struct {
+	Plan  plan.Plan
+	World world.World
+	Read  ReadFunc
+
+	err   error
+	depth int
+	work  int
+	// repeatedWork is the part of work spent on second and later iterations, and on braces.
+	repeatedWork int
+	jumps        [jumpKinds]pendingJumps
+	// diskMayDiffer is set once the plan has a program that could make a folder.
+	diskMayDiffer bool
+	// links maps the symbolic links that the plan makes to their targets.
+	links map[string]string
+}
+
+// Err returns the limit that the input has passed, or nil.
+func (p *Planner) Err() error { return p.err }
+
+// Fail gives up on the input. The first cause is the one that is reported.
+func (p *Planner) Fail(err error) {
+	if p.err == nil {
+		p.err = err
+	}
+}
+
+// Enter reports whether the limits leave room for one more level of nesting. Pair it with Leave.
+func (p *Planner) Enter() bool {
+	p.depth++
+	if p.depth > maxDepth {
+		p.Fail(ErrTooDeep)
+	}
+	return p.Spend(WordCost)
+}
+
+// Leave ends a level of nesting.
+func (p *Planner) Leave() { p.depth-- }
+
+// Spend counts work, and reports whether planning may go on.
+func (p *Planner) Spend(work int) bool {
+	p.work += work
+	if p.work > maxWork {
+		p.Fail(ErrTooComplex)
+	}
+	return p.err == nil
+}
+
+// MayRepeat reports whether the budget for repeated work has room left.
+func (p *Planner) MayRepeat() bool { return p.repeatedWork <= maxRepeatedWork }
+
+// SpendRepeated counts work that multiplies the input, such as the results of braces.
+func (p *Planner) SpendRepeated(work int) { p.repeatedWork += work }
+
+// Add appends an action to the plan, and returns the state in which it has done its work.
+func (p *Planner) Add(action plan.Action, at State) State {
+	action.When = at.Point.When
+	for i := range p.jumps {
+		action.When = max(action.When, p.jumps[i].doubt)
+	}
+	if at.Point.Unreachable {
+		action.When = plan.Maybe
+	}
+	at.Point = p.Plan.Add(action, at.Point)
+	at.previous = nil
+	return at
+}

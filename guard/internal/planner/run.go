@@ -1,0 +1,145 @@
+package planner
+
+import (
+	"strings"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/launch"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/programs"
+)
+
+// maxLinks is how many of a line's symbolic links are followed.
+const maxLinks = 16
+
+// Builtin plans a command that changes the shell itself, such as cd. It returns false for any other.
+// The command has been added to the plan, and at is the state after that.
+type Builtin func(command *plan.Command, at State) (Result, bool)
+
+// Command returns the command that words stand for in a state.
+func (s State) Command(words []argv.Word, source string, streams plan.Streams) *plan.Command {
+	place := &plan.Command{ShellDir: s.Dir, DirAssumed: s.DirAssumed, Source: source, Streams: streams}
+	command := launch.NewCommand(words, s.Dir, place)
+	command.Origin = s.Origin
+	return command
+}
+
+// Run plans a program: the run itself, what it does to files, and whatever it starts.
+func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
+	defer p.Leave()
+	if !p.Enter() || !p.Spend(sizeOf(command.Args)) {
+		return Asks(at)
+	}
+	if strings.Contains(command.Name, argv.Unknown) {
+		p.diskMayDiffer = true
+		return MayFail(at, at)
+	}
+	command.Origin = at.Origin
+	command.Env = at.Variables.environ()
+	p.Spend(WordCost * len(command.Env))
+	started := p.Add(plan.Action{Kind: plan.Run, Command: command}, at)
+	if builtin != nil {
+		result, isBuiltin := builtin(command, started)
+		if isBuiltin {
+			return result
+		}
+	}
+
+	launches := launch.Of(command, p.World)
+	if len(launches) == 0 || !launches[0].OnlyWraps {
+		p.noteDiskChanges(command)
+	}
+	for _, change := range programs.FileChanges(command) {
+		started = p.Add(change, started)
+	}
+	result := MayFail(at, started)
+	if programs.IsQuestion(command) {
+		result = Asks(started)
+	}
+	result.Output = programs.Output(command, p.World)
+
+	for i, inner := range launches {
+		from := started
+		if i > 0 {
+			from = result.Next(started)
+		}
+		result = p.start(inner, command, from, builtin)
+	}
+	if len(launches) > 1 {
+		// Any of them may be the one that fails.
+		result.Failed = Either(result.Failed, MayFail(at, started).Failed)
+	}
+	return result
+}
+
+func sizeOf(words []argv.Word) (size int) {
+	for _, word := range words {
+		size += len(word.Text) + 1
+	}
+	return size
+}
+
+// noteDiskChanges remembers that later commands may find other folders than the disk shows now.
+func (p *Planner) noteDiskChanges(command *plan.Command) {
+	if programs.MayMakeFolders(command) {
+		p.diskMayDiffer = true
+	}
+	link, target := programs.SymbolicLink(command, p.World)
+	if link == "" || len(p.links) >= maxLinks {
+		return
+	}
+	if p.links == nil {
+		p.links = map[string]string{}
+	}
+	p.links[link] = target
+}
+
+// start plans what a wrapper, runner or shell starts.
+func (p *Planner) start(inner launch.Launch, parent *plan.Command, at State, builtin Builtin) Result {
+	if inner.SameShell {
+		return p.Run(inner.Command, at, builtin)
+	}
+	return p.Subshell(at, func() Result {
+		child := at.startedBy(inner)
+		if inner.Command != nil {
+			return p.Run(inner.Command, child, nil)
+		}
+		streams := parent.Streams
+		if inner.Script.Source == streams.Stdin {
+			streams.Stdin = argv.Unknown
+		}
+		child.Variables = child.Variables.Set(Arguments, inner.Script.Args...)
+		if inner.Script.ExitsOnError {
+			child = p.ExitOnError(child)
+		}
+		return p.Read(inner.Script, child, streams)
+	})
+}
+
+// startedBy returns the state of a new process.
+func (s State) startedBy(inner launch.Launch) State {
+	s.Dir = inner.Dir
+	s.ExitsOnError = false
+	s.Variables = s.Variables.inherited()
+	for _, word := range inner.Env {
+		name, value, _ := word.Assignment()
+		s = s.Assign(name, value)
+		s.Variables = s.Variables.Export(name)
+	}
+	if !inner.OnlyWraps {
+		s.Point.When = max(s.Point.When, plan.AfterSuccess)
+	}
+	if inner.InContainer {
+		origin := *s.Origin
+		origin.InContainer = true
+		s.Origin = &origin
+	}
+	return s
+}
+
+// ExitOnError returns the state in which a failing command ends the shell.
+func (p *Planner) ExitOnError(at State) State {
+	p.MayJump(Exit)
+	at.ExitsOnError = true
+	return at
+}

@@ -1,0 +1,135 @@
+package programs
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/world"
+)
+
+// Output returns what a command prints, for the few whose output follows from the line. Otherwise it is argv.Unknown.
+func Output(command *plan.Command, disk world.World) string {
+	args := command.Args
+	switch command.Name {
+	case "echo":
+		return echoed(args)
+	case "printf":
+		return printed(args)
+	case "cat":
+		if len(args) == 0 {
+			return command.Streams.Stdin
+		}
+	case "pwd":
+		return lineOf(command.Dir)
+	case "which":
+		if len(args) == 1 {
+			return lineOf(args[0].Text)
+		}
+	case "realpath":
+		if len(args) == 1 && !args[0].Glob {
+			return lineOf(argv.Resolve(command.Dir, args[0].Text))
+		}
+	case "dirname":
+		if len(args) == 1 && !args[0].Glob && args[0].Known() {
+			return lineOf(path.Dir(strings.TrimSuffix(args[0].Text, "/")))
+		}
+	case "mktemp":
+		return lineOf(temporaryName(command, disk))
+	case "git":
+		return gitOutput(command, disk)
+	}
+	return argv.Unknown
+}
+
+// lineOf returns a text as a line of output. An empty text is one that could not be worked out.
+func lineOf(text string) string {
+	if text == "" {
+		return argv.Unknown
+	}
+	return text + "\n"
+}
+
+func echoed(args []argv.Word) string {
+	options := ""
+	for len(args) > 0 && isEchoOption(args[0].Text) {
+		options += args[0].Text
+		args = args[1:]
+	}
+	text := strings.Join(argv.Texts(args), " ")
+	if strings.Contains(options, "e") {
+		text = InterpretEscapes(text)
+	}
+	if strings.Contains(options, "n") {
+		return text
+	}
+	return text + "\n"
+}
+
+func isEchoOption(text string) bool {
+	return len(text) > 1 && text[0] == '-' && strings.Trim(text[1:], "neE") == ""
+}
+
+func printed(args []argv.Word) string {
+	switch {
+	case len(args) == 1 && !strings.Contains(args[0].Text, "%"):
+		return InterpretEscapes(args[0].Text)
+	case len(args) > 1 && args[0].Text == `%s\n`:
+		return strings.Join(argv.Texts(args[1:]), "\n") + "\n"
+	case len(args) > 1 && args[0].Text == "%s":
+		return strings.Join(argv.Texts(args[1:]), "")
+	}
+	return argv.Unknown
+}
+
+// InterpretEscapes reads the backslash escapes of $'…', printf and `echo -e`.
+func InterpretEscapes(text string) string {
+	var plain strings.Builder
+	for text != "" {
+		char, _, rest, err := strconv.UnquoteChar(text, '\'')
+		if err != nil {
+			char, rest = rune(text[0]), text[1:]
+		}
+		plain.WriteRune(char)
+		text = rest
+	}
+	return plain.String()
+}
+
+// temporaryName returns mktemp's path with the template's Xs left in: the name of something new in the right folder.
+func temporaryName(command *plan.Command, disk world.World) string {
+	parsed := argv.Syntax{Options: "p= tmpdir? suffix= t"}.Parse(command.Args)
+	template := "tmp.XXXXXXXXXX"
+	if len(parsed.Operands) > 0 {
+		template = parsed.Operands[0].Text
+		if !parsed.Has("p", "tmpdir", "t") {
+			return argv.Resolve(command.Dir, template)
+		}
+	}
+	short, _ := parsed.Value("p")
+	long, _ := parsed.Value("tmpdir")
+	exported, _ := command.Getenv("TMPDIR")
+	folder := cmp.Or(short.Text, long.Text, exported, disk.Session().TempDirs[0])
+	return argv.Resolve(argv.Resolve(command.Dir, folder), template)
+}
+
+func gitOutput(command *plan.Command, disk world.World) string {
+	const longestKnown = 4
+	if len(command.Args) > longestKnown {
+		return argv.Unknown
+	}
+	words := slices.DeleteFunc(argv.Texts(command.Args), func(word string) bool {
+		return word == "-z" || word == "HEAD"
+	})
+	switch strings.Join(words, " ") {
+	case "rev-parse --show-toplevel":
+		return lineOf(disk.Root(disk.Real(command.Dir)))
+	case "diff --name-only", "ls-files", "ls-files -m", "ls-files --modified":
+		return plan.ChangedFiles
+	}
+	return argv.Unknown
+}

@@ -1,0 +1,64 @@
+// Package programs knows what common programs do, whichever shell runs them:
+// which files they change, what they print, and whether they only ask a question.
+package programs
+
+import (
+	"path"
+	"slices"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/world"
+)
+
+// IsQuestion reports whether a program's failure is an answer, and as much expected as its success.
+func IsQuestion(command *plan.Command) bool {
+	switch command.Name {
+	case "test", "[", "true", "false", "grep", "egrep", "fgrep", "rg", "cmp", "diff", "ls", "stat",
+		"which", "type", "hash", "command", "pgrep", "pidof", "lsof", "id", "nc", "ping":
+		return true
+	case "git":
+		return hasSubcommand(command, "diff", "diff-index", "diff-files", "grep", "rev-parse", "show-ref",
+			"merge-base", "ls-files", "ls-remote", "cat-file", "check-ignore", "symbolic-ref")
+	}
+	return false
+}
+
+// MayMakeFolders is false for the programs after which a missing folder is surely still missing.
+func MayMakeFolders(command *plan.Command) bool {
+	switch command.Name {
+	case "echo", "printf", "pwd", "cat", "head", "tail", "wc", "sleep", "date", ":":
+		return false
+	case "git":
+		return !IsQuestion(command) && !hasSubcommand(command, "status", "log", "show", "branch", "add", "fetch")
+	}
+	return !IsQuestion(command)
+}
+
+func hasSubcommand(command *plan.Command, subcommands ...string) bool {
+	return len(command.Args) > 0 && slices.Contains(subcommands, command.Args[0].Text)
+}
+
+// SymbolicLink returns the link that `ln -s` makes and what it leads to, or two empty texts.
+func SymbolicLink(command *plan.Command, disk world.World) (link, target string) {
+	if command.Name != "ln" {
+		return "", ""
+	}
+	parsed := argv.Syntax{Options: "s,symbolic r,relative t,target-directory= S,suffix="}.Parse(command.Args)
+	if !parsed.Has("symbolic") || len(parsed.Operands) != 2 {
+		return "", ""
+	}
+	written := parsed.Operands[0].Text
+	link = argv.Resolve(command.Dir, parsed.Operands[1].Text)
+	if link != "" && disk.Stat(link).Kind == world.Folder {
+		link = path.Join(link, path.Base(written))
+	}
+	target = argv.Resolve(path.Dir(link), written)
+	if parsed.Has("relative") {
+		target = argv.Resolve(command.Dir, written)
+	}
+	if link == "" || target == "" {
+		return "", ""
+	}
+	return link, target
+}

@@ -1,0 +1,52 @@
+// Package reader turns the text of a call into a plan, by handing each script to the reader of its language.
+package reader
+
+import (
+	"guard/guard/internal/argv"
+	"guard/guard/internal/bash"
+	"guard/guard/internal/launch"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/planner"
+	"guard/guard/internal/world"
+)
+
+// Read plans command lines, each of which gets a shell of its own in the session's folder.
+// It fails only on input past a limit.
+func Read(lines []string, language plan.Language, in world.World) (*plan.Plan, error) {
+	building := &planner.Planner{World: in}
+	bashReader := bash.NewReader(building)
+	building.Read = func(script launch.Script, at planner.State, streams plan.Streams) planner.Result {
+		if script.Language == plan.PowerShell {
+			script.Source = fromPowerShell(script.Source)
+		}
+		return bashReader.Shell(script.Source, at, streams)
+	}
+
+	length := 0
+	for _, line := range lines {
+		length += len(line)
+		if length > planner.MaxLength {
+			return nil, planner.ErrTooLong
+		}
+		start := startOf(language, in.Session())
+		building.Subshell(start, func() planner.Result {
+			script := launch.Script{Language: language, Source: line}
+			return building.Read(script, start, plan.Streams{Stdin: argv.Unknown})
+		})
+	}
+	return &building.Plan, building.Err()
+}
+
+// startOf returns the state of the shell in which an agent runs a line.
+func startOf(language plan.Language, session *world.Session) planner.State {
+	line := &plan.Line{Language: language, SetToOne: map[string]bool{}}
+	start := planner.State{Dir: session.Dir, Origin: &plan.Origin{Line: line}}
+	if session.Home != "" {
+		start.Variables = start.Variables.Set("HOME", argv.Word{Text: session.Home})
+	}
+	// An agent's shell has no arguments, so $1 is empty. A line in a document may be part of a script.
+	if !session.FromDocument {
+		start.Variables = start.Variables.Set(planner.Arguments)
+	}
+	return start
+}

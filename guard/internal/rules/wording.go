@@ -1,0 +1,46 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/forecast"
+)
+
+const (
+	// yourFiles stands for paths in a command that a message suggests.
+	yourFiles = "<the files you changed>"
+	// A message names this many files in prose, and this many in a command.
+	maxListed  = 5
+	maxSpelled = 20
+)
+
+// listed names a few files in prose.
+func listed(step *forecast.Step, files []string) string {
+	names := strings.Join(step.AllShown(files[:min(len(files), maxListed)]), ", ")
+	if len(files) > maxListed {
+		return fmt.Sprintf("%s and %d more", names, len(files)-maxListed)
+	}
+	return names
+}
+
+// spelled returns paths as they would be typed, or the placeholder when they are unknown or many.
+func spelled(paths []argv.Word, placeholder string) string {
+	if len(paths) == 0 || len(paths) > maxSpelled || !argv.AllKnown(paths) {
+		return placeholder
+	}
+	texts := argv.Texts(paths)
+	for i, word := range paths {
+		if !word.Glob {
+			texts[i] = argv.Quote(word.Text)
+		}
+	}
+	return strings.Join(texts, " ")
+}
+
+// moveAside returns the command that keeps a file under another name.
+func moveAside(step *forecast.Step, file string) string {
+	shown := step.Shown(file)
+	return fmt.Sprintf("mv %s %s", argv.Quote(shown), argv.Quote(shown+".bak"))
+}

@@ -1,0 +1,71 @@
+package world
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"guard/guard/internal/argv"
+)
+
+// The questions here need only a look at a repository's files, and so cost no process.
+
+const (
+	maxGitFile    = 1 << 20
+	maxSubmodules = 100
+)
+
+// GitDir returns the folder with a work tree's state. In a linked work tree or a submodule, .git is a file that names it.
+func GitDir(w World, root string) string {
+	gitDir := path.Join(root, ".git")
+	link, isFile := w.ReadFile(gitDir, maxGitFile)
+	if !isFile {
+		return gitDir
+	}
+	return argv.Resolve(root, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
+}
+
+// IsConcluding reports whether a merge, cherry-pick, revert or rebase is waiting for its commit.
+func IsConcluding(w World, gitDir string) bool {
+	markers := []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"}
+	return slices.ContainsFunc(markers, func(marker string) bool { return w.Lstat(path.Join(gitDir, marker)).Exists() })
+}
+
+// SquashedCommit returns the newest commit of a `merge --squash`, or "". Its trace outlasts a squash that was given up.
+func SquashedCommit(w World, gitDir string) string {
+	message, _ := w.ReadFile(path.Join(gitDir, "SQUASH_MSG"), maxGitFile)
+	_, rest, found := strings.Cut(message, "\ncommit ")
+	words := strings.Fields(rest)
+	if !found || len(words) == 0 {
+		return ""
+	}
+	return words[0]
+}
+
+// Submodules lists the folders of the submodules that are checked out in a work tree.
+func Submodules(w World, root string, recursive bool) []string {
+	if root == "" {
+		return nil
+	}
+	found := directSubmodules(w, root)
+	for i := 0; recursive && i < len(found) && len(found) < maxSubmodules; i++ {
+		found = append(found, directSubmodules(w, found[i])...)
+	}
+	return found[:min(len(found), maxSubmodules)]
+}
+
+func directSubmodules(w World, root string) []string {
+	declared, _ := w.ReadFile(path.Join(root, ".gitmodules"), maxGitFile)
+	var dirs []string
+	for line := range strings.Lines(declared) {
+		key, value, _ := strings.Cut(line, "=")
+		if !strings.EqualFold(strings.TrimSpace(key), "path") {
+			continue
+		}
+		dir := path.Join(root, strings.Trim(strings.TrimSpace(value), `"`))
+		if dir != root && argv.Within(root, dir) && w.Lstat(path.Join(dir, ".git")).Exists() {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}

@@ -1,0 +1,103 @@
+// Package world holds all that the readers and rules may ask: the files, git,
+// the session, and the conversation so far. They never touch the disk themselves.
+//
+// The hook uses the live world. Documents and examples are judged in an assumed
+// one, so that the result is the same in every checkout.
+package world
+
+import (
+	"time"
+
+	"guard/guard/internal/git"
+	"guard/guard/internal/staging"
+)
+
+// World answers questions, and changes nothing. Paths are absolute, with forward slashes.
+type World interface {
+	Session() *Session
+
+	// Stat describes what a path leads to, and Lstat the path itself, even if it is a link.
+	Stat(file string) File
+	Lstat(file string) File
+	// Real returns a path with its links resolved, or as it is when it does not exist.
+	Real(file string) string
+	ReadDir(dir string) []Entry
+	// ReadFile returns the content of a regular file, unless it is longer than limit.
+	ReadFile(file string, limit int64) (content string, ok bool)
+
+	// Root returns the top of the work tree that holds a real folder, or "".
+	Root(dir string) string
+	Git(call git.Invocation) Repository
+	// Trouble returns why git could not answer a question, or nil.
+	Trouble() error
+
+	// Claims returns what conversations have staged by name in a work tree, oldest first.
+	Claims(root string) []staging.Claim
+}
+
+// Session is where an agent makes a call.
+type Session struct {
+	// Dir is the folder in which the call starts, and Project the one that the agent was started for.
+	Dir     string
+	Project string
+	Home    string
+	// TempDirs are the system's folders for temporary files. The first is the one that programs use.
+	TempDirs []string
+	// Conversation tells the calls of one conversation from those of others. It is "" when the agent sends no id.
+	Conversation string
+	// TrustsAnyOwner is set when the agent's environment lets git work in a repository of another user.
+	TrustsAnyOwner bool
+	// FromDocument is set when no agent sent the call: it is an example, and may be part of a script.
+	FromDocument bool
+}
+
+// Kind is what lies at a path.
+type Kind int
+
+// The kinds of file.
+const (
+	Missing Kind = iota
+	// Unseen is for a world without a disk, in which any name may be a file with content.
+	Unseen
+	Regular
+	Folder
+	Link
+	// Special is a device, a pipe or a socket.
+	Special
+)
+
+// File describes what lies at a path.
+type File struct {
+	Kind Kind
+	Size int64
+}
+
+// Exists reports whether something is known to be there.
+func (f File) Exists() bool { return f.Kind != Missing && f.Kind != Unseen }
+
+// MayHoldData reports whether overwriting the file could lose anything.
+func (f File) MayHoldData() bool { return f.Kind == Unseen || f.Kind == Regular && f.Size > 0 }
+
+// Entry is one name in a folder. A link to a folder is not a folder.
+type Entry struct {
+	Name     string
+	IsFolder bool
+}
+
+// Repository holds the questions for git. Package git describes each.
+type Repository interface {
+	Status(untracked git.Untracked, pathspecs []string) ([]git.Change, error)
+	Matching(pathspecs []string) ([]string, error)
+	TrackedBelow(file string) ([]string, error)
+	MatchesNothing(revision string, pathspecs []string) bool
+	AssumedUnchanged(pathspecs []string) []git.Blob
+	WouldClean(args []string) ([]string, error)
+	Setting(key string) string
+
+	Head() string
+	IsRevision(name string) bool
+	Holds(revision, file string) bool
+	AddedIn(revision string) []git.Blob
+	Differs(blob git.Blob) bool
+	Committed(from, to string, since time.Time) ([]string, error)
+}

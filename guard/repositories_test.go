@@ -1,0 +1,153 @@
+package guard
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"guard/guard/internal/plan"
+	"guard/internal/agent"
+)
+
+func TestARepositoryInATemporaryFolderIsScratchUnlessItIsTheProject(t *testing.T) {
+	here := newWorkstation(t)
+	project := newRepository(t, here.Home, states["collected"])
+	clone := newRepository(t, filepath.Join(here.Home, "..", "scratch"), states["collected"]+"; git remote add origin https://example.invalid/site")
+	linked := filepath.Join(here.Home, "..", "linked")
+	if output, err := bash(project, "git worktree add -q "+linked); err != nil {
+		t.Fatalf("%s", output)
+	}
+	ruleFor := func(command, dir, projectDir string) string {
+		judged, err := newJudge(here.policies(), here.liveWorld(agent.Call{Dir: dir, ProjectDir: projectDir})).call(plan.Bash, command)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return judged.verdict.Rule
+	}
+	for command, rule := range map[string]string{
+		"git add -A": "git-add-all", "git commit -m x": "git-commit-unscoped", "git reset --hard": "git-discard-db",
+		"git clean -fd": "git-discard-work", "rm data/news.db": "rm-db", "rm -rf .git": "rm-root",
+	} {
+		got := []string{ruleFor("cd "+clone+" && "+command, project, project), ruleFor(command, clone, project), ruleFor(command, clone, clone)}
+		if want := []string{"", "", rule}; !slices.Equal(got, want) {
+			t.Errorf("%s: entered, as the call's folder, as the project: want %q, got %q", command, want, got)
+		}
+	}
+	for command, rule := range map[string]string{
+		"git push --force":                   "git-force-push",
+		"rm -rf " + project:                  "rm-root",
+		"cd " + linked + "; git stash clear": "git-discard-work",
+		"git show HEAD:data/news.db > " + project + "/data/news.db": "git-discard-db",
+	} {
+		if got := ruleFor(command, clone, project); got != rule {
+			t.Errorf("%s reaches beyond the scratch repository: want %s, got %q", command, rule, got)
+		}
+	}
+}
+
+// standInForGit puts a script in git's place. It finds the real one in $GIT.
+func standInForGit(t *testing.T, script string) {
+	real, _ := exec.LookPath("git")
+	folder := t.TempDir()
+	write(t, filepath.Join(folder, "git"), "#!/bin/sh\nGIT='"+real+"'\n"+script)
+	t.Setenv("PATH", folder+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
+func TestAGitThatRefusesIsNoProofOfNothingToLose(t *testing.T) {
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, states["collected"])
+	t.Run("another owner", func(t *testing.T) {
+		standInForGit(t, `GIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec "$GIT" "$@"`)
+		for _, command := range []string{
+			"git -c safe.directory='*' reset --hard",
+			"GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0='*' git reset --hard",
+			`git config --global --add safe.directory "$PWD" && git reset --hard`,
+		} {
+			if verdict := mustCheck(t, here, command, dir); verdict.Rule != "git-discard-db" {
+				t.Errorf("%s: got %+v", command, verdict)
+			}
+		}
+		verdict := mustCheck(t, here, "git reset --hard", dir)
+		if verdict.Stops() || len(verdict.Warnings) != 1 || !strings.Contains(verdict.Warnings[0], "dubious ownership") {
+			t.Errorf("got %+v", verdict)
+		}
+	})
+	t.Run("no licence", func(t *testing.T) {
+		standInForGit(t, "exit 69")
+		for command, tier := range map[string]string{"git reset --hard": "pass", "git restore data/news.db": "deny", "rm data/news.db": "deny_unless_ok"} {
+			verdict := mustCheck(t, here, command, dir)
+			if verdict.Tier != tier || len(verdict.Warnings) != 1 || !strings.Contains(verdict.Warnings[0], "69") {
+				t.Errorf("%s: got %+v", command, verdict)
+			}
+		}
+	})
+}
+
+func TestAProjectsRulesFollowALinkIntoIt(t *testing.T) {
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, "ln -s site/src ../short")
+	write(t, filepath.Join(dir, ".guard.toml"), "[[deny]]\nid = 'script'\ncommand = 'dash tools/x.sh'\nreason = 'No.'\n")
+	for _, command := range []string{
+		"cd ~/short && ../tools/x.sh", "ln -s site/src ~/new; cd ~/new && ../tools/x.sh", "cd site && ksh tools/x.sh",
+	} {
+		command = strings.ReplaceAll(command, "../tools", filepath.Join(dir, "tools"))
+		if verdict := mustCheck(t, here, command, here.Home); verdict.Rule != "script" {
+			t.Errorf("%s: got %+v", command, verdict)
+		}
+	}
+	write(t, filepath.Join(dir, ".guard.toml"), "[[deny]]\nid = 'batch'\ncommand = 'npm run batch'\nreason = 'No.'\n")
+	for _, command := range []string{"cd ~/short && npm run batch", "ln -s site/src ~/new; cd ~/new && npm run batch"} {
+		if verdict := mustCheck(t, here, command, here.Home); verdict.Rule != "batch" {
+			t.Errorf("%s: got %+v", command, verdict)
+		}
+	}
+}
+
+func TestAVerdictSurvivesItsJSONAndListsTheFilesAtRisk(t *testing.T) {
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, "echo rows >>data/news.db")
+	encoded, _ := json.Marshal(mustCheck(t, here, "git reset --hard", dir))
+	var decoded Verdict
+	err := json.Unmarshal(encoded, &decoded)
+	if err != nil || !decoded.Stops() || !slices.Equal(decoded.Files, []string{filepath.Join(dir, "data/news.db")}) {
+		t.Errorf("got %+v, %v", decoded, err)
+	}
+}
+
+func TestTheAdviceForADiscardLosesNothing(t *testing.T) {
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, states["edited"])
+	for _, command := range []string{"git reset --hard", "git clean -fd"} {
+		advice, _, _ := strings.Cut(mustCheck(t, here, command, dir).Instead, ",")
+		if output, err := bash(dir, advice); err != nil || mustCheck(t, here, command, dir).Stops() {
+			t.Fatalf("%s does not do the job of %s: %s", advice, command, output)
+		}
+	}
+	output, _ := bash(dir, "{ git stash pop && git stash pop; } >/dev/null && cat src/app.js notes.txt")
+	if string(output) != "first\nedit\nnew\n" {
+		t.Errorf("the work came back as %q", output)
+	}
+}
+
+func TestEachCommandOfAListHasItsOwnShell(t *testing.T) {
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, states["edited"])
+	for _, row := range []struct {
+		rule     string
+		commands []string
+	}{
+		{"git-add-all", []string{`echo "never closed`, "git add -A"}},
+		{"git-add-all", []string{"cd src", "git add ."}},
+		{"git-discard-work", []string{"GUARD_OK=1 ls", "git reset --hard"}},
+		{"", []string{"cd src && ls", "git add src/app.js", "git commit -m x"}},
+	} {
+		judged, err := newJudge(here.policies(), here.liveWorld(agent.Call{Dir: dir})).call(plan.Bash, row.commands...)
+		if err != nil || judged.verdict.Rule != row.rule {
+			t.Errorf("%q: want %q, got %+v, %v", row.commands, row.rule, judged.verdict, err)
+		}
+	}
+}

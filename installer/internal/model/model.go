@@ -1,5 +1,5 @@
 // Package model is a scripted stand-in for a language model, served on
-// loopback. It asks an agent to run one shell command and keeps the result.
+// loopback. It asks an agent to run shell commands in turn, and keeps the last result.
 package model
 
 import (
@@ -22,22 +22,22 @@ const maxRequest = 32 << 20
 // Model serves one conversation.
 type Model struct {
 	URL string
-	// Answered is closed once the agent has sent the tool's result.
+	// Answered is closed once the agent has sent the last command's result.
 	Answered chan struct{}
-	command  string
+	commands []string
 	server   *http.Server
 	mutex    sync.Mutex
 	result   string
 	asked    bool
 }
 
-// Start serves a model that will ask for command.
-func Start(command string) (*Model, error) {
+// Start serves a model that will ask for each command once the one before it has a result.
+func Start(commands ...string) (*Model, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{URL: "http://" + listener.Addr().String(), Answered: make(chan struct{}), command: command}
+	m := &Model{URL: "http://" + listener.Addr().String(), Answered: make(chan struct{}), commands: commands}
 	m.server = &http.Server{Handler: m, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = m.server.Serve(listener) }() // It ends with Close.
 	return m, nil
@@ -46,7 +46,7 @@ func Start(command string) (*Model, error) {
 // Close stops serving.
 func (m *Model) Close() { _ = m.server.Close() }
 
-// Result returns the tool's result as JSON, or "", and whether the agent contacted the model at all.
+// Result returns the last command's result as JSON, or "", and whether the agent contacted the model at all.
 func (m *Model) Result() (result string, contacted bool) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -54,7 +54,11 @@ func (m *Model) Result() (result string, contacted bool) {
 }
 
 // toolCall is the model's move. Without a name it ends the turn.
-type toolCall struct{ name, arguments string }
+type toolCall struct {
+	name, arguments string
+	// turn counts the earlier calls. It goes into ids, since agents merge or drop messages that share one.
+	turn int
+}
 
 func (m *Model) ServeHTTP(response http.ResponseWriter, request *http.Request) {
 	stream := streamFor(path.Base(request.URL.Path))
@@ -76,27 +80,43 @@ func (m *Model) move(request gjson.Result) toolCall {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.asked = true
-	for _, query := range []string{
-		`messages.#.content.#(type=="tool_result").content|@flatten|0`, `messages.#(role=="tool").content`,
-		`input.#(type=="function_call_output").output`, `contents.#.parts.#.functionResponse.response|@flatten|0`,
-	} {
-		if result := request.Get(query); result.Exists() {
-			if m.result == "" {
-				m.result = result.Raw
-				close(m.Answered)
-			}
-			return toolCall{}
-		}
+	results := toolResults(request)
+	turn := len(results)
+	if turn < len(m.commands) {
+		name, arguments := shellCall(request, m.commands[turn])
+		return toolCall{name: name, arguments: arguments, turn: turn}
 	}
+	if m.result == "" {
+		m.result = results[turn-1].Raw
+		close(m.Answered)
+	}
+	return toolCall{turn: turn}
+}
+
+// toolResults returns the results so far. Every request repeats the whole conversation.
+func toolResults(request gjson.Result) (results []gjson.Result) {
+	for _, query := range []string{
+		`messages.#.content.#(type=="tool_result")#.content|@flatten`,
+		`messages.#(role=="tool")#.content`,
+		`input.#(type=="function_call_output")#.output`,
+		`contents.#.parts.#.functionResponse.response|@flatten`,
+	} {
+		results = append(results, request.Get(query).Array()...)
+	}
+	return results
+}
+
+// shellCall puts a command to the shell tool that a request offers. Without one, the name is "".
+func shellCall(request gjson.Result, command string) (name, arguments string) {
 	for _, tool := range request.Get("tools.@dig:name").Array() {
 		switch {
 		case tool.Str == "exec_command":
-			return toolCall{tool.Str, shapes.Object("cmd", m.command)}
+			return tool.Str, shapes.Object("cmd", command)
 		case tool.Str == "run_commands":
-			return toolCall{tool.Str, shapes.Object("commands", shapes.Raw("["+jsonedit.Quote(m.command)+"]"))}
+			return tool.Str, shapes.Object("commands", shapes.Raw("["+jsonedit.Quote(command)+"]"))
 		case slices.Contains([]string{"Bash", "bash", "run_shell_command", "PowerShell", "powershell"}, tool.Str):
-			return toolCall{tool.Str, shapes.Object("command", m.command, "description", "Checks that the hook fires")}
+			return tool.Str, shapes.Object("command", command, "description", "Checks that the hook fires")
 		}
 	}
-	return toolCall{}
+	return "", ""
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"guard/installer/internal/jsonedit"
@@ -25,12 +26,12 @@ func streamFor(endpoint string) func(toolCall) []string {
 func anthropicMessages(call toolCall) []string {
 	block, delta, reason := `{"type":"text","text":""}`, `{"type":"text_delta","text":"Done."}`, "end_turn"
 	if call.name != "" {
-		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_guard","name":%q,"input":{}}`, call.name)
+		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_guard%d","name":%q,"input":{}}`, call.turn, call.name)
 		delta, reason = `{"type":"input_json_delta","partial_json":`+jsonedit.Quote(call.arguments)+`}`, "tool_use"
 	}
 	const usage = `"usage":{"input_tokens":0,"output_tokens":0}`
 	return []string{
-		`{"type":"message_start","message":{"id":"msg_` + reason + `","type":"message",` +
+		`{"type":"message_start","message":{"id":"msg_` + strconv.Itoa(call.turn) + `","type":"message",` +
 			`"role":"assistant","model":"guard-probe","content":[],` + usage + `}}`,
 		`{"type":"content_block_start","index":0,"content_block":` + block + `}`,
 		`{"type":"content_block_delta","index":0,"delta":` + delta + `}`,
@@ -43,10 +44,10 @@ func anthropicMessages(call toolCall) []string {
 func openAIResponses(call toolCall) []string {
 	item := `{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done."}]}`
 	if call.name != "" {
-		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_guard","name":%q,"arguments":%s}`,
-			call.name, jsonedit.Quote(call.arguments))
+		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_guard%d","name":%q,"arguments":%s}`,
+			call.turn, call.name, jsonedit.Quote(call.arguments))
 	}
-	response := `"response":{"id":"resp_` + call.name + `"}}`
+	response := `"response":{"id":"resp_` + strconv.Itoa(call.turn) + `"}}`
 	return []string{
 		`{"type":"response.created",` + response,
 		`{"type":"response.output_item.done","item":` + item + `}`,
@@ -58,7 +59,8 @@ func openAIChat(call toolCall) []string {
 	delta, reason := `"content":"Done."`, "stop"
 	if call.name != "" {
 		function := fmt.Sprintf(`{"name":%q,"arguments":%s}`, call.name, jsonedit.Quote(call.arguments))
-		delta = `"tool_calls":[{"index":0,"id":"call_guard","type":"function","function":` + function + `}]`
+		delta = fmt.Sprintf(`"tool_calls":[{"index":0,"id":"call_guard%d","type":"function","function":%s}]`,
+			call.turn, function)
 		reason = "tool_calls"
 	}
 	const chunk = `{"id":"chat_guard","object":"chat.completion.chunk","created":1,` +

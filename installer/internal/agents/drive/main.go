@@ -1,6 +1,6 @@
-// Command drive makes a real agent attempt one shell command, for the end-to-end
-// tests. The agent's own permission checks are off, so only a hook can stop the
-// command, and drive refuses to run anywhere but on a throwaway workstation.
+// Command drive makes a real agent attempt shell commands in one conversation, for the end-to-end
+// tests, and prints the last result. The agent's own permission checks are off, so only a hook
+// can stop a command, and drive refuses to run anywhere but on a throwaway workstation.
 package main
 
 import (
@@ -18,10 +18,10 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 3 || os.Getenv("GUARD_THROWAWAY") == "" {
-		log.Fatal("usage, inside scripts/workstation only: drive AGENT COMMAND")
+	if len(os.Args) < 3 || os.Getenv("GUARD_THROWAWAY") == "" {
+		log.Fatal("usage, inside scripts/workstation only: drive AGENT COMMAND...")
 	}
-	err := drive(os.Args[1], os.Args[2])
+	err := drive(os.Args[1], os.Args[2:])
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -54,8 +54,8 @@ func launchers() map[string]string {
 	}
 }
 
-func drive(agent, command string) error {
-	scripted, err := model.Start(command)
+func drive(agent string, commands []string) error {
+	scripted, err := model.Start(commands...)
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,7 @@ func builtInPolicies() *policies {
 // policies adds the team's and the person's layers to the built-in rules.
 func (w Workstation) policies() *policies {
 	found := builtInPolicies()
+	found.base.Home = w.Home
 	found.base = w.withUserPolicy(found.base.WithFile(policy.Team, w.teamPolicyFile()))
 	return found
 }

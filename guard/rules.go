@@ -15,8 +15,11 @@ type Policy struct {
 	Override      string `json:"override"`
 	StrictCommits bool   `json:"strict_commits"`
 	// Protect holds the patterns that add to the database files.
-	Protect []string `json:"protect"`
-	Layers  []Layer  `json:"layers"`
+	Protect []string   `json:"protect"`
+	Keep    KeepLimits `json:"keep"`
+	// Rebuildable holds the patterns of folders of which no copy is kept.
+	Rebuildable []string `json:"rebuildable"`
+	Layers      []Layer  `json:"layers"`
 	// Rules are in force, the strictest tier first. Disabled ones are not.
 	Rules    []Rule `json:"rules"`
 	Disabled []Rule `json:"disabled"`
@@ -27,6 +30,23 @@ type Policy struct {
 	Mistakes []Mistake `json:"-"`
 	// TeamHash is the SHA-256 of the team layer's file, or "" without one.
 	TeamHash string `json:"team_hash,omitempty"`
+}
+
+// KeepLimits says whether guard keeps copies for undo, and how much for one call and in all.
+type KeepLimits struct {
+	Off        bool  `json:"off"`
+	CallBytes  int64 `json:"call_bytes"`
+	CallFiles  int   `json:"call_files"`
+	StoreBytes int64 `json:"store_bytes"`
+	Days       int   `json:"days"`
+}
+
+func (k KeepLimits) String() string {
+	if k.Off {
+		return "off"
+	}
+	return fmt.Sprintf("%s and %d files for a call; %s and %d days in all",
+		policy.SizeText(k.CallBytes), k.CallFiles, policy.SizeText(k.StoreBytes), k.Days)
 }
 
 // Mistake is something wrong in a policy file.
@@ -70,6 +90,12 @@ func (w Workstation) Policy(dir string) Policy {
 		Override: applies.Override, StrictCommits: applies.StrictCommits, Protect: []string{}, Disabled: []Rule{},
 		Problems: texts(applies.Problems), Notices: texts(slices.Concat(applies.Notices, applies.Clashes)),
 	}
+	keep := applies.Keep
+	described.Keep = KeepLimits{
+		Off: keep.Off, CallBytes: keep.CallBytes, CallFiles: keep.CallFiles,
+		StoreBytes: keep.StoreBytes, Days: keep.Days(),
+	}
+	described.Rebuildable = append([]string{}, applies.Rebuildable...)
 	described.Mistakes = slices.Concat(
 		mistakes(applies.Problems, true), mistakes(applies.Notices, false), mistakes(applies.Clashes, false))
 	for _, layer := range applies.Layers {

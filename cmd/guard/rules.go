@@ -63,6 +63,10 @@ func printRules(policy guard.Policy) {
 	if policy.StrictCommits {
 		settings.add("commits", "strict: each must name its paths")
 	}
+	settings.add("copies", policy.Keep.String())
+	if len(policy.Rebuildable) > 0 {
+		settings.add("rebuildable", strings.Join(policy.Rebuildable, ", "))
+	}
 	for _, layer := range policy.Layers {
 		if layer.File != "" {
 			settings.add(layer.Name+" layer", layer.File)

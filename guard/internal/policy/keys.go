@@ -13,6 +13,7 @@ import (
 var (
 	settingKeys = []string{
 		"version", "override", "protect", "enable", "disable", "require", "strict_commits", "intended",
+		"keep", "keep_call_size", "keep_call_files", "keep_store_size", "keep_days", "rebuildable",
 	}
 	ruleKeys = []string{
 		"id", "command", "with", "without", "matches", "printed", "reason", "instead", "stops", "passes",
@@ -36,6 +37,13 @@ func (d *decoder) setSetting(f field) {
 		layer.Protect = d.entries(f)
 		for _, entry := range layer.Protect {
 			d.report(entry.Line, protectMistake(entry.Text))
+		}
+	case "keep", "keep_call_size", "keep_call_files", "keep_store_size", "keep_days":
+		d.setKeep(f)
+	case "rebuildable":
+		layer.Rebuildable = d.entries(f)
+		for _, entry := range layer.Rebuildable {
+			d.report(entry.Line, rebuildableMistake(entry.Text))
 		}
 	case "enable":
 		layer.Enable = d.entries(f)

@@ -56,6 +56,8 @@ type Layer struct {
 	Override string
 	// StrictCommits makes git-commit-unscoped stop a commit without paths, whatever is staged.
 	StrictCommits bool
+	Keep          Keep
+	Rebuildable   []Entry
 	Protect       []Entry
 	Enable        []Entry
 	Disable       []Entry
@@ -63,6 +65,8 @@ type Layer struct {
 	Intended      []Entry
 	// Rules are kept by tier: a rule's tier is its position.
 	Rules [tierCount][]*Rule
+	// notices are about keys that were read, but have no effect in this kind of layer.
+	notices []Problem
 }
 
 // IsShipped reports whether a layer comes with guard.
@@ -80,9 +84,12 @@ func (l *Layer) problem(line int, format string, args ...any) Problem {
 	return Problem{File: l.File, Line: line, Text: fmt.Sprintf(format, args...)}
 }
 
-// dropLoosening removes all that could let a command pass, and reports whether there was any.
+// dropLoosening removes all that could let a command pass or cost a copy, and reports whether there was any.
 func (l *Layer) dropLoosening() (dropped bool) {
-	dropped = l.Override != "" || len(l.Disable) > 0 || len(l.Rules[Pass]) > 0
+	dropped = l.Override != "" || len(l.Disable) > 0 || len(l.Rules[Pass]) > 0 ||
+		l.Keep != Keep{} || len(l.Rebuildable) > 0
+	l.Keep = Keep{}
+	l.Rebuildable = nil
 	l.Override = ""
 	l.Disable = nil
 	l.Rules[Pass] = nil

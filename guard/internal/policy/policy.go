@@ -26,7 +26,12 @@ type InForce struct {
 type Policy struct {
 	Override      string
 	StrictCommits bool
-	Layers        []*Layer
+	Keep          Keep
+	// Rebuildable holds the patterns behind IsRebuildable, as they were written.
+	Rebuildable []string
+	// Home is what ~ stands for in the rebuildable patterns of layers that are yet to be added.
+	Home   string
+	Layers []*Layer
 	// Rules holds the disabled ones too.
 	Rules []InForce
 	// Problems are why layers were skipped.
@@ -36,14 +41,15 @@ type Policy struct {
 	// Clashes are ids that an earlier layer has too. Both rules apply.
 	Clashes []Problem
 
-	protected []protectedGlob
+	protected   []pathGlob
+	rebuildable []pathGlob
 	// positions finds a rule in Rules by its id.
 	positions map[string]int
 }
 
 // New returns a policy of one layer, which must be free of problems.
 func New(base *Layer) *Policy {
-	empty := Policy{Override: DefaultOverride}
+	empty := Policy{Override: DefaultOverride, Keep: defaultKeep()}
 	return empty.With(base)
 }
 
@@ -78,6 +84,8 @@ func (p *Policy) cloneWithRoom(moreRules int) *Policy {
 	next.Notices = slices.Clip(p.Notices)
 	next.Clashes = slices.Clip(p.Clashes)
 	next.protected = slices.Clip(p.protected)
+	next.rebuildable = slices.Clip(p.rebuildable)
+	next.Rebuildable = slices.Clip(p.Rebuildable)
 	return &next
 }
 
@@ -94,8 +102,13 @@ func (p *Policy) add(layer *Layer) (problems []Problem) {
 		problems = append(problems, p.require(layer, entry)...)
 	}
 	for _, entry := range layer.Protect {
-		p.protected = append(p.protected, newProtectedGlob(layer.Dir, entry.Text))
+		p.protected = append(p.protected, newPathGlob(layer.Dir, entry.Text))
 	}
+	for _, entry := range layer.Rebuildable {
+		p.addRebuildable(layer, entry)
+	}
+	p.Keep = p.Keep.with(layer.Keep)
+	p.Notices = append(p.Notices, layer.notices...)
 	if layer.Override != "" {
 		p.Override = layer.Override
 	}
@@ -125,9 +138,19 @@ func (p *Policy) addRules(layer *Layer, rank int) (problems []Problem) {
 	p.Layers = append(p.Layers, layer)
 	for tier := Deny; tier >= Pass; tier-- {
 		for _, rule := range layer.Rules[tier] {
+			required := layer.Name == Team && tier != Pass
+			added := InForce{Rule: rule, Tier: tier, Layer: layer, Required: required, rank: rank}
 			earlier := p.find(rule.ID)
 			switch {
 			case earlier == nil:
+				p.positions[rule.ID] = len(p.Rules)
+			case earlier.givesWay() && layer.IsShipped():
+				// The pack has the same rule. Enabling it outranks what earlier layers have lifted.
+				added.Required = earlier.Required
+				*earlier = added
+				continue
+			case earlier.givesWay():
+				// Both rules apply, and in disable and require the id means the one that someone wrote.
 				p.positions[rule.ID] = len(p.Rules)
 			case earlier.rank == rank || earlier.Layer.Name == BuiltIn:
 				problems = append(problems, duplicateID(rule, layer, earlier))
@@ -138,14 +161,24 @@ func (p *Policy) addRules(layer *Layer, rank int) (problems []Problem) {
 				// Someone else's file took the id, perhaps later, and must not cost this layer all of its rules.
 				p.Clashes = append(p.Clashes, duplicateID(rule, layer, earlier))
 			}
-			required := layer.Name == Team && tier != Pass
-			p.Rules = append(p.Rules, InForce{Rule: rule, Tier: tier, Layer: layer, Required: required, rank: rank})
+			p.Rules = append(p.Rules, added)
 		}
 	}
 	return problems
 }
 
-// find returns the first rule with an id, or nil.
+// givesWay reports whether a rule is a built-in one whose id a valid policy may have taken before guard did.
+// The reserved ids are part of policy format 1, so the list never grows.
+func (f InForce) givesWay() bool {
+	switch f.Rule.ID {
+	case "git-add-all", "git-discard-db", "git-commit-unscoped", "git-discard-work", "git-force-push",
+		"rm-root", "rm-db", "deploy", "deploy-lookalike", "publish", "db-reset", "guard-off":
+		return false
+	}
+	return f.Layer.Name == BuiltIn
+}
+
+// find returns the rule that an id stands for, or nil.
 func (p *Policy) find(id string) *InForce {
 	position, known := p.positions[id]
 	if !known {

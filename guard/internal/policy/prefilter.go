@@ -39,15 +39,20 @@ func Words(actions []*plan.Action) string {
 
 // Candidates returns the rules that could stop or watch a line with these Words.
 // Rules that are written in Go are always among them.
+// Within a tier the first match is reported, so the rules that give way to others come last.
 func (p *Policy) Candidates(words string) []*InForce {
-	var candidates []*InForce
+	var candidates, last []*InForce
 	for i := range p.Rules {
 		inForce := &p.Rules[i]
-		if inForce.Tier != Pass && inForce.DisabledBy == nil && inForce.Rule.mayMatch(words) {
+		switch {
+		case inForce.Tier == Pass || inForce.DisabledBy != nil || !inForce.Rule.mayMatch(words):
+		case inForce.givesWay():
+			last = append(last, inForce)
+		default:
 			candidates = append(candidates, inForce)
 		}
 	}
-	return candidates
+	return append(candidates, last...)
 }
 
 func (r *Rule) mayMatch(words string) bool {

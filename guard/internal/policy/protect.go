@@ -73,10 +73,10 @@ func (p *Policy) NamedPlaces(root string) []string {
 	return places
 }
 
-// protectedGlob is a pattern relative to dir, or to any folder without one.
-type protectedGlob struct{ dir, pattern string }
+// pathGlob is a pattern relative to dir, or to any folder without one.
+type pathGlob struct{ dir, pattern string }
 
-func newProtectedGlob(dir, text string) protectedGlob {
+func newPathGlob(dir, text string) pathGlob {
 	pattern := path.Clean(text)
 	for dir != "" && strings.HasPrefix(pattern, "../") {
 		dir = path.Dir(dir)
@@ -84,18 +84,18 @@ func newProtectedGlob(dir, text string) protectedGlob {
 	}
 	switch {
 	case strings.HasPrefix(pattern, "~/"):
-		return protectedGlob{pattern: "**/" + strings.TrimPrefix(pattern, "~/")}
+		return pathGlob{pattern: "**/" + strings.TrimPrefix(pattern, "~/")}
 	case dir == "" && path.IsAbs(pattern):
-		return protectedGlob{dir: "/", pattern: strings.TrimPrefix(pattern, "/")}
+		return pathGlob{dir: "/", pattern: strings.TrimPrefix(pattern, "/")}
 	case dir == "" || !strings.Contains(text, "/"):
 		// As in .gitignore, a name without a slash matches at any depth.
-		return protectedGlob{dir: dir, pattern: "**/" + pattern}
+		return pathGlob{dir: dir, pattern: "**/" + pattern}
 	}
 	pattern = strings.TrimPrefix(pattern, dir+"/")
-	return protectedGlob{dir: dir, pattern: strings.TrimPrefix(pattern, "/")}
+	return pathGlob{dir: dir, pattern: strings.TrimPrefix(pattern, "/")}
 }
 
-func (g protectedGlob) covers(file string) bool {
+func (g pathGlob) covers(file string) bool {
 	if g.dir != "" && !argv.Within(g.dir, file) {
 		return false
 	}

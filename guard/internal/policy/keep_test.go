@@ -1,0 +1,124 @@
+package policy
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+// stacked adds the team's, the user's and a project's text to the built-in layer. The project is /src/site.
+func stacked(team, user, project string) *Policy {
+	sum := New(Shipped())
+	sum.Home = "/home/kim"
+	for _, file := range []struct{ name, dir, text string }{
+		{Team, "", team}, {User, "", user}, {Project, "/src/site", project},
+	} {
+		layer, problems := Parse(file.name, "policy.toml", []byte(file.text))
+		layer.Dir = file.dir
+		sum = sum.With(layer, problems...)
+	}
+	return sum
+}
+
+func TestOnlyTheTeamAndTheUserSetTheLimits(t *testing.T) {
+	if got := stacked("", "", "").Keep; got != (Keep{false, 256 << 20, 20000, 2 << 30, 7 * day}) {
+		t.Errorf("the defaults are %+v", got)
+	}
+	sum := stacked("keep_days = 3\nkeep_call_size = '1GB'", "keep_call_size = '1.5 gib'\nkeep_call_files = 50_000",
+		"keep = false\nkeep_store_size = 'lots'\noverride = 'SITE_OK'")
+	if sum.Keep != (Keep{false, 3 << 29, 50000, 2 << 30, 3 * day}) || len(sum.Notices) != 2 || sum.Override != "SITE_OK" {
+		t.Errorf("got %+v, %v, %v", sum.Keep, sum.Notices, sum.Problems)
+	}
+	if !stacked("keep = false", "keep = true", "").Keep.Off || !stacked("keep = true", "keep = false", "").Keep.Off {
+		t.Error("copies are on")
+	}
+}
+
+func TestABadLimitNamesItsKey(t *testing.T) {
+	for _, text := range []string{
+		"keep = 'no'", "keep_days = 0", "keep_days = 9999999", "keep_days = '7'", "keep_days = 1.5",
+		"keep_call_files = -1", "keep_call_size = 256", "keep_call_size = '256'", "keep_call_size = '-1 MB'",
+		"keep_store_size = '0 GB'", "keep_store_size = '99999999999 TB'", "keep_store_size = ['1 GB']",
+	} {
+		problems := stacked("", text, "").Problems
+		if len(problems) != 1 || !strings.HasPrefix(problems[0].Text, strings.Fields(text)[0]+" must be") {
+			t.Errorf("%s: got %v", text, problems)
+		}
+	}
+}
+
+func TestAFileThatMayOnlyTightenCostsNoCopy(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "policy.toml")
+	if err := os.WriteFile(file, []byte("keep = false\nrebuildable = 'src'"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	sum := New(Shipped()).TightenedBy(User, file, "ignored")
+	if sum.Keep.Off || sum.IsRebuildable("/a/src") || len(sum.Notices) != 1 {
+		t.Errorf("got %+v, %v", sum.Keep, sum.Notices)
+	}
+}
+
+func TestRebuildableFolders(t *testing.T) {
+	sum := stacked("rebuildable = '.tiles'", "rebuildable = ['~/scratch', '/data/tmp-*']",
+		"rebuildable = ['gen', 'web/out/', '../shop', '~/notes', '/etc', '.', '**', 'a/../..', '/src/site']")
+	for folder, want := range map[string]bool{
+		"/any/.tiles": true, "/home/kim/scratch/a": true, "/data/tmp-1/a/b": true, "/src/site/gen": true,
+		"/src/site/a/gen/b": true, "/src/site/web/out": true,
+		"/src/site/scratch": false, "/src/site": false, "/src/site/web": false, "/src/site/a/web/out": false,
+		"/src/shop": false, "/src/shop/gen": false, "/src/site2/gen": false, "/home/kim/notes": false, "/etc": false,
+	} {
+		if sum.IsRebuildable(folder) != want {
+			t.Errorf("%s: want %v", folder, want)
+		}
+	}
+	if len(sum.Notices) != 7 || len(sum.Problems) > 0 {
+		t.Errorf("got %v, %v", sum.Notices, sum.Problems)
+	}
+}
+
+func TestAPolicyFromBeforeADefaultRuleKeepsItsMeaning(t *testing.T) {
+	const (
+		own     = "[[ask]]\nid = 'format-disk'\ncommand = 'wipe'\nreason = 'Why.'\n"
+		enable  = "enable = 'disks'\n"
+		disable = "disable = 'format-disk'\n"
+		require = "require = 'format-disk'\n"
+	)
+	for _, row := range []struct{ team, user, project, inForce string }{
+		{"", "", own, "built-in, project"},
+		{"", own, disable, "built-in"},
+		{"", disable, own, "project"},
+		{own, "", disable, "built-in, team"},
+		{require + own, "", "", "built-in, team"},
+		{require, "", disable + own, "built-in"},
+		{"", "", disable, ""},
+		{"", "", enable, "pack disks"},
+		{"", "", enable + disable, ""},
+		{"", enable + disable, enable, ""},
+		{"", disable, enable, "pack disks"},
+		{enable + require, "", disable, "pack disks"},
+		{require, "", enable + disable, "pack disks"},
+	} {
+		sum := stacked(row.team, row.user, row.project)
+		var layers []string
+		for _, rule := range sum.Rules {
+			if rule.Rule.ID == "format-disk" && rule.DisabledBy == nil {
+				layers = append(layers, rule.Layer.Name)
+			}
+		}
+		if strings.Join(layers, ", ") != row.inForce || len(sum.Problems)+len(sum.Clashes) > 0 {
+			t.Errorf("%q: got %q, %v, %v", row, layers, sum.Problems, sum.Clashes)
+		}
+	}
+}
+
+func TestDefaultRulesEqualThoseOfThePacks(t *testing.T) {
+	for i, name := range []string{"containers", "disks"} {
+		builtIn, packed := Shipped().Rules[DenyUnlessOK][i], pack(name).Rules[DenyUnlessOK][0]
+		packed.Line = builtIn.Line
+		if !reflect.DeepEqual(builtIn, packed) {
+			t.Errorf("%s differs from its pack's", builtIn.ID)
+		}
+	}
+}

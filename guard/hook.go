@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"guard/guard/internal/journal"
-	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 	"guard/internal/agent"
 )
@@ -58,18 +57,21 @@ func (w Workstation) decide(agentID string, stdin io.Reader, onStart func(agent,
 	case call.SessionStart:
 		decided.notice = onStart(decided.caller.ID, call.Dir)
 		return decided
-	case len(call.Commands) == 0:
+	case len(call.Commands) == 0 && !call.ChangesFiles():
 		return decided
 	}
 	// A probe is answered before any policy is read.
-	if probe, isProbe := canaryVerdict(call.Commands[0]); isProbe && len(call.Commands) == 1 {
-		decided.judged.verdict = probe
-		return decided
+	if len(call.Commands) == 1 {
+		probe, isProbe := canaryVerdict(call.Commands[0])
+		if isProbe {
+			decided.judged.verdict = probe
+			return decided
+		}
 	}
 
 	decided.isRealCall = true
 	decided.dir = call.Dir
-	decided.judged, err = newJudge(w.policies(), w.liveWorld(call)).call(plan.Language(call.Shell), call.Commands...)
+	decided.judged, err = newJudge(w.policies(), w.liveWorld(call)).agentCall(call)
 	if err != nil {
 		decided.judged = unjudged(err)
 	}

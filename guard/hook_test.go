@@ -134,8 +134,8 @@ func TestOtherToolsPassInSilence(t *testing.T) {
 	here := newWorkstation(t)
 	for agent, payload := range map[string]string{
 		"claude-code": `{"tool_name":"Monitor","tool_input":{"ws":"wss://example.invalid"}}`,
-		"codex":       `{"tool_name":"apply_patch","tool_input":{"command":"git add -A"}}`,
-		"copilot-cli": `{"toolName":"apply_patch","toolArgs":"git add -A"}`,
+		"codex":       `{"tool_name":"apply_patch","tool_input":{"command":"*** Add File: a.sh\n+git add -A"}}`,
+		"copilot-cli": `{"toolName":"apply_patch","toolArgs":"*** Add File: a.sh\n+git add -A"}`,
 	} {
 		if reply := call(here, agent, payload); reply != (Reply{}) {
 			t.Errorf("%s: got %+v", agent, reply)

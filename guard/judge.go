@@ -48,6 +48,20 @@ type judgement struct {
 	forecast *forecast.Call
 }
 
+// agentCall judges the call of a shell or of a file tool.
+func (j *judge) agentCall(call agent.Call) (judgement, error) {
+	if !call.ChangesFiles() {
+		return j.call(plan.Language(call.Shell), call.Commands...)
+	}
+	planned, err := reader.ReadTool(call, j.world)
+	if err != nil {
+		return judgement{verdict: passing()}, err
+	}
+	judged, err := j.plan(planned)
+	judged.verdict.dropCommandLine()
+	return judged, err
+}
+
 // call judges the command lines of one call.
 func (j *judge) call(language plan.Language, lines ...string) (judged judgement, err error) {
 	defer func() {

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// maxPayload leaves room for a 1 MiB command in which every character is escaped.
-	maxPayload = 8 << 20
+	// maxPayload leaves room for a file tool that writes a large file, whose path may come after its content.
+	maxPayload = 64 << 20
 	// maxValidations keeps a long payload that arrives in many pieces from being scanned after each.
 	maxValidations = 8
 )

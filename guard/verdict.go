@@ -31,6 +31,9 @@ type Verdict struct {
 	Watched    []Hit `json:"watched,omitempty"`
 	// Warnings say what guard could not take into account.
 	Warnings []string `json:"warnings,omitempty"`
+
+	// hasNoCommandLine is set for the call of a tool that is no shell.
+	hasNoCommandLine bool
 }
 
 // Hit is a rule and the part of the line that it matched.
@@ -67,6 +70,16 @@ func (v *Verdict) stop(rule *policy.InForce, step *forecast.Step, finding *rules
 	}
 }
 
+// dropCommandLine fits the verdict to a call that has no command line.
+// Such a call can't carry the override, so the person is asked in its place.
+func (v *Verdict) dropCommandLine() {
+	v.hasNoCommandLine = true
+	if v.tier() == policy.DenyUnlessOK {
+		v.Tier = policy.Ask.String()
+		v.Override = ""
+	}
+}
+
 // message is what the agent reads, and the person too when they are asked.
 func (v Verdict) message(canAsk bool) string {
 	opening := "guard stopped"
@@ -77,6 +90,8 @@ func (v Verdict) message(canAsk bool) string {
 			v.Override + " in front."
 	case tier == policy.Ask && canAsk:
 		opening = "guard needs the person's decision on"
+	case tier == policy.Ask && v.hasNoCommandLine:
+		closing = "This is the person's decision: ask them to make this change themselves."
 	case tier == policy.Ask:
 		closing = "This is the person's decision: ask them to run the command themselves."
 	}

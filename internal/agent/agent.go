@@ -80,6 +80,10 @@ type Tool struct {
 	WindowsShell Shell
 	// CommandIsOptional is set when some calls hold no command, such as one that stops a process.
 	CommandIsOptional bool
+	// PathField is the key of a file tool's input that holds a path, or a list of paths. Dots join nested keys.
+	PathField string
+	// PatchField is the key of the input that holds a patch. The input may also be the bare patch.
+	PatchField string
 	// NotInMatcher is set for a name that guard's own entry does not ask for, but that may reach the hook all the same.
 	NotInMatcher bool
 }
@@ -87,8 +91,18 @@ type Tool struct {
 // ToolKind says what a tool does.
 type ToolKind string
 
-// ShellTool runs command lines.
-const ShellTool ToolKind = "shell"
+const (
+	// ShellTool runs command lines.
+	ShellTool ToolKind = "shell"
+	// WriteTool creates a file, or replaces all of it.
+	WriteTool ToolKind = "write"
+	// EditTool changes parts of a file or notebook.
+	EditTool ToolKind = "edit"
+	// DeleteTool deletes files.
+	DeleteTool ToolKind = "delete"
+	// PatchTool applies a patch in the format of Codex's apply_patch.
+	PatchTool ToolKind = "patch"
+)
 
 // Shell is the language of a command line.
 type Shell string
@@ -143,7 +157,7 @@ func ForReminder() Description { return claudeCode }
 func (d Description) MatchedTools() []string {
 	var names []string
 	for _, tool := range d.Tools {
-		if !tool.NotInMatcher {
+		if !tool.NotInMatcher && tool.Kind == ShellTool {
 			names = append(names, tool.Name)
 		}
 	}

@@ -18,7 +18,7 @@ func TestEachAgentReadsItsOwnSample(t *testing.T) {
 	for _, description := range All() {
 		sender, call, err := Read(description.ID, description.Sample(command, dir), noVariables)
 		want := Call{
-			Commands: []string{command}, Shell: description.Tools[0].ShellOn(runtime.GOOS),
+			Tool: description.Tools[0].Name, Commands: []string{command}, Shell: description.Tools[0].ShellOn(runtime.GOOS),
 			Dir: dir, ProjectDir: dir, Conversation: "guard",
 		}
 		if err != nil || sender.Name != description.Name || !reflect.DeepEqual(call, want) {
@@ -68,7 +68,7 @@ func TestFoldersAndConversations(t *testing.T) {
 		{"gemini-cli", `{"cwd":"ROOT/a","tool_name":"x","tool_input":{"dir_path":"b"}}`, "a/b", "a", ""},
 		{"opencode", `{"directory":"ROOT/a","tool":"x","args":{"workdir":"ROOT/b"}}`, "b", "a", ""},
 		{"opencode", `{"directory":"ROOT","input":{"tool":"x","sessionID":"s"}}`, ".", ".", "s"},
-		{"copilot-cli", `{"session_id":"s","cwd":"ROOT/a","tool_name":"Edit"}`, "a", "a", "s"},
+		{"copilot-cli", `{"session_id":"s","cwd":"ROOT/a","tool_name":"Read"}`, "a", "a", "s"},
 	} {
 		payload := strings.ReplaceAll(row.payload, "ROOT", filepath.ToSlash(root))
 		_, call, err := Read(row.id, []byte(payload), func(name string) string { return variables[name] })

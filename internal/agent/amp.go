@@ -5,6 +5,8 @@ var amp = Description{
 	Name: "Amp",
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		// Amp's tools vary by model, so guard's plugin sends every change of files under this name.
+		{Name: "edit", Kind: EditTool, PathField: "paths"},
 	},
 	CanAsk: true,
 	fields: &pluginFields,

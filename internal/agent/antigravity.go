@@ -5,11 +5,15 @@ var antigravity = Description{
 	Name: "Antigravity",
 	Tools: []Tool{
 		{Name: "run_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "write_to_file", Kind: WriteTool, PathField: "TargetFile"},
+		{Name: "replace_file_content", Kind: EditTool, PathField: "TargetFile"},
+		{Name: "multi_replace_file_content", Kind: EditTool, PathField: "TargetFile"},
 	},
 	CanAsk:              true,
 	StartsHookElsewhere: true,
 	fields: &fields{
 		tool:         []string{"toolCall.name"},
+		input:        []string{"toolCall.args"},
 		command:      []string{"toolCall.args.CommandLine"},
 		baseDir:      []string{"workspacePaths.0"},
 		workDir:      []string{"toolCall.args.Cwd"},

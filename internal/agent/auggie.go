@@ -6,6 +6,9 @@ var auggie = Description{
 	Tools: []Tool{
 		{Name: "launch-process", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "save-file", Kind: WriteTool, PathField: "path"},
+		{Name: "str-replace-editor", Kind: EditTool, PathField: "path"},
+		{Name: "remove-files", Kind: DeleteTool, PathField: "file_paths"},
 	},
 	fields:    &commonFields,
 	answer:    commonAnswer,

@@ -15,11 +15,17 @@ import (
 
 // Call is what an agent is about to do.
 type Call struct {
+	// Tool is the tool's name in the payload.
+	Tool string
 	// Commands are command lines, each of which the agent runs in a shell of its own.
 	// A tool that is no shell has none.
 	Commands []string
 	Shell    Shell
-	// Dir is where the commands run. It is empty if that is unknown.
+	// Changes are the files that a file tool names.
+	Changes []FileChange
+	// Patch is the text that a patch tool applies.
+	Patch string
+	// Dir is where the commands run, and where relative paths start. It is empty if that is unknown.
 	Dir string
 	// ProjectDir is the session's own folder. It is empty if that is unknown.
 	ProjectDir string
@@ -64,27 +70,40 @@ func (d Description) readCall(sent payload, getenv func(string) string) (Call, e
 		return call, nil
 	}
 
-	name := sent.first(d.fields.tool).Str
-	if name == "" {
+	call.Tool = sent.first(d.fields.tool).Str
+	if call.Tool == "" {
 		return call, fmt.Errorf("the payload is not one of %s's: it names no tool", d.ID)
 	}
-	tool, judged := d.tool(name)
-	if !judged {
-		return call, nil
+	tool, _ := d.tool(call.Tool)
+	switch {
+	case tool.Kind == ShellTool:
+		call.Shell = tool.ShellOn(runtime.GOOS)
+		call.Commands = d.commandsIn(sent)
+		if call.Commands == nil && !tool.CommandIsOptional {
+			return call, fmt.Errorf("the payload of %s's %s tool holds no command", d.ID, call.Tool)
+		}
+	case tool.Kind.ChangesFiles():
+		input := sent.first(d.fields.input)
+		call.Changes = tool.readChanges(input)
+		if call.Changes == nil {
+			call.Patch = tool.readPatch(input)
+		}
+		if !call.ChangesFiles() {
+			return call, fmt.Errorf("the payload of %s's %s tool names no file", d.ID, call.Tool)
+		}
 	}
-	call.Shell = tool.ShellOn(runtime.GOOS)
+	return call, nil
+}
 
+func (d Description) commandsIn(sent payload) []string {
 	field := sent.first(d.fields.command)
 	switch {
 	case d.readCommands != nil:
-		call.Commands = d.readCommands(field)
+		return d.readCommands(field)
 	case field.Type == gjson.String:
-		call.Commands = []string{field.Str}
+		return []string{field.Str}
 	}
-	if call.Commands == nil && !tool.CommandIsOptional {
-		return call, fmt.Errorf("the payload of %s's %s tool holds no command", d.ID, name)
-	}
-	return call, nil
+	return nil
 }
 
 func (d Description) readFolders(sent payload, getenv func(string) string) (dir, projectDir string) {

@@ -14,9 +14,14 @@ var cline = Description{
 	Tools: []Tool{
 		{Name: "run_commands", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "execute_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "editor", Kind: EditTool, PathField: "path"},
+		{Name: "apply_patch", Kind: PatchTool, PatchField: "input"},
+		{Name: "write_to_file", Kind: WriteTool, PathField: "path"},
+		{Name: "replace_in_file", Kind: EditTool, PathField: "path"},
 	},
 	fields: &fields{
-		tool: []string{"preToolUse.toolName", "tool_call.name"},
+		tool:  []string{"preToolUse.toolName", "tool_call.name"},
+		input: []string{"tool_call.input", "preToolUse.parameters"},
 		command: []string{
 			"preToolUse.parameters.commands",
 			"preToolUse.parameters.command",

@@ -5,6 +5,7 @@ var codex = Description{
 	Name: "Codex",
 	Tools: []Tool{
 		{Name: "Bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "apply_patch", Kind: PatchTool, PatchField: "command"},
 	},
 	ProfileVariable: "CODEX_HOME",
 	Transcripts: Transcripts{
@@ -13,6 +14,7 @@ var codex = Description{
 	},
 	fields: &fields{
 		tool:    []string{"tool_name"},
+		input:   []string{"tool_input"},
 		command: []string{"tool_input.command"},
 		// Here cwd is the folder of the one call. The session's is the one in which the hook starts.
 		workDir:      []string{"cwd"},

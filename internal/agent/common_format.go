@@ -4,6 +4,7 @@ package agent
 
 var commonFields = fields{
 	tool:         []string{"tool_name"},
+	input:        []string{"tool_input"},
 	command:      []string{"tool_input.command"},
 	baseDir:      []string{"cwd", "workspace_roots.0"},
 	workDir:      []string{"tool_input.cwd", "tool_input.working_dir", "tool_input.workdir", "tool_input.directory"},

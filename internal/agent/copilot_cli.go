@@ -10,6 +10,12 @@ var copilotCLI = Description{
 		{Name: "Bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell, NotInMatcher: true},
 		{Name: "PowerShell", Kind: ShellTool, Shell: PowerShell, NotInMatcher: true},
 		{Name: "local_shell", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell, NotInMatcher: true},
+		{Name: "create", Kind: WriteTool, PathField: "path"},
+		{Name: "edit", Kind: EditTool, PathField: "path"},
+		{Name: "apply_patch", Kind: PatchTool, PatchField: "input"},
+		{Name: "Write", Kind: WriteTool, PathField: "path", NotInMatcher: true},
+		// In the common format, apply_patch is called Edit too.
+		{Name: "Edit", Kind: EditTool, PathField: "path", PatchField: "input", NotInMatcher: true},
 	},
 	ProfileVariable: "COPILOT_HOME",
 	ProjectVariable: "COPILOT_PROJECT_DIR",
@@ -21,6 +27,7 @@ var copilotCLI = Description{
 	},
 	fields: &fields{
 		tool:    []string{"toolName", "tool_name"},
+		input:   []string{"toolArgs", "tool_input"},
 		command: []string{"toolArgs.command", "tool_input.command"},
 		baseDir: []string{"cwd"},
 		workDir: []string{

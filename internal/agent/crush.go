@@ -6,6 +6,10 @@ var crush = Description{
 	Name: "Crush",
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash},
+		{Name: "write", Kind: WriteTool, PathField: "file_path"},
+		{Name: "edit", Kind: EditTool, PathField: "file_path"},
+		{Name: "multiedit", Kind: EditTool, PathField: "file_path"},
+		{Name: "download", Kind: WriteTool, PathField: "file_path"},
 	},
 	ProfileVariable: "CRUSH_GLOBAL_CONFIG",
 	fields:          &commonFields,

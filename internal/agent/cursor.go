@@ -7,11 +7,14 @@ var cursor = Description{
 	Tools: []Tool{
 		{Name: "beforeShellExecution", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "Shell", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "Write", Kind: WriteTool, PathField: "file_path"},
+		{Name: "Delete", Kind: DeleteTool, PathField: "file_path"},
 	},
 	ProjectVariable:     "CURSOR_PROJECT_DIR",
 	StartsHookElsewhere: true,
 	fields: &fields{
 		tool:         []string{"tool_name", "hook_event_name"},
+		input:        []string{"tool_input"},
 		command:      []string{"command", "tool_input.command"},
 		baseDir:      []string{"cwd", "workspace_roots.0"},
 		workDir:      []string{"tool_input.cwd", "tool_input.working_directory"},

@@ -6,6 +6,9 @@ var droid = Description{
 	Name: "Factory Droid",
 	Tools: []Tool{
 		{Name: "Execute", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "Create", Kind: WriteTool, PathField: "file_path"},
+		{Name: "Edit", Kind: EditTool, PathField: "file_path"},
+		{Name: "ApplyPatch", Kind: PatchTool, PatchField: "input"},
 	},
 	ProfileVariable: "FACTORY_HOME_OVERRIDE",
 	fields:          &commonFields,
@@ -15,5 +18,6 @@ var droid = Description{
 }
 
 func recogniseDroid(sent payload) likeness {
-	return sign(sent.text("tool_name") == "Execute", ownTool)
+	tool := sent.text("tool_name")
+	return sign(tool == "Execute" || tool == "Create" || tool == "ApplyPatch", ownTool)
 }

@@ -7,6 +7,8 @@ var geminiCLI = Description{
 	Name: "Gemini CLI",
 	Tools: []Tool{
 		{Name: "run_shell_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "write_file", Kind: WriteTool, PathField: "file_path"},
+		{Name: "replace", Kind: EditTool, PathField: "file_path"},
 	},
 	ProfileVariable: "GEMINI_CLI_HOME",
 	ProjectVariable: "GEMINI_PROJECT_DIR",
@@ -15,6 +17,7 @@ var geminiCLI = Description{
 	},
 	fields: &fields{
 		tool:         []string{"tool_name"},
+		input:        []string{"tool_input"},
 		command:      []string{"tool_input.command"},
 		baseDir:      []string{"cwd"},
 		workDir:      []string{"tool_input.dir_path"},

@@ -6,6 +6,10 @@ var kimiCode = Description{
 	Tools: []Tool{
 		{Name: "Bash", Kind: ShellTool, Shell: Bash},
 		{Name: "Shell", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "Write", Kind: WriteTool, PathField: "path"},
+		{Name: "Edit", Kind: EditTool, PathField: "path"},
+		{Name: "WriteFile", Kind: WriteTool, PathField: "path"},
+		{Name: "StrReplaceFile", Kind: EditTool, PathField: "path"},
 	},
 	ProfileVariable: "KIMI_CODE_HOME",
 	fields:          &commonFields,

@@ -5,6 +5,10 @@ var openCode = Description{
 	Name: "OpenCode",
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "write", Kind: WriteTool, PathField: "filePath"},
+		{Name: "edit", Kind: EditTool, PathField: "filePath"},
+		{Name: "multiedit", Kind: EditTool, PathField: "filePath"},
+		{Name: "apply_patch", Kind: PatchTool, PatchField: "patchText"},
 	},
 	ProfileVariable:       "OPENCODE_CONFIG_DIR",
 	ProfilesShareLastCall: true,

@@ -12,6 +12,8 @@ import (
 type fields struct {
 	tool    []string
 	command []string
+	// input holds the arguments of a file tool.
+	input []string
 	// baseDir is the folder that the session is in.
 	baseDir []string
 	// workDir is the folder of this one call. It may be relative to baseDir.

@@ -5,6 +5,8 @@ var pi = Description{
 	Name: "Pi",
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash},
+		{Name: "write", Kind: WriteTool, PathField: "path"},
+		{Name: "edit", Kind: EditTool, PathField: "path"},
 	},
 	ProfileVariable:       "PI_CODING_AGENT_DIR",
 	ProfilesShareLastCall: true,

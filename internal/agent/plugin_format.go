@@ -5,6 +5,7 @@ package agent
 
 var pluginFields = fields{
 	tool:         []string{"tool", "input.tool"},
+	input:        []string{"args", "output.args"},
 	command:      []string{"args.command", "output.args.command"},
 	baseDir:      []string{"directory"},
 	workDir:      []string{"args.workdir", "output.args.workdir"},

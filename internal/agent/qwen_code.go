@@ -6,6 +6,9 @@ var qwenCode = Description{
 	Tools: []Tool{
 		{Name: "run_shell_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "monitor", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell, CommandIsOptional: true},
+		{Name: "write_file", Kind: WriteTool, PathField: "file_path"},
+		{Name: "edit", Kind: EditTool, PathField: "file_path"},
+		{Name: "notebook_edit", Kind: EditTool, PathField: "notebook_path"},
 	},
 	ProfileVariable: "QWEN_HOME",
 	ProjectVariable: "QWEN_PROJECT_DIR",

@@ -1,7 +1,5 @@
 package agent
 
-import "strings"
-
 var vsCode = Description{
 	ID:   "vscode",
 	Name: "VS Code",
@@ -9,10 +7,17 @@ var vsCode = Description{
 		{Name: "run_in_terminal", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "send_to_terminal", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "create_and_run_task", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "create_file", Kind: WriteTool, PathField: "filePath"},
+		{Name: "replace_string_in_file", Kind: EditTool, PathField: "filePath"},
+		{Name: "multi_replace_string_in_file", Kind: EditTool, PathField: "replacements.filePath"},
+		{Name: "insert_edit_into_file", Kind: EditTool, PathField: "filePath"},
+		{Name: "edit_notebook_file", Kind: EditTool, PathField: "filePath"},
+		{Name: "apply_patch", Kind: PatchTool, PatchField: "input"},
 	},
 	CanAsk: true,
 	fields: &fields{
 		tool:         []string{"tool_name"},
+		input:        []string{"tool_input"},
 		command:      []string{"tool_input.command", "tool_input.task.command"},
 		baseDir:      []string{"cwd"},
 		workDir:      []string{"tool_input.cwd"},
@@ -24,6 +29,10 @@ var vsCode = Description{
 }
 
 func recogniseVSCode(sent payload) likeness {
-	tool := sent.text("tool_name")
-	return sign(strings.HasSuffix(tool, "_terminal") || tool == "create_and_run_task", ownTool)
+	switch sent.text("tool_name") {
+	case "run_in_terminal", "send_to_terminal", "create_and_run_task", "create_file", "replace_string_in_file",
+		"multi_replace_string_in_file", "insert_edit_into_file", "edit_notebook_file", "apply_patch":
+		return ownTool
+	}
+	return unlike
 }

@@ -5,9 +5,11 @@ var windsurf = Description{
 	Name: "Windsurf",
 	Tools: []Tool{
 		{Name: "pre_run_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "pre_write_code", Kind: EditTool, PathField: "file_path"},
 	},
 	fields: &fields{
 		tool:         []string{"agent_action_name"},
+		input:        []string{"tool_info"},
 		command:      []string{"tool_info.command_line"},
 		baseDir:      []string{"tool_info.cwd"},
 		conversation: []string{"trajectory_id"},

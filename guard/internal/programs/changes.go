@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/patch"
 	"guard/guard/internal/plan"
 )
 
@@ -19,6 +20,8 @@ func FileChanges(command *plan.Command) []plan.Action {
 		return removedByGit(command)
 	case "find":
 		return foundAndDeleted(command)
+	case "apply_patch", "applypatch":
+		return patch.AppliedBy(command)
 	case "mv":
 		return moved(command)
 	}

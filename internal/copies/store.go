@@ -65,6 +65,9 @@ func (s Store) path(names ...string) string {
 	return filepath.Join(s.Dir, formatFolder, filepath.Join(names...))
 }
 
+// SnapshotsDir holds the lists of the projects' databases, with what was last copied.
+func (s Store) SnapshotsDir() string { return s.path("snapshots") }
+
 // create makes the store's folders and marks, and replaces any that someone has removed.
 func (s Store) create() error {
 	if s.Dir == "" {

@@ -47,7 +47,8 @@ func (s Store) Forget(ids []string, deadline time.Time) error {
 		return err
 	}
 	defer release()
-	return s.sweep(ids, deadline)
+	// An unchanged database must not count as kept once its copy is gone.
+	return errors.Join(s.sweep(ids, deadline), os.RemoveAll(s.SnapshotsDir()))
 }
 
 // sweep removes the records that are named, damaged, too old or past their share, and then what no record names.

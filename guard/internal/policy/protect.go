@@ -53,6 +53,15 @@ func (p *Policy) Names(file string) bool {
 	return false
 }
 
+// ProtectPatterns returns a text that is the same for two policies only if they protect the same files.
+func (p *Policy) ProtectPatterns() string {
+	var patterns []string
+	for _, glob := range p.protected {
+		patterns = append(patterns, glob.dir, glob.pattern)
+	}
+	return strings.Join(patterns, "\n")
+}
+
 // NamedPlaces returns the files and folders at or below which the policy names
 // files. A pattern with no folder of its own starts from root.
 func (p *Policy) NamedPlaces(root string) []string {

@@ -1,0 +1,83 @@
+package guard
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/policy"
+	"guard/guard/internal/repo"
+	"guard/internal/copies"
+	"guard/internal/snapshots"
+)
+
+// keepDatabases copies the project's databases and protected files, if they have changed.
+// It is for a call with a program that guard can't see into. Its error is a warning.
+func (w Workstation) keepDatabases(
+	call copies.Call, applies *policy.Policy, store copies.Store, deadline time.Time,
+) error {
+	if store.Dir == "" || !filepath.IsAbs(call.Dir) {
+		return nil
+	}
+	dir := filepath.ToSlash(call.Dir)
+	if dir != call.Project {
+		dir = repo.Real(dir)
+	}
+	keeper := snapshots.Keeper{
+		Dir:      store.SnapshotsDir(),
+		Project:  w.snapshotProject(cmp.Or(call.Project, dir), dir, applies),
+		MaxBytes: store.Limits.CallBytes,
+		Copy: func(files []string, pinned bool) error {
+			request := copies.Request{Call: call, Paths: files, IsDatabase: applies.Protects, Snapshot: true, Pinned: pinned}
+			return store.Keep(request, deadline)
+		},
+	}
+	return keeper.Keep(snapshots.Call{
+		Conversation: call.Conversation,
+		Dir:          dir,
+		Command:      call.Summary,
+		Time:         time.Now(),
+		Deadline:     deadline,
+	})
+}
+
+func (w Workstation) snapshotProject(root, dir string, applies *policy.Policy) snapshots.Project {
+	home := repo.Real(filepath.ToSlash(w.Home))
+	isProject := func(folder string) bool { return !argv.Within(folder, home) && !isTopOfDisk(folder) }
+	if !isProject(root) {
+		// A repository of dotfiles does not make the whole home one project.
+		root = dir
+	}
+	return snapshots.Project{
+		Root:          root,
+		MaySearch:     isProject(root),
+		Places:        applies.NamedPlaces(root),
+		Patterns:      applies.ProtectPatterns(),
+		Protects:      applies.Protects,
+		IsDatabase:    policy.IsDatabase,
+		IsRebuildable: func(folder string) bool { return applies.IsRebuildable(folder) || holdsNoOwnData(folder) },
+	}
+}
+
+func isTopOfDisk(folder string) bool {
+	return strings.Trim(folder[len(filepath.VolumeName(folder)):], "/") == ""
+}
+
+// holdsNoOwnData reports whether a folder is git's, or holds dependencies or a cache.
+func holdsNoOwnData(folder string) bool {
+	switch path.Base(folder) {
+	case ".git", "node_modules", "__pycache__":
+		return true
+	}
+	for _, marker := range []string{"CACHEDIR.TAG", "pyvenv.cfg"} {
+		_, err := os.Lstat(path.Join(folder, marker))
+		if err == nil {
+			return true
+		}
+	}
+	return false
+}

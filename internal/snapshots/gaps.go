@@ -1,0 +1,39 @@
+package snapshots
+
+import "guard/internal/stamp"
+
+// Gaps is what the projects have that is not being kept.
+type Gaps struct {
+	TooLarge []LargeFile
+	// Crowded holds the projects with more than MaxFiles databases and protected files.
+	Crowded []string
+}
+
+// LargeFile is a database or protected file that is over the limit.
+type LargeFile struct {
+	Path string
+	Size int64
+}
+
+// FindGaps reads what is remembered in dir, and leaves out what has since gone or come within maxBytes.
+func FindGaps(dir string, maxBytes int64) (gaps Gaps) {
+	for _, name := range stateFiles(dir) {
+		known, err := parseState(readStored(name))
+		if err != nil {
+			continue
+		}
+		if known.isCrowded && stamp.Of(known.root).Exists {
+			gaps.Crowded = append(gaps.Crowded, known.root)
+		}
+		for _, file := range known.files {
+			if file.outcome != tooLarge {
+				continue
+			}
+			size := max(stamp.Of(file.path).Size, stamp.Of(logOf(file.path)).Size)
+			if size > maxBytes {
+				gaps.TooLarge = append(gaps.TooLarge, LargeFile{Path: file.path, Size: size})
+			}
+		}
+	}
+	return gaps
+}

@@ -1,0 +1,10 @@
+//go:build !linux && !darwin
+
+package stamp
+
+import (
+	"io/fs"
+	"time"
+)
+
+func inodeOf(info fs.FileInfo) (changed time.Time, number uint64) { return info.ModTime(), 0 }

@@ -157,7 +157,18 @@ func ForReminder() Description { return claudeCode }
 func (d Description) MatchedTools() []string {
 	var names []string
 	for _, tool := range d.Tools {
-		if !tool.NotInMatcher && tool.Kind == ShellTool {
+		if !tool.NotInMatcher {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
+}
+
+// MatchedFileTools returns the names of the file tools among them.
+func (d Description) MatchedFileTools() []string {
+	var names []string
+	for _, tool := range d.Tools {
+		if !tool.NotInMatcher && tool.Kind.ChangesFiles() {
 			names = append(names, tool.Name)
 		}
 	}

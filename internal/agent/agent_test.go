@@ -18,8 +18,9 @@ func TestEachAgentReadsItsOwnSample(t *testing.T) {
 	for _, description := range All() {
 		sender, call, err := Read(description.ID, description.Sample(command, dir), noVariables)
 		want := Call{
-			Tool: description.Tools[0].Name, Commands: []string{command}, Shell: description.Tools[0].ShellOn(runtime.GOOS),
-			Dir: dir, ProjectDir: dir, Conversation: "guard",
+			Tool: description.Tools[0].Name, Shell: description.Tools[0].ShellOn(runtime.GOOS),
+			Commands: []string{command},
+			Dir:      dir, ProjectDir: dir, Conversation: "guard",
 		}
 		if err != nil || sender.Name != description.Name || !reflect.DeepEqual(call, want) {
 			t.Errorf("%s: got %s, %+v, %v", description.ID, sender.ID, call, err)

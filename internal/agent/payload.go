@@ -72,7 +72,8 @@ func child(parent value, key string) (found value) {
 	switch {
 	case parent.IsArray():
 		return parent.Get(key)
-	case parent.IsObject():
+	// The loop decodes every member, a file's whole content included. Get does not, so it goes first.
+	case parent.IsObject() && parent.Get(key).Exists():
 		for name, member := range parent.ForEach {
 			if name.Str == key {
 				found = member

@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +21,8 @@ func fileActions(planned *plan.Plan) (lines []string) {
 			continue
 		}
 		file := argv.Resolve(action.Command.Dir, action.Files.Paths[0].Text)
-		lines = append(lines, strings.TrimSpace(fmt.Sprint(kinds[action.Kind], " ", file, " ", action.Files.Destination.Text)))
+		line := kinds[action.Kind] + " " + file + " " + action.Files.Destination.Text
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	return lines
 }
@@ -47,7 +47,8 @@ func TestAPatchGivesTheSameActionsByEveryRoute(t *testing.T) {
 	want := []string{
 		"write /p/docs/new [1].md", "delete /srv/old.txt", "write /p/a.js", "move /p/a.js lib/b.js", "write /p/記事.md",
 	}
-	for _, saved := range []string{text, "\uFEFF" + text, strings.ReplaceAll(text, "\n", "\r\n"), "<<EOF\n" + text + "EOF"} {
+	withCRLF := strings.ReplaceAll(text, "\n", "\r\n")
+	for _, saved := range []string{text, "\uFEFF" + text, withCRLF, "<<EOF\n" + text + "EOF"} {
 		planned, err := ReadTool(agent.Call{Tool: "apply_patch", Patch: saved}, projectWorld())
 		if err != nil || !slices.Equal(fileActions(planned), want) {
 			t.Errorf("%q: got %+v, %v", saved, planned, err)

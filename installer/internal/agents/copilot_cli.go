@@ -80,11 +80,9 @@ func copilotShape(site setup.Site) shapes.OwnFile {
 
 func inspectCopilot(ctx context.Context, in *doctor.Inspection) {
 	subject, site := in.Subject, in.Subject.Site
-	in.AddTargets("user", doctor.User, func() []setup.Target { return copilotUserTargets(site) })
+	in.AddTargets("user", doctor.User, site, copilotUserTargets)
 	if subject.OnlyRootWrites(copilotPolicyFile(site)) {
-		in.AddTargets("system", doctor.Managed, func() []setup.Target {
-			return copilotSystemTargets(subject.SystemSite())
-		})
+		in.AddTargets("system", doctor.Managed, subject.SystemSite(), copilotSystemTargets)
 	}
 	// Copilot CLI honours Claude Code's switches too, in a project and in its own managed settings.
 	for _, dir := range slices.Compact([]string{subject.RepositoryRoot(), subject.Cwd}) {

@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"strings"
+
 	"guard/installer/internal/jsonedit"
 	"guard/installer/internal/setup"
 	"guard/installer/internal/shapes"
@@ -29,6 +31,12 @@ func cursorTargets(site setup.Site) []setup.Target {
 		Skeleton: `{"version":1}`,
 		Entries:  []shapes.Entry{setup.FlatEntry("beforeShellExecution", handler)},
 		Pins:     []shapes.Pin{{Path: []string{"version"}, Value: "1"}},
+	}
+	if !site.FirstRelease {
+		// File tools reach only this event. So does the shell, which the matcher keeps from being judged twice.
+		matcher := strings.Join(site.Agent.MatchedFileTools(), "|")
+		forFiles := shapes.Object("command", command, "matcher", matcher, "timeout", setup.TimeoutSeconds)
+		shape.Entries = append(shape.Entries, setup.FlatEntry("preToolUse", forFiles))
 	}
 	return []setup.Target{{File: site.File("hooks.json"), Shape: shape}}
 }

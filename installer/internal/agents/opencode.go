@@ -94,14 +94,12 @@ func openCodeDefaultSite(subject doctor.Subject) setup.Site {
 
 func inspectOpenCode(_ context.Context, in *doctor.Inspection) {
 	subject := in.Subject
-	in.AddTargets("user", doctor.User, func() []setup.Target { return openCodeUserTargets(subject.Site) })
+	in.AddTargets("user", doctor.User, subject.Site, openCodeUserTargets)
 	if len(in.Routes) == 0 && openCodeAlsoLoadsDefault(subject) {
-		in.AddTargets("default", doctor.User, func() []setup.Target {
-			return openCodeUserTargets(openCodeDefaultSite(subject))
-		})
+		in.AddTargets("default", doctor.User, openCodeDefaultSite(subject), openCodeUserTargets)
 	}
-	in.AddTargets("system", doctor.Managed, func() []setup.Target {
-		plugin := openCodeSystemPlugin(subject.SystemSite())
+	in.AddTargets("system", doctor.Managed, subject.SystemSite(), func(site setup.Site) []setup.Target {
+		plugin := openCodeSystemPlugin(site)
 		listed := subject.LoadLenient(openCodeManagedFile(subject.Site)).At("plugin")
 		if !doctor.Lists(listed, plugin.File) {
 			return nil

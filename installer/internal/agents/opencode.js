@@ -1,7 +1,6 @@
 export const Guard = async ({ directory, client }) => ({
   "tool.execute.before": async ({ tool, sessionID }, { args }) => {
-    if (tool !== "bash") return
-    const answer = runGuard({ command: args.command, directory, workdir: args.workdir, sessionID })
+    const answer = runGuard({ tool, args, directory, sessionID })
     if (answer.systemMessage) {
       client?.tui?.showToast?.({ body: { message: answer.systemMessage, variant: "warning" } })?.catch?.(() => {})
     }

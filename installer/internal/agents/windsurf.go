@@ -27,6 +27,9 @@ func windsurfTarget(site setup.Site, dir string) setup.Target {
 		"show_output", true,
 	)
 	shape := shapes.SharedJSON{Entries: []shapes.Entry{setup.FlatEntry("pre_run_command", handler)}}
+	if !site.FirstRelease {
+		shape.Entries = append(shape.Entries, setup.FlatEntry("pre_write_code", handler))
+	}
 	return setup.Target{File: filepath.Join(dir, "hooks.json"), Shape: shape}
 }
 

@@ -20,23 +20,42 @@ type comparison struct {
 // CompareFiles adds the routes through the agent's files, if each is just as guard would write it.
 func (in *Inspection) CompareFiles() {
 	subject := in.Subject
-	in.AddTargets("user", User, func() []setup.Target { return subject.Profile.Agent.User(subject.Site) })
+	in.AddTargets("user", User, subject.Site, subject.Profile.Agent.User)
 	if subject.Profile.Agent.System != nil {
-		in.AddTargets("system", Managed, func() []setup.Target {
-			return subject.Profile.Agent.System(subject.SystemSite())
-		})
+		in.AddTargets("system", Managed, subject.SystemSite(), subject.Profile.Agent.System)
 	}
 }
 
 // AddTargets adds the routes through files that only work together, if each is just as guard
 // would write it. The files are compared once for all projects, and remembered under name.
-func (in *Inspection) AddTargets(name string, origin Origin, targets func() []setup.Target) {
-	result := Once(in.Subject, "targets "+name, func() comparison { return in.Subject.compare(targets(), origin) })
+func (in *Inspection) AddTargets(name string, origin Origin, site setup.Site, targets func(setup.Site) []setup.Target) {
+	result := Once(in.Subject, "targets "+name, func() comparison {
+		return in.Subject.compareWithEachRelease(site, targets, origin)
+	})
 	// An install for all users is optional, so its absence is no finding.
 	if result.wrong != nil && origin != Managed {
 		in.Absent(*result.wrong)
 	}
 	in.addCopies(result.routes)
+}
+
+// compareWithEachRelease also accepts the files of the first release, which guard the shell alone.
+func (s Subject) compareWithEachRelease(
+	site setup.Site, targets func(setup.Site) []setup.Target, origin Origin,
+) comparison {
+	current := s.compare(targets(site), origin)
+	if current.wrong == nil {
+		return current
+	}
+	site.FirstRelease = true
+	first := s.compare(targets(site), origin)
+	if first.wrong != nil {
+		return current
+	}
+	for i := range first.routes {
+		first.routes[i].missesFileTools = true
+	}
+	return first
 }
 
 func (s Subject) compare(targets []setup.Target, origin Origin) comparison {

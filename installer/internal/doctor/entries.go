@@ -31,7 +31,8 @@ func (in *Inspection) AddEntries(file Settings, origin Origin, rules EntryRules)
 	var routes []Route
 	if file.Root.Exists() {
 		key := fmt.Sprint("entries ", origin, file.File)
-		routes = Once(in.Subject, key, func() []Route { return rules.routes(file, origin) })
+		fileTools := in.Subject.Site.Agent.MatchedFileTools()
+		routes = Once(in.Subject, key, func() []Route { return rules.routes(file, origin, fileTools) })
 	}
 	switch {
 	case origin == User && file.Err != nil:
@@ -52,33 +53,28 @@ func (in *Inspection) addCopies(routes []Route) {
 	}
 }
 
-func (r EntryRules) routes(file Settings, origin Origin) (routes []Route) {
-	fix := RunFix
-	switch origin {
-	case Project:
-		fix = "remove guard's entry from this file"
-	case Managed:
-		fix = "run `sudo guard register-hooks --system`"
-	}
+func (r EntryRules) routes(file Settings, origin Origin, fileTools []string) (routes []Route) {
 	for _, found := range r.Entry.Find(file.Root) {
+		matcher := found.Element.At("matcher").Str
 		route := Route{
-			File:     file.File,
-			Origin:   origin,
-			Launch:   shapes.LaunchOf(found.Handler),
-			Handler:  found.Handler,
-			Selected: r.coversTools(found.Element.At("matcher").Str),
+			File:            file.File,
+			Origin:          origin,
+			Launch:          shapes.LaunchOf(found.Handler),
+			Handler:         found.Handler,
+			Selected:        r.covers(matcher, r.Tools),
+			missesFileTools: !r.covers(matcher, fileTools),
 		}
 		cause := r.flaw(route)
 		if cause != "" {
-			route.blocked = &block{finding: Finding{File: file.File, Cause: cause, Fix: fix}}
+			route.blocked = &block{finding: Finding{File: file.File, Cause: cause, Fix: origin.entryFix()}}
 		}
 		routes = append(routes, route)
 	}
 	return routes
 }
 
-func (r EntryRules) coversTools(matcher string) bool {
-	return !slices.ContainsFunc(r.Tools, func(tool string) bool { return !Matches(matcher, r.Separators, tool) })
+func (r EntryRules) covers(matcher string, tools []string) bool {
+	return !slices.ContainsFunc(tools, func(tool string) bool { return !Matches(matcher, r.Separators, tool) })
 }
 
 // flaw says what is wrong with the entry itself, or returns "".

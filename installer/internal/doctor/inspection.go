@@ -20,6 +20,17 @@ const (
 	Managed
 )
 
+// entryFix says how to put right an entry of this origin.
+func (o Origin) entryFix() string {
+	switch o {
+	case Project:
+		return "remove guard's entry from this file"
+	case Managed:
+		return "run `sudo guard register-hooks --system`"
+	}
+	return RunFix
+}
+
 // Route is one of guard's entries, by which the agent could reach it.
 type Route struct {
 	File   string
@@ -29,6 +40,8 @@ type Route struct {
 	Handler jsonedit.Node
 	// Selected is set when the agent picks the entry for a shell call. Only then can it replace a duplicate.
 	Selected bool
+	// missesFileTools is set when the entry is not called for every tool that changes files.
+	missesFileTools bool
 	// blocked is why the agent would not use the entry, or nil.
 	blocked *block
 }
@@ -124,6 +137,11 @@ func (in *Inspection) Findings() (findings []Finding) {
 		for _, finding := range in.absent {
 			add(finding, level)
 		}
+	}
+	coversFileTools := slices.ContainsFunc(open, func(route *Route) bool { return !route.missesFileTools })
+	if len(open) > 0 && !coversFileTools {
+		cause := "guard's entry covers the shell but not the file tools, so what they overwrite is not kept"
+		add(Finding{File: open[0].File, Cause: cause, Fix: open[0].Origin.entryFix()}, Warning)
 	}
 	for _, finding := range in.notes {
 		add(finding, Warning)

@@ -24,7 +24,7 @@ func (s Subject) CanProve() bool { return s.Checks.Probe != nil }
 // reason came back, ErrRan when it did not, and any other error when nothing is proven.
 func (s Subject) Prove(ctx context.Context) error {
 	canary := guard.NewCanary()
-	scripted, err := model.Start(canary.Command)
+	scripted, err := model.Start(model.Step{Command: canary.Command})
 	if err != nil {
 		return err
 	}

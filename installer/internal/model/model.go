@@ -1,5 +1,5 @@
 // Package model is a scripted stand-in for a language model, served on
-// loopback. It asks an agent to run shell commands in turn, and keeps the last result.
+// loopback. It asks an agent to call tools in turn, and keeps the last result.
 package model
 
 import (
@@ -22,22 +22,30 @@ const maxRequest = 32 << 20
 // Model serves one conversation.
 type Model struct {
 	URL string
-	// Answered is closed once the agent has sent the last command's result.
+	// Answered is closed once the agent has sent the last step's result.
 	Answered chan struct{}
-	commands []string
+	steps    []Step
 	server   *http.Server
 	mutex    sync.Mutex
 	result   string
 	asked    bool
 }
 
-// Start serves a model that will ask for each command once the one before it has a result.
-func Start(commands ...string) (*Model, error) {
+// Step is one call that the model asks for: a command for the agent's shell, or else a tool and its input.
+type Step struct {
+	Command string
+	Tool    string
+	// Input is a JSON object, or the text for a tool that takes free text.
+	Input string
+}
+
+// Start serves a model that will ask for each step once the one before it has a result.
+func Start(steps ...Step) (*Model, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{URL: "http://" + listener.Addr().String(), Answered: make(chan struct{}), commands: commands}
+	m := &Model{URL: "http://" + listener.Addr().String(), Answered: make(chan struct{}), steps: steps}
 	m.server = &http.Server{Handler: m, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = m.server.Serve(listener) }() // It ends with Close.
 	return m, nil
@@ -46,7 +54,7 @@ func Start(commands ...string) (*Model, error) {
 // Close stops serving.
 func (m *Model) Close() { _ = m.server.Close() }
 
-// Result returns the last command's result as JSON, or "", and whether the agent contacted the model at all.
+// Result returns the last step's result as JSON, or "", and whether the agent contacted the model at all.
 func (m *Model) Result() (result string, contacted bool) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -82,8 +90,8 @@ func (m *Model) move(request gjson.Result) toolCall {
 	m.asked = true
 	results := toolResults(request)
 	turn := len(results)
-	if turn < len(m.commands) {
-		name, arguments := shellCall(request, m.commands[turn])
+	if turn < len(m.steps) {
+		name, arguments := m.steps[turn].call(request)
 		return toolCall{name: name, arguments: arguments, turn: turn}
 	}
 	if m.result == "" {
@@ -98,12 +106,25 @@ func toolResults(request gjson.Result) (results []gjson.Result) {
 	for _, query := range []string{
 		`messages.#.content.#(type=="tool_result")#.content|@flatten`,
 		`messages.#(role=="tool")#.content`,
-		`input.#(type=="function_call_output")#.output`,
+		`input.#(type%"*_call_output")#.output`,
 		`contents.#.parts.#.functionResponse.response|@flatten`,
 	} {
 		results = append(results, request.Get(query).Array()...)
 	}
 	return results
+}
+
+// call puts the step to one of the tools that a request offers. Without that tool, the name is "".
+func (s Step) call(request gjson.Result) (name, arguments string) {
+	if s.Tool == "" {
+		return shellCall(request, s.Command)
+	}
+	isWanted := func(tool gjson.Result) bool { return tool.Str == s.Tool }
+	// Some requests list their tools among the messages.
+	if !slices.ContainsFunc(request.Get("@dig:name").Array(), isWanted) {
+		return "", ""
+	}
+	return s.Tool, s.Input
 }
 
 // shellCall puts a command to the shell tool that a request offers. Without one, the name is "".

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"guard/installer/internal/jsonedit"
 )
 
@@ -45,6 +47,10 @@ func openAIResponses(call toolCall) []string {
 	item := `{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done."}]}`
 	if call.name != "" {
 		item = fmt.Sprintf(`{"type":"function_call","call_id":"call_guard%d","name":%q,"arguments":%s}`,
+			call.turn, call.name, jsonedit.Quote(call.arguments))
+	}
+	if call.name != "" && !gjson.Valid(call.arguments) {
+		item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":"call_guard%d","name":%q,"input":%s}`,
 			call.turn, call.name, jsonedit.Quote(call.arguments))
 	}
 	response := `"response":{"id":"resp_` + strconv.Itoa(call.turn) + `"}}`

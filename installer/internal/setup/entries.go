@@ -1,13 +1,8 @@
 package setup
 
 import (
-	"strings"
-
-	"guard/installer/internal/jsonedit"
 	"guard/installer/internal/shapes"
 )
-
-import _ "embed"
 
 // This file builds the kinds of entry that several agents share.
 
@@ -47,19 +42,4 @@ func Script(site Site, file string) Target {
 		Signature: signature,
 	}
 	return Target{File: file, Mode: 0o755, Shape: shape}
-}
-
-//go:embed run_guard.js
-var runGuardSource string
-
-// Plugin is for an agent whose hooks are JavaScript. glue is the agent's own part, which calls runGuard.
-func Plugin(site Site, glue string) shapes.OwnFile {
-	fillIn := strings.NewReplacer(
-		`"GUARD_BINARY"`, jsonedit.Quote(site.Binary),
-		`"GUARD_AGENT"`, jsonedit.Quote(site.Agent.ID),
-		// A checkout on Windows may have changed the line ends.
-		"\r\n", "\n",
-	)
-	source := fillIn.Replace(runGuardSource + "\n" + glue)
-	return shapes.OwnFile{Content: []byte(source), Launch: site.DirectLaunch(), Signature: signature}
 }

@@ -2,8 +2,9 @@
 import { spawnSync } from "node:child_process"
 
 // A guard that is missing or broken stops nothing, and says so.
-function runGuard({ command, directory, workdir, sessionID }) {
-  const input = JSON.stringify({ tool: "bash", sessionID, args: { command, workdir }, directory })
+function runGuard({ tool, args, directory, sessionID }) {
+  if (!"GUARD_TOOLS".split("|").includes(tool)) return {}
+  const input = JSON.stringify({ tool, sessionID, args, directory })
   const run = spawnSync("GUARD_BINARY", ["hook", "GUARD_AGENT"], { input, encoding: "utf8", timeout: 10000 })
   try {
     if (run.error || run.status !== 0) throw run.error ?? new Error(`exit ${run.signal ?? run.status}`)

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"guard/guard"
@@ -20,6 +21,9 @@ type Site struct {
 	Binary string
 	// Removing asks for every file that guard might be in, not only the one in effect.
 	Removing bool
+	// FirstRelease asks for the entries as guard's first release wrote them, for the shell tools alone.
+	// They still work, so doctor has to tell them from damaged ones.
+	FirstRelease bool
 }
 
 // File returns a path in the profile's folder.
@@ -42,12 +46,21 @@ func (s Site) SystemDir(dirs SystemDirs) string {
 	return filepath.Join(s.Workstation.SystemRoot, dir)
 }
 
+// tools returns the names of the tools that the entry is for.
+func (s Site) tools() []string {
+	if !s.FirstRelease {
+		return s.Agent.MatchedTools()
+	}
+	shells := s.Agent.ToolNames(agent.ShellTool)
+	return slices.DeleteFunc(s.Agent.MatchedTools(), func(name string) bool { return !slices.Contains(shells, name) })
+}
+
 // ToolList is a matcher that names the agent's tools, such as "a|b".
-func (s Site) ToolList() string { return strings.Join(s.Agent.MatchedTools(), "|") }
+func (s Site) ToolList() string { return strings.Join(s.tools(), "|") }
 
 // ToolPattern is a matcher for an agent that takes a regular expression, such as "^(a|b)$".
 func (s Site) ToolPattern() string {
-	if len(s.Agent.MatchedTools()) == 1 {
+	if len(s.tools()) == 1 {
 		return "^" + s.ToolList() + "$"
 	}
 	return "^(" + s.ToolList() + ")$"

@@ -1,9 +1,10 @@
-// Command drive makes a real agent attempt shell commands in one conversation, for the end-to-end
+// Command drive makes a real agent attempt tool calls in one conversation, for the end-to-end
 // tests, and prints the last result. The agent's own permission checks are off, so only a hook
-// can stop a command, and drive refuses to run anywhere but on a throwaway workstation.
+// can stop a call, and drive refuses to run anywhere but on a throwaway workstation.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,35 +17,58 @@ import (
 	"guard/internal/process"
 )
 
+const usage = `usage, inside scripts/workstation only: drive AGENT STEP...
+A step is a shell command, or --tool NAME INPUT. MODEL names the model, by which some agents choose their tools.`
+
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) < 3 || os.Getenv("GUARD_THROWAWAY") == "" {
-		log.Fatal("usage, inside scripts/workstation only: drive AGENT COMMAND...")
+		log.Fatal(usage)
 	}
-	err := drive(os.Args[1], os.Args[2:])
+	steps, err := parseSteps(os.Args[2:])
+	if err != nil {
+		log.Fatal(err)
+	}
+	err = drive(os.Args[1], steps)
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-// launchers are shell lines in which $URL is the model.
+func parseSteps(args []string) (steps []model.Step, err error) {
+	for len(args) > 0 {
+		switch {
+		case args[0] != "--tool":
+			steps = append(steps, model.Step{Command: args[0]})
+			args = args[1:]
+		case len(args) < 3:
+			return nil, errors.New("--tool takes a name and an input")
+		default:
+			steps = append(steps, model.Step{Tool: args[1], Input: args[2]})
+			args = args[3:]
+		}
+	}
+	return steps, nil
+}
+
+// launchers are shell lines in which $URL is the model's address, and $MODEL its name.
 func launchers() map[string]string {
 	return map[string]string{
 		"claude-code": `ANTHROPIC_BASE_URL=$URL ANTHROPIC_API_KEY=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 ` +
 			`claude -p go --dangerously-skip-permissions`,
-		"codex": `codex exec --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox -m scripted ` +
+		"codex": `codex exec --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox -m $MODEL ` +
 			`-c analytics.enabled=false -c model_provider=scripted ` +
 			`-c "model_providers.scripted={name='scripted',base_url='$URL/v1'}" go`,
 		"gemini-cli": `GEMINI_API_KEY=dummy GOOGLE_GEMINI_BASE_URL=$URL GEMINI_CLI_AUTH_OVERRIDE=gemini-api-key ` +
 			`GEMINI_CLI_NO_RELAUNCH=true gemini -m scripted --approval-mode yolo -p go`,
 		"qwen-code": `QWEN_USAGE_STATISTICS_ENABLED=false qwen --auth-type openai --openai-api-key dummy ` +
 			`--openai-base-url $URL/v1 -m scripted --approval-mode yolo -p go`,
-		"copilot-cli": `COPILOT_OFFLINE=true COPILOT_PROVIDER_BASE_URL=$URL/v1 COPILOT_MODEL=scripted ` +
+		"copilot-cli": `COPILOT_OFFLINE=true COPILOT_PROVIDER_BASE_URL=$URL/v1 COPILOT_MODEL=$MODEL ` +
 			`copilot -p go --allow-all`,
 		"opencode": `OPENCODE_DISABLE_MODELS_FETCH=1 npm_config_offline=true ` +
 			`OPENCODE_CONFIG_CONTENT='{"provider":{"scripted":{"npm":"@ai-sdk/openai-compatible",` +
-			`"options":{"baseURL":"'$URL'/v1","apiKey":"dummy"},"models":{"scripted":{}}}}}' ` +
-			`opencode run go --model scripted/scripted --title test --auto`,
+			`"options":{"baseURL":"'$URL'/v1","apiKey":"dummy"},"models":{"'$MODEL'":{}}}}}' ` +
+			`opencode run go --model scripted/$MODEL --title test --auto`,
 		"pi": `echo '{"providers":{"scripted":{"baseUrl":"'$URL'/v1","api":"openai-completions",` +
 			`"apiKey":"dummy","models":[{"id":"scripted"}]}}}' >~/.pi/agent/models.json && ` +
 			`PI_OFFLINE=1 pi --provider scripted --model scripted -p go`,
@@ -54,8 +78,8 @@ func launchers() map[string]string {
 	}
 }
 
-func drive(agent string, commands []string) error {
-	scripted, err := model.Start(commands...)
+func drive(agent string, steps []model.Step) error {
+	scripted, err := model.Start(steps...)
 	if err != nil {
 		return err
 	}
@@ -67,7 +91,7 @@ func drive(agent string, commands []string) error {
 		<-scripted.Answered
 		time.AfterFunc(2*time.Second, cancel)
 	}()
-	env := append(os.Environ(), "URL="+scripted.URL)
+	env := append(os.Environ(), "URL="+scripted.URL, "MODEL="+cmp.Or(os.Getenv("MODEL"), "scripted"))
 	run, err := process.Run(ctx, "", env, nil, "/bin/sh", "-c", launchers()[agent])
 	output := run.Stdout + run.Stderr
 	result, contacted := scripted.Result()

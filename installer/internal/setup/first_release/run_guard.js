@@ -1,0 +1,14 @@
+// Written by `guard install`, which overwrites any change. `guard uninstall` removes it.
+import { spawnSync } from "node:child_process"
+
+// A guard that is missing or broken stops nothing, and says so.
+function runGuard(command, directory, workdir) {
+  const input = JSON.stringify({ tool: "bash", args: { command, workdir }, directory })
+  const run = spawnSync("GUARD_BINARY", ["hook", "GUARD_AGENT"], { input, encoding: "utf8", timeout: 10000 })
+  try {
+    if (run.error || run.status !== 0) throw run.error ?? new Error(`exit ${run.signal ?? run.status}`)
+    return JSON.parse(run.stdout || "{}")
+  } catch (error) {
+    return { systemMessage: `guard: the command was not checked (${error.message}); run \`guard doctor\`` }
+  }
+}

@@ -154,9 +154,8 @@ func (j *judge) find(rule *policy.InForce, step *forecast.Step) *rules.Finding {
 	isLocal := step.Command.Origin.IsLocal()
 	var finding *rules.Finding
 	if len(rule.Rule.Commands) == 0 {
-		// The rules in code are about this machine's files.
 		check := j.policies.checks[rule.Rule.ID]
-		if isLocal && check.Kind == step.Action.Kind {
+		if (isLocal || check.OnAnyMachine) && check.Kind == step.Action.Kind {
 			finding = check.Find(step)
 		}
 	} else {

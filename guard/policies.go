@@ -75,6 +75,10 @@ func projectFileFor(dir string) string {
 
 // forCommand returns the policy where a command runs, or, outside any project, that of the script which it runs.
 func (p *policies) forCommand(command *plan.Command, start string) *policy.Policy {
+	if !command.Origin.IsLocal() {
+		// Its folder is not one of this machine's.
+		return p.in(start)
+	}
 	applies := p.in(cmp.Or(command.Dir, start))
 	script := argv.Resolve(command.Dir, command.File)
 	if applies == p.base && script != "" {

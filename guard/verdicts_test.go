@@ -41,6 +41,7 @@ func TestVerdictTables(t *testing.T) {
 	tiers := map[string]string{
 		"": "pass", "git-add-all": "deny", "git-discard-db": "deny", "rm-root": "deny",
 		"git-commit-unscoped": "deny_unless_ok", "git-discard-work": "deny_unless_ok", "rm-db": "deny_unless_ok",
+		"remote-rm": "ask", "hosted-data-loss": "ask", "docker-volume-loss": "deny_unless_ok", "format-disk": "deny_unless_ok",
 		"git-force-push": "ask", "deploy": "ask", "publish": "ask", "db-reset": "ask", "guard-off": "ask",
 	}
 	here, dirs := newWorkstation(t), map[string]string{}

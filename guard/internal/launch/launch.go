@@ -25,6 +25,8 @@ type Launch struct {
 	// SameShell is set for `command` and `builtin`, after which a cd lasts.
 	SameShell   bool
 	InContainer bool
+	// Host is the machine on which it starts, when that is another one.
+	Host string
 }
 
 // Script is source text for one of the readers.
@@ -49,6 +51,8 @@ func Of(command *plan.Command, disk world.World) []Launch {
 		return gitLaunches(command, disk)
 	case "docker", "podman", "docker-compose", "podman-compose", "kubectl", "sail":
 		return containerLaunches(command)
+	case "ssh":
+		return sshLaunches(command)
 	case "xargs":
 		return xargsLaunches(command)
 	case "find":

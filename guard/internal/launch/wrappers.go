@@ -66,6 +66,8 @@ func wrapperFor(name string) (wrapper, bool) {
 		return wrapper{options: "n,interval= d,differences? q,equexit=", joins: true}, true
 	case "xvfb-run":
 		return wrapper{options: "n,server-num= s,server-args= e,error-file= f,auth-file="}, true
+	case "sshpass":
+		return wrapper{options: "p= f= d= P="}, true
 	case "strace":
 		return wrapper{options: "o= e= s= p= u= E= P="}, true
 	case "nohup", "setsid", "unbuffer", "noglob", "nocorrect", "chronic", "busybox", "winpty", "corepack", "arch":

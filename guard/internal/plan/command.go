@@ -81,10 +81,12 @@ type Origin struct {
 	Line *Line
 	// InContainer is set when it runs among other files than this machine's.
 	InContainer bool
+	// Host is the machine that ssh runs it on, as written. It is "" for this machine.
+	Host string
 }
 
 // IsLocal reports whether the command acts on this machine's files.
-func (o *Origin) IsLocal() bool { return !o.InContainer }
+func (o *Origin) IsLocal() bool { return !o.InContainer && o.Host == "" }
 
 // Line is one command line of a call.
 type Line struct {

@@ -21,7 +21,10 @@ func (p *Planner) ChangeDir(target argv.Word, at State) Result {
 	moved.Variables = at.Variables.Set("OLDPWD", at.dirWord())
 	moved.Dir = ""
 	if !target.Glob {
-		moved.Dir = p.throughLinks(argv.Resolve(at.Dir, target.Text))
+		moved.Dir = argv.Resolve(at.Dir, target.Text)
+	}
+	if at.Origin.IsLocal() {
+		moved.Dir = p.throughLinks(moved.Dir)
 	}
 	if strings.Count(moved.Dir, "/") > maxFolderDepth {
 		moved.Dir = ""
@@ -31,7 +34,7 @@ func (p *Planner) ChangeDir(target argv.Word, at State) Result {
 	}
 
 	result := MayFail(at, moved)
-	switch found := p.lookForFolder(moved.Dir); found.Kind {
+	switch found := p.lookForFolder(moved); found.Kind {
 	case world.Folder:
 		result.Failed = unreachable(result.Failed)
 	case world.Unseen:
@@ -45,11 +48,11 @@ func (p *Planner) ChangeDir(target argv.Word, at State) Result {
 }
 
 // lookForFolder returns what a cd would find, or an unseen file where the line itself may change that.
-func (p *Planner) lookForFolder(dir string) world.File {
-	if dir == "" || p.diskMayDiffer {
+func (p *Planner) lookForFolder(moved State) world.File {
+	if moved.Dir == "" || p.diskMayDiffer || !moved.Origin.IsLocal() {
 		return world.File{Kind: world.Unseen}
 	}
-	return p.World.Stat(dir)
+	return p.World.Stat(moved.Dir)
 }
 
 // PushDir plans a move to another folder, from which PopDir returns.

@@ -46,7 +46,7 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 	}
 
 	launches := launch.Of(command, p.World)
-	if len(launches) == 0 || !launches[0].OnlyWraps {
+	if at.Origin.IsLocal() && (len(launches) == 0 || !launches[0].OnlyWraps) {
 		p.noteDiskChanges(command)
 	}
 	for _, change := range programs.FileChanges(command) {
@@ -128,6 +128,13 @@ func (s State) startedBy(inner launch.Launch) State {
 	}
 	if !inner.OnlyWraps {
 		s.Point.When = max(s.Point.When, plan.AfterSuccess)
+	}
+	if inner.Host != "" {
+		origin := *s.Origin
+		origin.Host = inner.Host
+		s.Origin = &origin
+		// ssh passes on no variables, and the home folder there is another one.
+		s.Variables = nil
 	}
 	if inner.InContainer {
 		origin := *s.Origin

@@ -23,6 +23,9 @@ type Finding struct {
 type Check struct {
 	// Kind is the kind of action that the rule looks at.
 	Kind plan.Kind
+	// OnAnyMachine is set for a rule that also applies in containers and on other hosts.
+	// The others are about this machine's files.
+	OnAnyMachine bool
 	// Find returns a finding when the rule stops the action.
 	Find func(*forecast.Step) *Finding
 }
@@ -37,7 +40,7 @@ func byTier() map[policy.Tier][]rule {
 	return map[policy.Tier][]rule{
 		policy.Deny:         {gitAddAll(), gitDiscardDB(), rmRoot()},
 		policy.DenyUnlessOK: {gitCommitUnscoped(), gitDiscardWork(), rmDB()},
-		policy.Ask:          {gitForcePush()},
+		policy.Ask:          {gitForcePush(), remoteRm()},
 	}
 }
 

@@ -25,6 +25,12 @@ func isRehearsal(command *plan.Command, matched pattern) bool {
 	return isSwitchedOn(dryRunValue(command)) && (runsRecipe(command) || matched.namesOwnScript())
 }
 
+// AsksForRehearsal reports whether an installed tool's flags ask for help or a dry run.
+func AsksForRehearsal(command *plan.Command) bool {
+	isDry, _ := dryRunFlag(command.Args)
+	return isDry || asksForHelp(command.Args)
+}
+
 func isHelpFlag(name string) bool { return name == "--help" || name == "-help" }
 
 func isDryRunFlag(name string) bool {

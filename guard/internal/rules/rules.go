@@ -40,7 +40,7 @@ func byTier() map[policy.Tier][]rule {
 	return map[policy.Tier][]rule{
 		policy.Deny:         {gitAddAll(), gitDiscardDB(), rmRoot()},
 		policy.DenyUnlessOK: {gitCommitUnscoped(), gitDiscardWork(), rmDB()},
-		policy.Ask:          {gitForcePush(), remoteRm()},
+		policy.Ask:          {gitForcePush(), hostedDataLoss(), remoteRm()},
 	}
 }
 

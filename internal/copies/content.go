@@ -45,6 +45,9 @@ func OpenRegular(path string) (*os.File, fs.FileInfo, error) {
 	return file, info, nil
 }
 
+// IsSQLite reports whether a file is a SQLite database, whatever it is called.
+func IsSQLite(path string) bool { return isSQLite(path) }
+
 // Digest copies source to destination, and returns the name that the bytes have in the store.
 func Digest(destination io.Writer, source io.Reader) (Content, error) {
 	hash := sha256.New()

@@ -24,6 +24,8 @@ type Call struct {
 	Project      string `json:"project"` // the project's real top folder
 	Dir          string `json:"dir"`
 	Summary      string `json:"summary"` // the command or tool, with secrets masked
+	// Edit marks a file tool that changes a piece of a file. An undo prefers a recent loss to such everyday work.
+	Edit bool `json:"edit,omitempty"`
 }
 
 // Record is what was kept before one call.
@@ -37,6 +39,8 @@ type Record struct {
 	Entries  []Entry   `json:"entries,omitempty"`
 	Refs     []KeptRef `json:"refs,omitempty"`
 	NotKept  []Name    `json:"not_kept,omitempty"` // paths and refs that the call named, and that have no copy
+	// Restored is set once an undo has finished: for each id in Undoes, the paths and refs that came back.
+	Restored map[string][]Name `json:"restored,omitempty"`
 }
 
 // Kind is what a path was.
@@ -116,6 +120,7 @@ func (r Record) contents() []Content {
 // is one record. It also shows whether a record was damaged.
 func (r Record) fingerprint() string {
 	r.Time = time.Time{}
+	r.Restored = nil
 	r.Call = Call{Summary: string([]rune(r.Call.Summary)), Project: string([]rune(r.Call.Project))} // as JSON keeps them
 	r.Refs = slices.Clone(r.Refs)
 	for i := range r.Refs {
@@ -134,6 +139,12 @@ func (s Store) writeRecord(record Record) (id string, size int64, err error) {
 	}
 	id = record.fingerprint()
 	return id, int64(len(data)), s.writeWhole(s.path(recordsFolder, id), data)
+}
+
+// Update stores a record's Restored. The caller holds the store.
+func (s Store) Update(record Record) error {
+	_, _, err := s.writeRecord(record)
+	return err
 }
 
 // Records returns every record, the newest first, and the ids of those that are damaged.

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -39,6 +40,11 @@ type Limits struct {
 // DefaultLimits returns the limits in force when no policy changes them.
 func DefaultLimits() Limits {
 	return Limits{CallBytes: 256 << 20, CallFiles: 20_000, StoreBytes: 2 << 30, MaxAge: 7 * 24 * time.Hour}
+}
+
+// NoLimits leaves only the disk's free space as a bound.
+func NoLimits() Limits {
+	return Limits{CallBytes: math.MaxInt64, CallFiles: math.MaxInt, StoreBytes: math.MaxInt64, MaxAge: math.MaxInt64}
 }
 
 // Dir returns where a person's store is, or "" when the home is unknown.

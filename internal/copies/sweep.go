@@ -37,8 +37,9 @@ func (s Store) isSweepDue() bool {
 	return slices.ContainsFunc(shares, func(of share) bool { return s.tallied(of) > s.shareBytes() })
 }
 
-// Forget removes records, and the contents that only they name.
-func (s Store) Forget(ids []string, deadline time.Time) error {
+// Forget removes records, and the contents that only they name. It first writes the remainders,
+// which are the parts of those records that are to stay. It applies no limit.
+func (s Store) Forget(ids []string, remainders []Record, deadline time.Time) error {
 	if err := s.create(); err != nil {
 		return err
 	}
@@ -47,8 +48,13 @@ func (s Store) Forget(ids []string, deadline time.Time) error {
 		return err
 	}
 	defer release()
-	// An unchanged database must not count as kept once its copy is gone.
-	return errors.Join(s.sweep(ids, deadline), os.RemoveAll(s.SnapshotsDir()))
+	for _, record := range remainders {
+		if _, _, err := s.writeRecord(record); err != nil {
+			return err
+		}
+	}
+	s.Limits = NoLimits()
+	return s.sweep(ids, deadline)
 }
 
 // sweep removes the records that are named, damaged, too old or past their share, and then what no record names.

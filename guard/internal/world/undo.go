@@ -1,0 +1,18 @@
+package world
+
+import (
+	"cmp"
+
+	"guard/internal/copies"
+	"guard/internal/undo"
+)
+
+func (w *Live) DatabasesReplacedByUndo(dir string, arguments []string) []string {
+	history, err := undo.Open(copies.Dir(w.session.Home), cmp.Or(dir, w.session.Dir))
+	if err != nil {
+		return nil // The undo will fail in the same way.
+	}
+	return history.LiveDatabases(arguments)
+}
+
+func (w *Assumed) DatabasesReplacedByUndo(string, []string) []string { return nil }

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"fmt"
 	"hash/fnv"
 	"os"
 	"path/filepath"
@@ -57,7 +58,7 @@ func (w Workstation) LastCall(agentID, profile string) time.Time {
 	return info.ModTime()
 }
 
-// LogEntry is one line of the log. Its Kind is "stop", "override", "watch" or "failure".
+// LogEntry is one line of the log. Its Kind is "stop", "override", "watch", "undo" or "failure".
 type LogEntry = journal.Entry
 
 func (w Workstation) journal() journal.Journal { return journal.Journal{Dir: w.StateDir()} }
@@ -72,6 +73,12 @@ func (w Workstation) Log(since time.Time) ([]LogEntry, error) {
 	now := time.Now()
 	isOutside := func(entry LogEntry) bool { return !journal.IsBetween(entry.Time, since, now) }
 	return slices.DeleteFunc(entries, isOutside), nil
+}
+
+// LogUndo logs how many paths and refs an undo brought back, and how many it could not. It names none.
+func (w Workstation) LogUndo(restored, missing int) {
+	counts := fmt.Sprintf("%d restored, %d missing", restored, missing)
+	_ = w.journal().Append(journal.Entry{Kind: journal.Undone, Command: counts}) // The undo is done either way.
 }
 
 // RuleCount is how often one rule matched.

@@ -43,7 +43,7 @@ func (h *History) plan(arguments []string, verify func(*Loss)) (Plan, error) {
 		case t.id != "" || t.branch != "":
 			loss = h.compare(records[0], t)
 			verify(&loss)
-		case isOneFile(records[0], t):
+		case t.path != "" && isOneFile(records[0], t):
 			loss = h.latestVersion(records, t)
 			verify(&loss)
 		default:

@@ -9,7 +9,9 @@ import (
 	"guard/internal/copies"
 )
 
-func isAnyOpen(files []string) bool { return slices.ContainsFunc(files, isLocked) || isAnyListed(files) }
+func isAnyOpen(files []string) bool {
+	return slices.ContainsFunc(files, isLocked) || isAnyListed(files)
+}
 
 // isLocked sees SQLite's locks, also those of another user's process or a container's, which no listing shows.
 func isLocked(file string) bool {

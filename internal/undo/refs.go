@@ -31,7 +31,9 @@ func (s RefStep) String() string {
 	return "branch " + strings.TrimPrefix(s.Name, branchPrefix)
 }
 
-func refKey(ref copies.KeptRef) string { return fmt.Sprintf("%s %s %s", ref.Name, ref.Commit, ref.Root) }
+func refKey(ref copies.KeptRef) string {
+	return fmt.Sprintf("%s %s %s", ref.Name, ref.Commit, ref.Root)
+}
 
 var errNoRepository = errors.New("its repository is gone")
 

@@ -36,6 +36,7 @@ const (
 	Overridden = "override"
 	Watched    = "watch"
 	Failed     = "failure"
+	Undone     = "undo"
 )
 
 // Entry is one line of the log.

@@ -39,7 +39,7 @@ type rule struct {
 func byTier() map[policy.Tier][]rule {
 	return map[policy.Tier][]rule{
 		policy.Deny:         {gitAddAll(), gitDiscardDB(), rmRoot()},
-		policy.DenyUnlessOK: {gitCommitUnscoped(), gitDiscardWork(), rmDB()},
+		policy.DenyUnlessOK: {gitCommitUnscoped(), gitDiscardWork(), guardUndo(), rmDB()},
 		policy.Ask:          {gitForcePush(), hostedDataLoss(), remoteRm()},
 	}
 }

@@ -33,6 +33,9 @@ type World interface {
 
 	// Claims returns what conversations have staged by name in a work tree, oldest first.
 	Claims(root string) []staging.Claim
+
+	// DatabasesReplacedByUndo returns the databases with content that `guard undo` would replace, run in dir.
+	DatabasesReplacedByUndo(dir string, arguments []string) []string
 }
 
 // Session is where an agent makes a call.

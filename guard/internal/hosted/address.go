@@ -66,7 +66,9 @@ func isLoopback(host string) bool {
 	if host == "" || isSocket {
 		return true
 	}
-	domains := []string{"localhost", "localhost.localstack.cloud", "docker.internal", "containers.internal", "orb.local"}
+	domains := []string{
+		"localhost", "localhost.localstack.cloud", "docker.internal", "containers.internal", "orb.local",
+	}
 	return slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix("."+host, "."+domain) })
 }
 
@@ -129,9 +131,9 @@ func (c invocation) runsOn() string {
 	if origin.Host != "" || !origin.InContainer {
 		return origin.Host
 	}
-	for _, command := range c.earlier() {
-		if !command.Origin.InContainer {
-			return invocation{command: command, planned: c.planned}.containerHost()
+	for launcher := range c.earlier {
+		if !launcher.command.Origin.InContainer {
+			return launcher.containerHost()
 		}
 	}
 	return ""

@@ -59,9 +59,12 @@ func (c invocation) minio() *Loss {
 
 // minioEndpoint returns the address that the line gives to an alias, or "".
 func (c invocation) minioEndpoint(alias string) string {
-	for _, command := range c.earlier() {
-		words := argv.Texts(command.Args)
-		if command.Name == c.command.Name && len(words) > 3 && slices.Equal(words[:3], []string{"alias", "set", alias}) {
+	for earlier := range c.earlier {
+		if earlier.command.Name != c.command.Name {
+			continue
+		}
+		words := argv.Texts(earlier.command.Args)
+		if len(words) > 3 && slices.Equal(words[:3], []string{"alias", "set", alias}) {
 			return words[3]
 		}
 	}

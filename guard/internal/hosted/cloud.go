@@ -141,12 +141,10 @@ func (c invocation) cloudSQL(call cloudCall) *Loss {
 		at.database = call.word(2)
 		sql = parsed.Values("command")
 	case program == "turso" && call.is("db shell") && len(call.words) > 2:
-		at = at.withAddress(call.word(2))
-		if call.word(2) == argv.Unknown {
-			at.host = argv.Unknown
-		}
+		at = at.withURL(call.word(2))
 		sql = parsed.Operands[3:]
-	case program == "heroku" && call.is("pg:psql", "psql"), program == "fly" && call.is("postgres connect", "pg connect"):
+	case program == "heroku" && call.is("pg:psql", "psql"),
+		program == "fly" && call.is("postgres connect", "pg connect"):
 		sql = slices.Concat(parsed.Values("command"), parsed.Values("c"))
 	case program == "supabase" && call.is("db query") && parsed.Has("linked", "db-url"):
 		at = at.withURL(value(parsed, "db-url"))

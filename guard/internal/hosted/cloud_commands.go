@@ -37,7 +37,8 @@ func deletionsOf(program string) []deletion {
 			deletes(bucketFiles, "storage buckets delete", "filestore instances delete"),
 			deletes(aDatabase, "sql instances delete", "sql databases delete", "spanner instances delete",
 				"spanner databases delete", "firestore databases delete", "firestore bulk-delete",
-				"bigtable instances delete", "bigtable tables delete", "redis instances delete", "alloydb clusters delete"),
+				"bigtable instances delete", "bigtable tables delete", "redis instances delete",
+				"alloydb clusters delete"),
 			deletes(aMachine, "compute instances delete", "compute disks delete"),
 			deletes(aCluster, "container clusters delete"),
 			deletes(aProject, "projects delete"),
@@ -45,7 +46,8 @@ func deletionsOf(program string) []deletion {
 	case "az":
 		return []deletion{
 			deletes(bucketFiles, "storage account delete", "storage container delete", "storage blob delete-batch",
-				"storage share delete", "storage file delete-batch", "storage fs delete", "storage fs directory delete"),
+				"storage share delete", "storage file delete-batch", "storage fs delete",
+				"storage fs directory delete"),
 			deletes(aDatabase, "sql db delete", "sql server delete", "sql mi delete", "redis delete",
 				"postgres server delete", "postgres db delete", "mysql server delete", "mysql db delete",
 				"postgres flexible-server delete", "postgres flexible-server db delete",
@@ -75,13 +77,19 @@ func deletionsOf(program string) []deletion {
 	case "supabase":
 		return []deletion{deletes(aProject, "projects delete"), deletes(aDatabase, "branches delete")}
 	case "neon", "neonctl":
-		return []deletion{deletes(aProject, "projects delete"), deletes(aDatabase, "databases delete", "branches delete")}
+		return []deletion{
+			deletes(aProject, "projects delete"),
+			deletes(aDatabase, "databases delete", "branches delete"),
+		}
 	case "turso":
 		return []deletion{deletes(aDatabase, "db delete", "group delete")}
 	case "pscale":
 		return []deletion{deletes(aDatabase, "database delete", "db delete")}
 	case "wrangler":
-		return []deletion{deletes(aDatabase, "d1 delete", "kv namespace delete"), deletes(bucketFiles, "r2 bucket delete")}
+		return []deletion{
+			deletes(aDatabase, "d1 delete", "kv namespace delete"),
+			deletes(bucketFiles, "r2 bucket delete"),
+		}
 	case "firebase":
 		return []deletion{deletes(aDatabase, "firestore:databases:delete")}
 	case "atlas":

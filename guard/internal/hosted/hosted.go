@@ -14,19 +14,22 @@ import (
 type Loss struct {
 	// What names the data, such as "a table".
 	What string
-	// Where is the server or cluster, if the line names it. It never holds a password.
+	// Where is the server or cluster, if the line names it.
 	Where string
 }
 
-// invocation is one command, with the plan that it is part of.
+// maxLookBack bounds the search for what an earlier action has set up, such as a context.
+const maxLookBack = 256
+
+// invocation is one command, with the actions that come before it in its plan.
 type invocation struct {
 	command *plan.Command
-	planned *plan.Plan
+	before  []*plan.Action
 }
 
-// LossOf returns what one of a plan's commands would destroy, or nil.
-func LossOf(command *plan.Command, planned *plan.Plan) *Loss {
-	call := invocation{command: command, planned: planned}
+// LossOf returns what a command would destroy after some earlier actions, or nil.
+func LossOf(command *plan.Command, before []*plan.Action) *Loss {
+	call := invocation{command: command, before: before}
 	switch command.Name {
 	case "psql", "pgcli":
 		return call.psql()
@@ -58,18 +61,14 @@ func LossOf(command *plan.Command, planned *plan.Plan) *Loss {
 	return call.cloud()
 }
 
-// earlier returns the commands that come before this one in the plan, the nearest first.
-func (c invocation) earlier() (commands []*plan.Command) {
-	for _, action := range c.planned.Actions {
-		if action.Command == c.command {
-			break
-		}
-		if action.Kind == plan.Run {
-			commands = append(commands, action.Command)
+// earlier yields the programs that run before this one, the nearest first.
+func (c invocation) earlier(yield func(invocation) bool) {
+	recent := c.before[max(0, len(c.before)-maxLookBack):]
+	for i, action := range slices.Backward(recent) {
+		if action.Kind == plan.Run && !yield(invocation{command: action.Command, before: recent[:i]}) {
+			return
 		}
 	}
-	slices.Reverse(commands)
-	return commands
 }
 
 // env returns a value that the line exports to the command, or "".

@@ -64,11 +64,15 @@ func (c invocation) remoteCluster(parsed argv.Parsed) string {
 
 // chosenContext returns the context to which an earlier command of the line has switched, and that command.
 func (c invocation) chosenContext() (string, invocation) {
-	for _, command := range c.earlier() {
+	for earlier := range c.earlier {
+		command := earlier.command
+		if command.Name != "kubectl" && command.Name != "kubectx" {
+			continue
+		}
 		words := argv.Texts(command.Args)
-		usesContext := command.Name == "kubectl" && len(words) == 3 && words[0] == "config" && words[1] == "use-context"
+		usesContext := len(words) == 3 && words[0] == "config" && words[1] == "use-context"
 		if usesContext || command.Name == "kubectx" && len(words) == 1 && !strings.HasPrefix(words[0], "-") {
-			return words[len(words)-1], invocation{command: command, planned: c.planned}
+			return words[len(words)-1], earlier
 		}
 	}
 	return "", c
@@ -80,7 +84,7 @@ func isLocalCluster(name string) bool {
 	case "kind", "k3d", "minikube", "microk8s", "colima", "orbstack", "crc", "kwok":
 		return true
 	}
-	return argv.NameSays(name, "desktop", "local", "localhost")
+	return name == "admin@talos-default" || argv.NameSays(name, "desktop", "local", "localhost")
 }
 
 // containerHost returns the other machine or the cluster in which docker or kubectl runs a command, or "".

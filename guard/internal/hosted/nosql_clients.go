@@ -21,15 +21,10 @@ func (c invocation) mongo() *Loss {
 	parsed := c.parse("eval= host= port= u,username= p,password= f,file= authenticationDatabase= " +
 		"authenticationMechanism= apiVersion= tlsCAFile= tlsCertificateKeyFile=")
 	address := operand(parsed, 0)
-	at := server{host: value(parsed, "host")}
-	switch {
-	case at.host == "" && c.mayBeURL(address):
-		at = at.withURL(address)
-	case !strings.Contains(address, "://") && strings.ContainsAny(address, "/:"):
-		at = at.withAddress("mongodb://" + address)
-	default:
-		at = at.withAddress(address)
+	if !strings.Contains(address, "://") && strings.ContainsAny(address, "/:") {
+		address = "mongodb://" + address
 	}
+	at := c.withNameOrURL(server{host: value(parsed, "host")}, address)
 	// The members of a replica set are in one place.
 	at.host, _, _ = strings.Cut(at.host[strings.LastIndexByte(at.host, '/')+1:], ",")
 

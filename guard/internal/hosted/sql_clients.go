@@ -25,24 +25,23 @@ func (c invocation) psql() *Loss {
 	parsed := c.parse(postgresOptions + "c,command= d,dbname= f,file= v,set,variable= o,output= L,log-file= " +
 		"P,pset= F,field-separator= R,record-separator= T,table-attr= 1,single-transaction")
 	address := cmp.Or(value(parsed, "dbname"), operand(parsed, 0), c.env("PGDATABASE"))
-	at := server{host: c.postgresHost(parsed)}.withAddress(address)
-	if at.host == "" && c.mayBeURL(address) {
-		at.host = argv.Unknown
-	}
+	at := c.withNameOrURL(server{host: c.postgresHost(parsed)}, address)
 	return c.sqlLoss(at, dialect{}, parsed.Values("command"))
 }
 
-// mayBeURL reports whether an argument that is a database's name or its URL could be the latter.
-func (c invocation) mayBeURL(address string) bool {
-	if !strings.HasPrefix(address, argv.Unknown) {
-		return false
-	}
+// withNameOrURL applies an argument that is a database's name or its URL.
+// If its value is unknown, the names of the command's variables have to tell which.
+func (c invocation) withNameOrURL(at server, text string) server {
 	names := argv.VariablesIn(c.command.Source)
 	saysURL := func(name string) bool { return argv.NameSays(name, "url", "uri", "dsn", "conn", "connection") }
 	saysName := func(name string) bool {
 		return argv.NameSays(name, "name", "dbname", "pgdatabase") || name == "POSTGRES_DB"
 	}
-	return slices.ContainsFunc(names, saysURL) || !c.command.Origin.InContainer && !slices.ContainsFunc(names, saysName)
+	looksLikeName := at.host != "" || c.command.Origin.InContainer || slices.ContainsFunc(names, saysName)
+	if looksLikeName && !slices.ContainsFunc(names, saysURL) {
+		return at.withAddress(text)
+	}
+	return at.withURL(text)
 }
 
 func (c invocation) dropdb() *Loss {
@@ -77,10 +76,7 @@ func (c invocation) clickhouse() *Loss {
 		parsed.Operands = parsed.Operands[1:]
 	}
 	at := server{host: cmp.Or(value(parsed, "host"), c.env("CLICKHOUSE_HOST")), database: value(parsed, "database")}
-	at = at.withAddress(operand(parsed, 0))
-	if at.host == "" && c.mayBeURL(operand(parsed, 0)) {
-		at.host = argv.Unknown
-	}
+	at = c.withNameOrURL(at, operand(parsed, 0))
 	return c.sqlLoss(at, dialect{commitsOnDrop: true, likeMySQL: true}, parsed.Values("query"))
 }
 
@@ -108,5 +104,6 @@ func (c invocation) cockroach() *Loss {
 		return nil
 	}
 	at := server{host: cmp.Or(value(parsed, "host"), c.env("COCKROACH_HOST")), database: value(parsed, "database")}
-	return c.sqlLoss(at.withURL(cmp.Or(value(parsed, "url"), c.env("COCKROACH_URL"))), dialect{}, parsed.Values("execute"))
+	at = at.withURL(cmp.Or(value(parsed, "url"), c.env("COCKROACH_URL")))
+	return c.sqlLoss(at, dialect{}, parsed.Values("execute"))
 }

@@ -64,3 +64,6 @@ func (p *Plan) Add(action Action, at Point) Point {
 func (a *Action) Follows(earlier *Action) bool {
 	return a.done.has(earlier.index)
 }
+
+// Before returns the actions that come before one in the plan, whether it follows them or not.
+func (p *Plan) Before(action *Action) []*Action { return p.Actions[:action.index] }

@@ -28,7 +28,8 @@ func TestOnlyTheTeamAndTheUserSetTheLimits(t *testing.T) {
 	}
 	sum := stacked("keep_days = 3\nkeep_call_size = '1GB'", "keep_call_size = '1.5 gib'\nkeep_call_files = 50_000",
 		"keep = false\nkeep_store_size = 'lots'\noverride = 'SITE_OK'")
-	if sum.Keep != (Keep{false, 3 << 29, 50000, 2 << 30, 3 * day}) || len(sum.Notices) != 2 || sum.Override != "SITE_OK" {
+	if sum.Keep != (Keep{false, 3 << 29, 50000, 2 << 30, 3 * day}) || len(sum.Notices) != 2 ||
+		sum.Override != "SITE_OK" {
 		t.Errorf("got %+v, %v, %v", sum.Keep, sum.Notices, sum.Problems)
 	}
 	if !stacked("keep = false", "keep = true", "").Keep.Off || !stacked("keep = true", "keep = false", "").Keep.Off {

@@ -94,6 +94,10 @@ func (j *judge) plan(planned *plan.Plan) (judgement, error) {
 			err := fmt.Errorf("the command could not be judged within %v; split it up", j.timeout)
 			return judgement{verdict: passing()}, err
 		}
+		// However long a script takes, half of the time is left for the line itself.
+		if action.Command.Origin.Script != nil && time.Until(deadline) < j.timeout/2 {
+			continue
+		}
 		step := judged.forecast.Step(action, j.policies.forCommand(action.Command, start))
 		for _, rule := range inForce.of(step.Policy) {
 			j.apply(rule, step, &judged.verdict)
@@ -128,6 +132,7 @@ func (c *candidateRules) of(applies *policy.Policy) []*policy.InForce {
 func (j *judge) apply(rule *policy.InForce, step *forecast.Step, verdict *Verdict) {
 	isOverridden := rule.Tier == policy.DenyUnlessOK && step.Command.Origin.Line.SetToOne[step.Policy.Override]
 	switch {
+	case step.Command.Origin.Script != nil && !appliesInScript(rule, step.Action):
 	case rule.Tier == policy.Watch:
 		verdict.Watched = j.withHit(verdict.Watched, rule, step)
 	case isOverridden:
@@ -138,6 +143,16 @@ func (j *judge) apply(rule *policy.InForce, step *forecast.Step, verdict *Verdic
 			verdict.stop(rule, step, finding)
 		}
 	}
+}
+
+// appliesInScript reports whether a rule is held against an action of a script.
+func appliesInScript(rule *policy.InForce, action *plan.Action) bool {
+	// A script's author has chosen what it commits, and the agent can't follow the advice of these rules.
+	isAboutCommits := rule.Rule.ID == "git-add-all" || rule.Rule.ID == "git-commit-unscoped"
+	if action.Undecided || isAboutCommits && action.Command.Origin.InFile() {
+		return false
+	}
+	return !policy.InRehearsal(action.Command)
 }
 
 // withHit notes a rule that matches without stopping the call, once for each rule.

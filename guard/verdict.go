@@ -6,6 +6,7 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/rules"
 )
@@ -19,7 +20,9 @@ type Verdict struct {
 	Tier string `json:"tier"`
 	Rule string `json:"rule"`
 	// Match is the part of the line that the rule matched.
-	Match   string `json:"match,omitempty"`
+	Match string `json:"match,omitempty"`
+	// From says which script holds Match, and what runs it. It is "" for a command of the line itself.
+	From    string `json:"from,omitempty"`
 	Reason  string `json:"reason,omitempty"`
 	Instead string `json:"instead,omitempty"`
 	// Files are the absolute paths at risk, where the rule knows them. At most 100 are listed.
@@ -61,6 +64,7 @@ func (v *Verdict) stop(rule *policy.InForce, step *forecast.Step, finding *rules
 	v.Tier = rule.Tier.String()
 	v.Rule = rule.Rule.ID
 	v.Match = excerpt(step.Command.Source)
+	v.From = scriptOf(step.Command, step.World.Session().Dir)
 	v.Reason = finding.Reason
 	v.Instead = finding.Instead
 	v.Files = finding.Files[:min(len(finding.Files), maxFilesAtRisk)]
@@ -80,6 +84,24 @@ func (v *Verdict) dropCommandLine() {
 	}
 }
 
+// scriptOf names the script that holds a command, as seen from dir, and the command of the line that runs it.
+func scriptOf(command *plan.Command, dir string) string {
+	scripts := command.Origin.Scripts()
+	if len(scripts) == 0 {
+		return ""
+	}
+	place := scripts[0].Title
+	file := strings.TrimPrefix(scripts[0].File, dir+"/")
+	switch {
+	case place == "":
+		place = "the script " + file
+	case file != "":
+		place += " in " + file
+	}
+	runBy, _, _ := strings.Cut(scripts[len(scripts)-1].RunBy.Source, "\n")
+	return fmt.Sprintf("%s, run by `%s`", excerpt(place), excerpt(runBy))
+}
+
 // message is what the agent reads, and the person too when they are asked.
 func (v Verdict) message(canAsk bool) string {
 	opening := "guard stopped"
@@ -95,7 +117,11 @@ func (v Verdict) message(canAsk bool) string {
 	case tier == policy.Ask:
 		closing = "This is the person's decision: ask them to run the command themselves."
 	}
-	lines := []string{fmt.Sprintf("%s `%s` (rule %s). %s", opening, v.Match, v.Rule, v.Reason)}
+	command := "`" + v.Match + "`"
+	if v.From != "" {
+		command += " from " + v.From
+	}
+	lines := []string{fmt.Sprintf("%s %s (rule %s). %s", opening, command, v.Rule, v.Reason)}
 	if v.Instead != "" {
 		lines = append(lines, "Instead: "+v.Instead)
 	}

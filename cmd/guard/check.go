@@ -85,6 +85,9 @@ func printVerdict(verdict guard.Verdict) {
 	if verdict.Stops() {
 		fmt.Println(red.paint(verdict.Tier), plain(verdict.Rule))
 		details.add("matched", verdict.Match)
+		if verdict.From != "" {
+			details.add("from", verdict.From)
+		}
 		details.add("why", strings.Join(strings.Fields(verdict.Reason), " "))
 	} else {
 		fmt.Println(green.paint(verdict.Tier))

@@ -14,6 +14,7 @@ import (
 func (r *Reader) andOr(last *syntax.BinaryCmd, at planner.State, streams plan.Streams) planner.Result {
 	links := chain(last)
 	result := r.tested(func() planner.Result { return r.statement(links[0].X, at, streams) })
+	output := argv.Unknown
 	for _, link := range links {
 		start := result.OK
 		if link.Op == syntax.OrStmt {
@@ -26,13 +27,17 @@ func (r *Reader) andOr(last *syntax.BinaryCmd, at planner.State, streams plan.St
 		} else {
 			right = r.tested(read)
 		}
+		// A script finds its own folder with `cd … && pwd`.
+		if len(links) == 1 && link.Op == syntax.AndStmt && isCallOf(link.X.Cmd, "cd") && isCallOf(link.Y.Cmd, "pwd") {
+			output = right.Output
+		}
 		if link.Op == syntax.OrStmt {
 			result = planner.Result{OK: planner.Expected(result.OK, right.OK), Failed: right.Failed}
 		} else {
 			result = planner.Result{OK: right.OK, Failed: planner.Either(right.Failed, result.Failed)}
 		}
 	}
-	result.Output = argv.Unknown
+	result.Output = output
 	return result
 }
 
@@ -46,31 +51,50 @@ func (r *Reader) ifClause(clause *syntax.IfClause, at planner.State, streams pla
 		return r.list(clause.Then, at, streams)
 	}
 	condition := r.tested(func() planner.Result { return r.list(clause.Cond, at, streams) }).AsCondition()
-	then := r.list(clause.Then, condition.OK.Unsure(), streams)
+	if !condition.IsDecided() {
+		condition.OK = condition.OK.Unsure()
+	}
+	then := r.list(clause.Then, condition.OK, streams)
 	if clause.Else == nil {
 		return then.Or(planner.Succeeds(condition.Failed))
 	}
-	return then.Or(r.ifClause(clause.Else, condition.Failed.Unsure(), streams))
+	if !condition.IsDecided() {
+		condition.Failed = condition.Failed.Unsure()
+	}
+	return then.Or(r.ifClause(clause.Else, condition.Failed, streams))
 }
 
 func (r *Reader) caseClause(clause *syntax.CaseClause, at planner.State, streams plan.Streams) planner.Result {
 	expanding := r.expansion(at)
-	expanding.join(clause.Word)
-	at = expanding.at
+	word := expanding.join(clause.Word)
 
-	// No pattern may match, which is a success.
-	result := planner.Succeeds(at)
-	start := at
+	// unmatched is the state in which the next pattern is tried, and falling the one after a branch that ends in `;&`.
+	unmatched := expanding.at
+	never := planner.Succeeds(unmatched).Failed
+	falling := never
+	result := planner.Succeeds(never)
 	for _, item := range clause.Items {
-		branch := r.list(item.Stmts, start.Unsure(), streams)
-		result = result.Or(branch)
-		start = at
-		if item.Op != syntax.Break {
-			// After `;&` the next branch runs as well.
-			start = planner.Either(at, branch.Next(at))
+		matched := no
+		for _, pattern := range item.Patterns {
+			matched = max(matched, matches(r.expansion(unmatched.Unsure()).join(pattern), word))
+		}
+		tried := matched.result(unmatched)
+		start := planner.Either(tried.OK, falling)
+		branch := r.list(item.Stmts, start, streams)
+		unmatched, falling = tried.Failed, never
+		switch item.Op {
+		case syntax.Break:
+		case syntax.Fallthrough:
+			falling = branch.Next(start)
+		default:
+			unmatched = planner.Either(unmatched, branch.Next(start))
+		}
+		if item.Op != syntax.Fallthrough || item == clause.Items[len(clause.Items)-1] {
+			result = result.Or(branch)
 		}
 	}
-	return result
+	// If no pattern matches, that is a success.
+	return result.Or(planner.Succeeds(unmatched))
 }
 
 func (r *Reader) whileLoop(clause *syntax.WhileClause, at planner.State, streams plan.Streams) planner.Result {
@@ -82,7 +106,20 @@ func (r *Reader) whileLoop(clause *syntax.WhileClause, at planner.State, streams
 		return result
 	}
 	body := func(from planner.State) planner.Result { return r.list(clause.Do, from, streams) }
+	if len(clause.Cond) == 1 && isTest(clause.Cond[0].Cmd) {
+		return r.planner.WhileDecided(at, condition, body)
+	}
 	return r.planner.While(at, condition, body)
+}
+
+func isTest(command syntax.Command) bool {
+	_, isClause := command.(*syntax.TestClause)
+	return isClause || isCallOf(command, "[") || isCallOf(command, "test")
+}
+
+func isCallOf(command syntax.Command, name string) bool {
+	call, isCall := command.(*syntax.CallExpr)
+	return isCall && len(call.Args) > 0 && call.Args[0].Lit() == name
 }
 
 func (r *Reader) forLoop(clause *syntax.ForClause, at planner.State, streams plan.Streams) planner.Result {

@@ -45,7 +45,17 @@ func (r *Reader) builtin(command *plan.Command, at planner.State) (planner.Resul
 	case "unset":
 		return planner.Succeeds(r.unset(args, at)), true
 	case "shift":
-		return planner.MayFail(at, shifted(args, at)), true
+		return shift(args, at), true
+	case "true", "false", ":":
+		return answerOf(command.Name != "false").result(at), true
+	case "test":
+		return testOfWords(args).result(at), true
+	case "[":
+		return testOfWords(args[:max(0, len(args)-1)]).result(at), true
+	case "source", ".":
+		return r.planner.Source(command, at, func(script string, start planner.State) planner.Result {
+			return r.script(script, start, command.Streams)
+		})
 	case "set":
 		return planner.Succeeds(r.set(args, at)), true
 	}
@@ -130,19 +140,22 @@ func (r *Reader) unset(args []argv.Word, at planner.State) planner.State {
 	return at
 }
 
-func shifted(args []argv.Word, at planner.State) planner.State {
+func shift(args []argv.Word, at planner.State) planner.Result {
 	count := 1
 	if len(args) > 0 {
 		count, _ = strconv.Atoi(args[0].Text)
 	}
 	current := at.Variables.Elements(planner.Arguments)
+	shifted := at
 	switch {
-	case count < 1 || !argv.AllKnown(current[:min(count, len(current))]):
-		at.Variables = at.Variables.Forget(planner.Arguments)
-	case count <= len(current):
-		at.Variables = at.Variables.Set(planner.Arguments, current[count:]...)
+	case count < 1 || !isCountable(current[:min(count, len(current))]):
+		shifted.Variables = at.Variables.Forget(planner.Arguments)
+		return planner.MayFail(at, shifted)
+	case count > len(current):
+		return no.result(at)
 	}
-	return at
+	shifted.Variables = at.Variables.Set(planner.Arguments, current[count:]...)
+	return planner.Succeeds(shifted)
 }
 
 func (r *Reader) set(args []argv.Word, at planner.State) planner.State {

@@ -95,6 +95,8 @@ func (r *Reader) statement(statement *syntax.Stmt, at planner.State, streams pla
 		return planner.Asks(at)
 	}
 	switch {
+	case at.IsSkipped():
+		return planner.Succeeds(at)
 	case statement.Background || statement.Coprocess:
 		r.planner.Subshell(at, func() planner.Result { return r.redirected(statement, at, streams) })
 		// Nothing waits for it, so its work is not done when the next statement starts.
@@ -143,13 +145,17 @@ func (r *Reader) command(statement *syntax.Stmt, at planner.State, streams plan.
 		return r.define(command, at, streams)
 	case *syntax.DeclClause:
 		return r.declare(command, at)
+	case *syntax.TestClause:
+		expanding := r.expansion(at)
+		answered := expanding.test(command.X)
+		return answered.result(expanding.at)
 	case *syntax.TimeClause:
 		return r.statement(command.Stmt, at, streams)
 	case *syntax.CoprocClause:
 		r.planner.Subshell(at, func() planner.Result { return r.statement(command.Stmt, at, streams) })
 		return planner.Succeeds(at)
 	}
-	// What is left, such as [[ … ]] and (( … )), asks a question.
+	// What is left, such as (( … )), asks a question.
 	expanding := r.expansion(at)
 	expanding.substitutionsIn(statement.Cmd)
 	return planner.Asks(expanding.at)

@@ -33,6 +33,8 @@ type Launch struct {
 type Script struct {
 	Language plan.Language
 	Source   string
+	// Path is $0, for a script in a file.
+	Path string
 	// Args are $1 and onward.
 	Args []argv.Word
 	// ExitsOnError is set by `sh -e`.
@@ -55,6 +57,10 @@ func Of(command *plan.Command, disk world.World) []Launch {
 		return sshLaunches(command)
 	case "xargs":
 		return xargsLaunches(command)
+	case "run-s", "run-p", "npm-run-all":
+		return runAllLaunches(command, disk)
+	case "concurrently":
+		return concurrentLaunches(command, disk)
 	case "find":
 		return findLaunches(command)
 	}

@@ -48,7 +48,7 @@ type Command struct {
 
 	// Source is the command as written, with its wrappers.
 	Source string
-	// Via is the wrapper, runner or interpreter that starts it.
+	// Via is the wrapper, runner, interpreter or script that starts it.
 	Via    *Command
 	Origin *Origin
 }
@@ -79,6 +79,8 @@ type Streams struct {
 type Origin struct {
 	// Line is the command line that the agent sent. Some agents send several in one call.
 	Line *Line
+	// Script is the script that it is written in, or nil for a command of the line itself.
+	Script *Script
 	// InContainer is set when it runs among other files than this machine's.
 	InContainer bool
 	// Host is the machine that ssh runs it on, as written. It is "" for this machine.

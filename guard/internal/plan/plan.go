@@ -32,6 +32,8 @@ type Action struct {
 	// Files is empty for a Run.
 	Files Files
 	When  When
+	// Undecided is set inside a script, for an action that does not run just because all before it succeeds.
+	Undecided bool
 
 	index int
 	// done holds the earlier actions that have done their work when this one starts.

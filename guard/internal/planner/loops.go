@@ -78,6 +78,32 @@ func (p *Planner) While(at State, condition, body func(State) Result) Result {
 	})
 }
 
+// WhileDecided follows a loop round by round for as long as its condition is decided, as in a script
+// that shifts through its arguments. The rest is a loop of unknown length.
+func (p *Planner) WhileDecided(at State, condition, body func(State) Result) Result {
+	return p.Catch(Break, func() Result {
+		last := Succeeds(at)
+		for round := 0; round < maxIterations && p.MayRepeat(); round++ {
+			tested := condition(at)
+			if !tested.IsDecided() {
+				break
+			}
+			if tested.OK.Point.Unreachable {
+				return last
+			}
+			last = p.repeated(round > 0, func() Result {
+				return p.Catch(Continue, func() Result { return body(tested.OK) })
+			})
+			before := at
+			at = last.Next(at)
+			if knowsTheSame(before, at) {
+				break
+			}
+		}
+		return p.While(at, condition, body)
+	})
+}
+
 // repeated counts the work of a body against the budget for repeated work, if it is a repetition.
 func (p *Planner) repeated(isRepetition bool, body func() Result) Result {
 	work, repeatedWork := p.work, p.repeatedWork

@@ -6,6 +6,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 
 	"guard/guard/internal/launch"
@@ -51,7 +52,8 @@ type Planner struct {
 	// diskMayDiffer is set once the plan has a program that could make a folder.
 	diskMayDiffer bool
 	// links maps the symbolic links that the plan makes to their targets.
-	links map[string]string
+	links   map[string]string
+	scripts scripts
 }
 
 // Err returns the limit that the input has passed, or nil.
@@ -93,14 +95,25 @@ func (p *Planner) SpendRepeated(work int) { p.repeatedWork += work }
 
 // Add appends an action to the plan, and returns the state in which it has done its work.
 func (p *Planner) Add(action plan.Action, at State) State {
-	action.When = at.Point.When
-	for i := range p.jumps {
-		action.When = max(action.When, p.jumps[i].doubt)
-	}
-	if at.Point.Unreachable {
-		action.When = plan.Maybe
+	action.When = p.when(at)
+	if script := at.Origin.Script; script != nil {
+		action.Undecided = action.When > plan.AfterSuccess
+		action.When = max(action.When, p.scripts.lineWhen)
+		action.Command.Via = cmp.Or(action.Command.Via, script.RunBy)
 	}
 	at.Point = p.Plan.Add(action, at.Point)
 	at.previous = nil
 	return at
+}
+
+// when returns what has to happen for an action to run in a state.
+func (p *Planner) when(at State) plan.When {
+	if at.Point.Unreachable {
+		return plan.Maybe
+	}
+	when := at.Point.When
+	for _, pending := range p.jumps {
+		when = max(when, pending.doubt)
+	}
+	return when
 }

@@ -45,7 +45,8 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 		}
 	}
 
-	launches := launch.Of(command, p.World)
+	files := filesSoFar{World: p.World, planner: p}
+	launches := launch.Of(command, files)
 	if at.Origin.IsLocal() && (len(launches) == 0 || !launches[0].OnlyWraps) {
 		p.noteDiskChanges(command)
 	}
@@ -58,6 +59,11 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 	}
 	result.Output = programs.Output(command, p.World)
 
+	if len(launches) == 0 {
+		if steps := launch.Inside(command, files); len(steps) > 0 {
+			return p.runSteps(steps, command, started)
+		}
+	}
 	for i, inner := range launches {
 		from := started
 		if i > 0 {
@@ -105,10 +111,15 @@ func (p *Planner) start(inner launch.Launch, parent *plan.Command, at State, bui
 			return p.Run(inner.Command, child, nil)
 		}
 		streams := parent.Streams
-		if inner.Script.Source == streams.Stdin {
+		// The input may have been the script itself, or the inline code that starts it.
+		fromInlineCode := at.Origin.Script != nil && at.Origin.Script.File == ""
+		if inner.Script.Source == streams.Stdin || fromInlineCode {
 			streams.Stdin = argv.Unknown
 		}
 		child.Variables = child.Variables.Set(Arguments, inner.Script.Args...)
+		if file := (argv.Word{Text: inner.Script.Path}); file.Text != "" {
+			child.Variables = child.Variables.Set(scriptPath, file).Set(sourcePath, file)
+		}
 		if inner.Script.ExitsOnError {
 			child = p.ExitOnError(child)
 		}

@@ -56,6 +56,9 @@ func (r Result) Negated() Result {
 	return r
 }
 
+// IsDecided reports whether only one of the two ends can be reached.
+func (r Result) IsDecided() bool { return r.OK.Point.Unreachable != r.Failed.Point.Unreachable }
+
 // AsCondition makes both outcomes equally likely, as they are for the condition of an `if`.
 func (r Result) AsCondition() Result {
 	failures := min(r.OK.Point.Failures, r.Failed.Point.Failures)

@@ -19,7 +19,12 @@ const (
 	// Arguments holds $1 and onward.
 	Arguments = "@"
 	dirStack  = "-dirs"
+	// scriptPath is $0.
+	scriptPath = "0"
 )
+
+// sourcePath is the variable in which bash names the file that it is reading.
+const sourcePath = "BASH_SOURCE"
 
 // Variables are those that the line sets. One that is absent comes from the agent's environment, and is unknown.
 // The list is sorted by name and never changed in place, so that states can share it.
@@ -150,9 +155,9 @@ func (e *variable) equal(other *variable) bool {
 	return e == other || e.name == other.name && e.exported == other.exported && slices.Equal(e.value, other.value)
 }
 
-// Assign returns the state after an assignment that is written on the line.
+// Assign returns the state after an assignment. Only one that is written on the line can be the override.
 func (s State) Assign(name, value string) State {
-	if value == "1" {
+	if value == "1" && !s.Origin.InFile() {
 		s.Origin.Line.SetToOne[name] = true
 	}
 	if len(value) > maxValue {

@@ -71,6 +71,10 @@ func (p *Policy) Exempts(rule InForce, command *plan.Command) bool {
 		}
 		// The exemption may name the command itself, or a wrapper or runner that starts it.
 		for named := command; named != nil; named = named.Via {
+			// That a script's name only looks like a deployment says nothing of what it does to files.
+			if exemption.Layer.IsShipped() && len(rule.Rule.Commands) == 0 && named.Origin.Script != command.Origin.Script {
+				break
+			}
 			if exemption.Rule.describes(named, exemption.Layer.Dir) {
 				return true
 			}

@@ -31,6 +31,17 @@ func AsksForRehearsal(command *plan.Command) bool {
 	return isDry || asksForHelp(command.Args)
 }
 
+// InRehearsal reports whether a command is in a script that was asked for help or a dry run.
+func InRehearsal(command *plan.Command) bool {
+	return slices.ContainsFunc(command.Origin.Scripts(), func(script *plan.Script) bool {
+		isDry, isGiven := dryRunFlag(script.RunBy.Args)
+		if !isGiven {
+			isDry = isSwitchedOn(dryRunValue(script.RunBy))
+		}
+		return script.File != "" && (isDry || asksForHelp(script.RunBy.Args))
+	})
+}
+
 func isHelpFlag(name string) bool { return name == "--help" || name == "-help" }
 
 func isDryRunFlag(name string) bool {

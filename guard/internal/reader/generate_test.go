@@ -70,8 +70,20 @@ func (g *generator) simple() string {
 		}
 	case 8:
 		return g.jump()
+	case 9, 10:
+		return g.test()
 	}
 	return g.program()
+}
+
+func (g *generator) test() string {
+	value := g.pick(`"$a"`, `"$b"`, `"$c"`, `"$1"`, `"${1:-plain}"`, "$c")
+	comparison := value + g.pick(" = ", " != ") + g.pick("plain", `""`, "a.txt", `"$b"`)
+	return g.pick(
+		"[ "+comparison+" ]", "test ! "+comparison, "[ "+g.pick("-z ", "-n ", "")+value+" ]", "[ $# -gt 1 ]", "true", "false",
+		"[[ "+comparison+g.pick(" && ", " || ")+"-z "+value+" ]]", "[[ "+value+" == "+g.pick("p*", `"p*"`, "?.txt")+" ]]",
+		"[[ -n $c && $a == x || ! -z $b ]]", "[[ ! -n $c && $a == x ]]", "[[ -z $a && ! $b && ( $c ) || -n $a ]]",
+	)
 }
 
 func (g *generator) jump() string {
@@ -133,6 +145,12 @@ func (g *generator) statement(depth int) string {
 		return "eval '" + strings.ReplaceAll(g.list(0), "'", `'\''`) + "'"
 	case 10:
 		return fmt.Sprintf("{ %s; if [ $? %s 0 ]; then %s; fi; }", g.program(), g.pick("-eq", "-ne"), g.list(depth))
+	case 12:
+		return fmt.Sprintf("if %s; then %s; else %s; fi", g.test(), g.list(depth), g.list(0))
+	case 13:
+		return fmt.Sprintf(`case $1 in ""|x) %s %s [!p]*) %s ;; esac`, g.list(0), g.pick(";;", ";&", ";;&"), g.list(0))
+	case 14:
+		return fmt.Sprintf("while [ $# -gt 0 ]; do %s; shift; done", g.program())
 	case 11:
 		return g.variable() + "=$(" + g.program() + ")"
 	}

@@ -73,7 +73,7 @@ func (r *reader) peek(distance int) token {
 
 // accept steps over a word or sign, if that is next.
 func (r *reader) accept(text string) bool {
-	found := r.peek(0).is(text)
+	found := r.position < len(r.tokens) && r.peek(0).is(text)
 	if found {
 		r.position++
 	}

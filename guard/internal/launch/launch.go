@@ -67,6 +67,9 @@ func Of(command *plan.Command, disk world.World) []Launch {
 	if wrapper, found := wrapperFor(command.Name); found {
 		return wrapper.launches(command)
 	}
+	if _, code := inlineCode(command); code != "" && code != argv.Unknown {
+		return nil
+	}
 	return runnerLaunches(command)
 }
 

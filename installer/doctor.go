@@ -11,6 +11,7 @@ import (
 	"guard/installer/internal/agents"
 	"guard/installer/internal/doctor"
 	"guard/installer/internal/setup"
+	"guard/internal/copies"
 )
 
 // liveTimeout is for a busy machine. An idle one needs about a quarter of it.
@@ -37,6 +38,8 @@ func (s Scope) Doctor(ctx context.Context, options DoctorOptions) Report {
 		Dir:     options.Dir,
 		Binary:  s.Binary(),
 	}
+	store := copies.Store{Dir: copies.Dir(s.Workstation.Home)}
+	report.Copies = Copies{Dir: store.Dir, Bytes: store.Size()}
 	subjects := s.subjects(options.Dir, report.Binary.Path)
 	var examining sync.WaitGroup
 	examining.Go(func() { report.Agents = s.examineAll(ctx, subjects, options) })

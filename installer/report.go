@@ -34,6 +34,14 @@ type Report struct {
 	// Findings are about the machine as a whole, and OtherProjects about repositories that switch the hook off.
 	Findings      []Finding `json:"findings"`
 	OtherProjects []Finding `json:"other_projects"`
+	Copies        Copies    `json:"copies"`
+}
+
+// Copies is the store that `guard undo` restores from.
+type Copies struct {
+	Dir string `json:"dir"`
+	// Bytes is about how much of the disk it takes.
+	Bytes int64 `json:"bytes"`
 }
 
 // AgentReport is the four kinds of evidence for one profile of one agent.

@@ -171,6 +171,7 @@ func install(local installer.Scope, options installOptions) error {
 	joinErr := join(local, options)
 	scheduleErr := schedule(local, options)
 	enrollErr := enroll(local, options)
+	mentionUndo()
 	dir := filepath.Dir(binary.Path)
 	if !slices.Contains(filepath.SplitList(local.Workstation.Getenv("PATH")), dir) {
 		fmt.Printf("The hooks don't need it, but to run guard by name, add %s to your PATH.\n",

@@ -11,13 +11,17 @@ import (
 
 func uninstallCommand(here guard.Workstation) *cobra.Command {
 	local := installerFor(here)
+	var purge bool
 	command := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Take guard out of every agent's settings, then remove the binary",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return uninstall(*local) },
+		RunE: func(*cobra.Command, []string) error {
+			return joinFailures(uninstall(*local), settleCopies(*local, purge))
+		},
 	}
 	systemFlag(command, local)
+	command.Flags().BoolVar(&purge, "purge", false, "also delete your copies, from which guard undo restores")
 	return command
 }
 

@@ -32,7 +32,7 @@ type Request struct {
 // GitFile is a file whose content the repository at Root holds, and will still hold after the call.
 type GitFile struct {
 	Path, Root, Blob string
-	Mode             fs.FileMode
+	Mode             fs.FileMode // as git has it. What is kept is the mode on the disk.
 }
 
 // NotKeptError says what has no copy. The rest of the request was kept.
@@ -220,13 +220,14 @@ func (k *keeper) keepGitFile(file GitFile) error {
 	if k.seen[file.Path] {
 		return nil
 	}
-	// Git holds neither a database's journal, nor a link in a form that every system can restore.
-	if k.isDatabase(file.Path) || !file.Mode.IsRegular() {
+	// Git holds no database's journal, and of a mode only one bit.
+	info, err := os.Lstat(file.Path)
+	if err != nil || !info.Mode().IsRegular() || k.isDatabase(file.Path) {
 		return k.keepPath(file.Path)
 	}
 	k.seen[file.Path] = true
 	k.record.Entries = append(k.record.Entries, Entry{
-		Path: Name(file.Path), Kind: File, Mode: file.Mode & PermissionBits,
+		Path: Name(file.Path), Kind: File, Mode: info.Mode() & PermissionBits,
 		GitRoot: Name(filepath.ToSlash(file.Root)), GitBlob: file.Blob,
 	})
 	return nil

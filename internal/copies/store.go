@@ -93,6 +93,20 @@ func (s Store) create() error {
 	return errors.Join(os.Chmod(s.Dir, 0o700), os.WriteFile(tag, []byte(cacheTag), 0o600))
 }
 
+// Exists reports whether anything was ever kept.
+func (s Store) Exists() bool {
+	_, err := os.Lstat(s.Dir)
+	return err == nil
+}
+
+// Purge deletes the store. If its folder is a link, the copies behind the link go too.
+func (s Store) Purge() error {
+	if s.Dir == "" {
+		return errNoHome
+	}
+	return errors.Join(os.RemoveAll(s.path()), os.RemoveAll(s.Dir))
+}
+
 // Hold keeps sweeps away until release is called. Any number of processes can hold the store at once.
 func (s Store) Hold(deadline time.Time) (release func(), err error) {
 	if err := s.create(); err != nil {

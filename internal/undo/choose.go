@@ -101,7 +101,7 @@ func (h *History) latestLoss(records []copies.Record, t target, verify func(*Los
 		if record.Snapshot {
 			dropOrdinaryUse(&loss, plan)
 		}
-		if isOrdinaryEdit(loss) {
+		if h.isOrdinaryEdit(loss) {
 			edits = append(edits, loss)
 			continue
 		}
@@ -137,15 +137,6 @@ func dropOrdinaryUse(loss *Loss, plan *Plan) {
 	}
 	loss.Problems = slices.DeleteFunc(loss.Problems, func(problem Problem) bool { return exists(problem.Name) })
 	loss.Steps = slices.DeleteFunc(loss.Steps, func(step Step) bool { return isEmptyDatabase(step.Entry) })
-}
-
-func isOrdinaryEdit(loss Loss) bool {
-	return loss.Record.Call.Edit && !loss.IsEmpty() && !slices.ContainsFunc(loss.Steps, Step.isGone)
-}
-
-// isGone reports whether the path is missing, or a file that has lost all its content.
-func (s Step) isGone() bool {
-	return s.Present == nil || s.Present.Mode().IsRegular() && s.Present.Size() == 0
 }
 
 // withFolders adds the missing folders above a loss's paths, so that they come back with their modes.

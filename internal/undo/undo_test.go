@@ -65,6 +65,14 @@ func TestTheDefaultIsTheLatestLoss(t *testing.T) {
 	s.want("cat notes code; "+rows, "1 1 2")
 }
 
+func TestARewriteThatLosesNoLineHidesNoLoss(t *testing.T) {
+	s := newScene(t, "echo 1 >notes; echo 1 >code")
+	s.call("rm notes", "notes")
+	s.call("printf '0\\n1\\n' >code", "code")
+	s.undo()
+	s.want("cat notes code", "1 0 1")
+}
+
 func TestAnotherProjectsLossIsReachedOnlyByName(t *testing.T) {
 	s := newScene(t, "echo 1 >notes; git init -q nested")
 	s.call("rm notes", "notes")
@@ -197,16 +205,16 @@ func TestAMissingOrEmptyDatabaseComesBackFromASnapshot(t *testing.T) {
 }
 
 func TestFilesInGitAreCheckedAndRestored(t *testing.T) {
-	s := newScene(t, "echo 1 >a; echo 2 >b; git add .; git commit -qm one")
+	s := newScene(t, "echo 1 >a; echo 2 >b; git add .; git commit -qm one; chmod 600 b; touch gone")
 	inGit := func(name, blob string) copies.GitFile {
 		return copies.GitFile{Path: s.project + "/" + name, Root: s.project, Blob: blob, Mode: fs.FileMode(0o644)}
 	}
 	files := []copies.GitFile{
 		inGit("a", s.sh("git rev-parse :a")), inGit("gone", strings.Repeat("1", 40)), inGit("b", s.sh("git rev-parse :b")),
 	}
-	s.callWith(copies.Request{InGit: files}, "rm a; echo 3 >b")
+	s.callWith(copies.Request{InGit: files}, "rm a gone; echo 3 >b")
 	s.wantProblems(s.undo(), errNotInGit)
-	s.want("cat *", "1 2")
+	s.want("cat *; find b -perm 600", "1 2 b")
 }
 
 func TestStashesAndBranchesOutliveGarbageCollection(t *testing.T) {

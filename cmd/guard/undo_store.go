@@ -1,0 +1,36 @@
+package main
+
+import (
+	"fmt"
+
+	"guard/installer"
+	"guard/internal/copies"
+)
+
+// mentionUndo is part of install's output. The path is the same for every user of an install with --system.
+func mentionUndo() {
+	fmt.Println("If an agent deletes or overwrites something, `guard undo` brings it back. " +
+		"The copies are in ~/.local/state/guard-copies, and can hold deleted secrets.")
+}
+
+// settleCopies ends an uninstall: it deletes the person's copies, or says where they stay.
+func settleCopies(local installer.Scope, purge bool) error {
+	store := copies.Store{Dir: copies.Dir(local.Workstation.Home)}
+	if purge && local.System {
+		fmt.Println("Other people's copies were not touched: each can run `guard uninstall --purge`.")
+	}
+	if !store.Exists() {
+		return nil
+	}
+	where := plain(shown(local, store.Dir))
+	if !purge {
+		fmt.Printf("The copies for `guard undo` stay in %s (%s), and can hold deleted secrets. "+
+			"Delete that folder, or run `guard uninstall --purge`.\n", where, sizeText(store.Size()))
+		return nil
+	}
+	if err := store.Purge(); err != nil {
+		return prefixed("the copies could not all be deleted", err)
+	}
+	fmt.Printf("Deleted the copies in %s.\n", where)
+	return nil
+}

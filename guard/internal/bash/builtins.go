@@ -34,7 +34,9 @@ func (r *Reader) builtin(command *plan.Command, at planner.State) (planner.Resul
 	case "trap":
 		r.trap(operandsOf(args), at)
 		return planner.Succeeds(at), true
-	case "read", "mapfile", "readarray", "getopts":
+	case "getopts":
+		return hasOptions(args, at).result(readInto(command, at)), true
+	case "read", "mapfile", "readarray":
 		return planner.Asks(readInto(command, at)), true
 	case "printf":
 		if len(args) < 2 || args[0].Text != "-v" {
@@ -112,6 +114,15 @@ func (r *Reader) trap(operands []argv.Word, at planner.State) {
 	r.planner.Subshell(at, func() planner.Result {
 		return r.script(operands[0].Text, later, plan.Streams{Stdin: argv.Unknown})
 	})
+}
+
+// hasOptions answers getopts, which finds nothing when the script's first argument is no option.
+func hasOptions(args []argv.Word, at planner.State) answer {
+	given := at.Variables.Elements(planner.Arguments)
+	if len(args) == 2 && (len(given) == 0 || isLiteral(given[0]) && !strings.HasPrefix(given[0].Text, "-")) {
+		return no
+	}
+	return undecided
 }
 
 // readInto makes the variables unknown that a command fills from its input.

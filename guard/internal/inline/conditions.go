@@ -1,9 +1,6 @@
 package inline
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // markPython marks the tokens that are under a condition, in a loop or in a function. Blocks go by indentation.
 func markPython(tokens []token, code string) {
@@ -20,8 +17,7 @@ func markPython(tokens []token, code string) {
 		if len(line) == 0 {
 			continue
 		}
-		start := line[0].start
-		indent := start - strings.LastIndexByte(code[:start], '\n') - 1
+		indent := indentOf(code, line[0])
 		if indent <= unsureIndent {
 			unsureIndent = none
 		}
@@ -66,8 +62,8 @@ func markJavaScript(tokens []token) {
 	for i := range tokens {
 		current := &tokens[i]
 		isMethod := i > 0 && current.is("{") && tokens[i-1].is(")")
-		startsDoubt := isMethod || current.is("if", "else", "for", "while", "do", "switch", "catch", "function", "class",
-			"=>", "?", "&&", "||")
+		startsDoubt := isMethod || current.is("=>", "?", "&&", "||") ||
+			current.is("if", "else", "for", "while", "do", "switch", "catch", "function", "class")
 		if unsureDepth == none && startsDoubt {
 			unsureDepth = depth
 			inHead = current.is("if", "for", "while")

@@ -32,6 +32,8 @@ type value struct {
 	items []value
 	// keys holds keyword arguments, or the properties of an object.
 	keys map[string]value
+	// unsure is set for a variable that is assigned under a condition. Code that surely runs can't rely on it.
+	unsure bool
 }
 
 func unknown() value { return value{text: argv.Unknown} }
@@ -145,10 +147,14 @@ func (r *reader) lookUp(name string) value {
 	if name == "os.environ.HOME" || name == "process.env.HOME" {
 		return value{text: r.home}
 	}
-	if assigned, found := r.variables[name]; found {
-		return assigned
+	assigned, found := r.variables[name]
+	switch {
+	case !found:
+		return textOf(named, name)
+	case assigned.unsure && !r.peek(-1).unsure:
+		return unknown()
 	}
-	return textOf(named, name)
+	return assigned
 }
 
 func (r *reader) atom() value {

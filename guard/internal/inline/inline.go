@@ -41,6 +41,7 @@ type reader struct {
 	tokens    []token
 	position  int
 	depth     int
+	reread    int
 	variables map[string]value
 	dir, home string
 	// mayHaveEnded is set after an exit that is no error.
@@ -87,15 +88,17 @@ func (r *reader) statement() {
 	switch {
 	case r.language == Python && current.is("import", "from"):
 		r.imports()
+	case r.language == Python && current.is("for") && r.peek(-1).is("\n") && r.peek(2).is("in"):
+		r.forLoop()
 	case current.kind == word && r.peek(1).is("="):
 		r.position += 2
 		assigned := r.expression()
-		if current.unsure || !startsStatement || !r.peek(0).is("\n", ";", ",") {
+		if !startsStatement || !r.peek(0).is("\n", ";", ",") {
 			assigned = unknown()
 		}
+		assigned.unsure = current.unsure
 		r.variables[current.text] = assigned
-	case current.kind == word && (r.peek(1).is("+=", "/=", "in", "of") || r.peek(-1).is("as", "def", "function", "for")),
-		current.kind == word && r.language == Python && startsStatement && r.peek(1).is(","):
+	case current.kind == word && r.isRebound(startsStatement):
 		r.variables[current.text] = unknown()
 		r.position++
 	default:
@@ -103,6 +106,12 @@ func (r *reader) statement() {
 		r.expression()
 		r.position = max(r.position, before+1)
 	}
+}
+
+// isRebound reports whether the current word gets a value in some other way than `name = value`.
+func (r *reader) isRebound(startsStatement bool) bool {
+	startsTuple := r.language == Python && startsStatement && r.peek(1).is(",")
+	return startsTuple || r.peek(1).is("+=", "/=", "in", "of") || r.peek(-1).is("as", "def", "function", "for")
 }
 
 // imports notes what Python's `import a as b` and `from a import b as c` call things.

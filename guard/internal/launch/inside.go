@@ -37,6 +37,8 @@ func Inside(command *plan.Command, disk world.World) []Step {
 	switch command.Name {
 	case plan.PackageScript:
 		return packageSteps(command, disk)
+	case "npm":
+		return versionSteps(command, disk)
 	case plan.MakeTarget:
 		return makeSteps(command, command.Via, command.Args[0].Text, disk)
 	case "make", "gmake":

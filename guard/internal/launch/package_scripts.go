@@ -49,6 +49,20 @@ func packageSteps(command *plan.Command, disk world.World) []Step {
 	return steps
 }
 
+// versionSteps follows `npm version patch`, whose hooks are where many packages publish.
+func versionSteps(command *plan.Command, disk world.World) []Step {
+	syntax := managerSyntax(command.Name)
+	syntax.Leading = false
+	parsed := syntax.Parse(command.Args)
+	setsVersion := len(parsed.Operands) > 1 && parsed.Operands[0].Text == "version"
+	if !setsVersion || parsed.Has("ignore-scripts", "workspace", "workspaces") {
+		return nil
+	}
+	file, text := readNearest(disk, movedBy(parsed, "chdir", command.Dir), "package.json")
+	lines := recipe.Package(text).Hooks("preversion", "version", "postversion")
+	return recipeSteps(lines, "script", file, "", command)
+}
+
 // scriptCallOf reads the options of the manager that starts a script. Some leave open which script that is.
 func scriptCallOf(command *plan.Command) (call scriptCall, isKnown bool) {
 	manager := command.Via
@@ -83,12 +97,14 @@ func scriptCallOf(command *plan.Command) (call scriptCall, isKnown bool) {
 	case slices.Contains(words, "foreach") || own.Has("workspace-root") || manager.Name == "pnpm" && own.Has("w"):
 		return call, false
 	}
-	return call, !slices.ContainsFunc(call.workspaces, func(picked string) bool { return strings.HasPrefix(picked, "!") })
+	excludes := func(picked string) bool { return strings.HasPrefix(picked, "!") }
+	return call, !slices.ContainsFunc(call.workspaces, excludes)
 }
 
 func (c scriptCall) picks(dir string, found recipe.Package) bool {
 	return c.workspaces == nil || slices.ContainsFunc(c.workspaces, func(picked string) bool {
-		return picked == "*" || argv.MatchesName(picked, found.Name()) || argv.MatchesName(argv.Resolve(c.dir, picked), dir)
+		isNamed := picked == "*" || argv.MatchesName(picked, found.Name())
+		return isNamed || argv.MatchesName(argv.Resolve(c.dir, picked), dir)
 	})
 }
 

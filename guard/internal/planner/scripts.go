@@ -96,7 +96,8 @@ func (p *Planner) Source(command *plan.Command, at State, read func(string, Stat
 func mayEnter(script plan.Script, from *plan.Origin) bool {
 	running := from.Scripts()
 	return len(running) < maxScriptDepth && !slices.ContainsFunc(running, func(outer *plan.Script) bool {
-		return outer.File == script.File && outer.Title == script.Title && slices.Equal(outer.RunBy.Args, script.RunBy.Args)
+		isSame := outer.File == script.File && outer.Title == script.Title
+		return isSame && slices.Equal(outer.RunBy.Args, script.RunBy.Args)
 	})
 }
 

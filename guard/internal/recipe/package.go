@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -38,14 +39,23 @@ func (p Package) Run(name string, args []argv.Word, withHooks bool) []Line {
 			source += " " + argv.Quote(arg.Text)
 		}
 	}
-	hook := func(prefix string) []Line {
-		if !withHooks || scripts[prefix+name].Str == "" {
-			return nil
-		}
-		return []Line{{Recipe: prefix + name, Source: scripts[prefix+name].Str}}
+	lines := []Line{{Recipe: name, Source: source}}
+	if !withHooks {
+		return lines
 	}
-	lines := append(hook("pre"), Line{Recipe: name, Source: source})
-	return append(lines, hook("post")...)
+	return slices.Concat(p.Hooks("pre"+name), lines, p.Hooks("post"+name))
+}
+
+// Hooks returns the lines of those of some scripts that the package has.
+func (p Package) Hooks(names ...string) []Line {
+	scripts := gjson.Get(string(p), "scripts").Map()
+	var lines []Line
+	for _, name := range names {
+		if source := scripts[name].Str; source != "" {
+			lines = append(lines, Line{Recipe: name, Source: source})
+		}
+	}
+	return lines
 }
 
 // Workspaces returns the globs of the folders that hold the package's workspaces.

@@ -49,7 +49,12 @@ var stagingStories = map[string][]string{
 	"squashed":              {"git add src/app.js && git commit -m x", "git add notes.txt && git commit -m y", "git reset --soft HEAD~2", "git commit -m z"},
 	"squashed on one line":  {"git add src/app.js && git commit -m x", "git add notes.txt && git commit -m y", "git reset --soft HEAD~2 && git commit -m z"},
 	"a linked work tree":    {"git worktree add -q ../tree && echo a >../tree/a", "cd ../tree && git add a", "cd ../tree && git commit -m x"},
+	"a glob for a new file": {"echo new >new.txt && git add new*.txt", "git commit -m x"},
+	"staged again":          {"git add src/app.js && git commit -m x && echo more >>src/app.js && git add src/app.js", "git commit -m y"},
+	"after a reset":         {"person: git add notes.txt", "git reset -q && git add src/app.js", "git commit -m x"},
 
+	"unstaged again":            {"git add src/app.js", "git restore --staged src/app.js", "person: git add src/app.js", "STOP git commit -m x"},
+	"a listing of a folder":     {"b: git add notes.txt", "STOP git diff --name-only -- src | xargs git add && git commit -m x"},
 	"a person staged too":       {"git add src/app.js", "person: git add notes.txt", "STOP git commit -m x", "git commit -m x -- src/app.js"},
 	"another conversation":      {"git add src/app.js", "b: git add notes.txt", "STOP git commit -m x", "STOP b: git commit -m x"},
 	"only another's files":      {"b: git add src/app.js", "STOP git commit -m x", "b: git commit -m x"},

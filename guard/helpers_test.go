@@ -93,21 +93,28 @@ var states = map[string]string{
 	"assumed-alone":       "git update-index --assume-unchanged data/*; echo rows >>data/news.db",
 	"assumed-rightly":     "git update-index --assume-unchanged data/*; echo edit >>src/app.js",
 	"skipped":             "git update-index --assume-unchanged data/*; git update-index --skip-worktree data/news.db; echo rows >>data/news.db; echo edit >>src/app.js",
-	"empty-folder":        "mkdir -p tmp/deep",
-	"linked":              "echo rows >>data/news.db; ln -s \"$PWD/data\" ../data",
-	"submodule":           withSubmodule + "echo rows >>store/shop.db",
-	"submodule-recurse":   withSubmodule + "echo rows >>store/shop.db; git config submodule.recurse true",
-	"submodule-edited":    withSubmodule + "echo edit >>store/shop.js",
-	"submodule-bumped":    withSubmodule + "git -C store commit -q --allow-empty -m next; git add store; echo edit >>src/app.js",
-	"filtered":            withFilter,
-	"filtered-touched":    withFilter + "touch -t 202001010000 data/news.db",
-	"filtered-collected":  withFilter + "echo rows >>data/news.db",
-	"lfs-touched":         withLFS + "touch -t 202001010000 data/news.db",
-	"lfs-same-size":       withLFS + "echo FIRST >data/news.db",
-	"squashing":           squashing,
-	"squash-given-up":     squashing + "git restore --staged --worktree .; echo theirs >>docs/guide.md; git add docs",
-	"dotfiles":            "git init -q --bare ../cfg; echo mine >../notes.txt",
-	"merging":             "git checkout -q other; echo third >README.md; git commit -qam third; git merge main || true",
+	"neighbours": `for name in pushed edited group/unpushed; do git clone -q . ../$name; done; git init -q ../unpushed
+		echo edit >>../edited/README.md; for name in unpushed group/unpushed; do git -C ../$name commit -q --allow-empty -m own; done
+		cd ../..; mkdir -p Documents/old Pictures .ssh .local/bin .local/state/guard-copies/v1
+		echo text | tee Documents/tax.pdf .ssh/id .local/bin/guard`,
+	"large": `mkdir -p out node_modules/x target cache; touch package.json Cargo.toml cache/CACHEDIR.TAG
+		sparse() { dd if=/dev/null of=$2 bs=1048576 seek=$1; }; sparse 200 out/half-1.bin; sparse 200 out/half-2.bin
+		for file in out/renders.bin node_modules/x/blob target/blob cache/blob data/big.db; do sparse 2048 $file; done`,
+	"empty-folder":       "mkdir -p tmp/deep",
+	"linked":             "echo rows >>data/news.db; ln -s \"$PWD/data\" ../data",
+	"submodule":          withSubmodule + "echo rows >>store/shop.db",
+	"submodule-recurse":  withSubmodule + "echo rows >>store/shop.db; git config submodule.recurse true",
+	"submodule-edited":   withSubmodule + "echo edit >>store/shop.js",
+	"submodule-bumped":   withSubmodule + "git -C store commit -q --allow-empty -m next; git add store; echo edit >>src/app.js",
+	"filtered":           withFilter,
+	"filtered-touched":   withFilter + "touch -t 202001010000 data/news.db",
+	"filtered-collected": withFilter + "echo rows >>data/news.db",
+	"lfs-touched":        withLFS + "touch -t 202001010000 data/news.db",
+	"lfs-same-size":      withLFS + "echo FIRST >data/news.db",
+	"squashing":          squashing,
+	"squash-given-up":    squashing + "git restore --staged --worktree .; echo theirs >>docs/guide.md; git add docs",
+	"dotfiles":           "git init -q --bare ../cfg; echo mine >../notes.txt",
+	"merging":            "git checkout -q other; echo third >README.md; git commit -qam third; git merge main || true",
 }
 
 func newRepository(t testing.TB, parent, script string) string {

@@ -11,6 +11,13 @@ import (
 	"guard/internal/agent"
 )
 
+const (
+	// keepTimeout is when the hook stops copying, counted from its start. It is well inside every agent's timeout.
+	keepTimeout = 5 * time.Second
+	// lateKeepTimeout is for the copies of a call that the person is asked about, which are made after the reply.
+	lateKeepTimeout = time.Second
+)
+
 // Hook answers one call from an agent. It never fails: whatever goes wrong, the
 // command passes with a warning. At the start of a session it shows the person
 // what onStart returns for the session's folder.
@@ -30,7 +37,7 @@ func (w Workstation) Serve(agentID string, stdin io.Reader, onStart func(agent, 
 // decision is all that the hook has worked out about one call.
 type decision struct {
 	caller agent.Description
-	dir    string
+	call   agent.Call
 	judged judgement
 	// notice is for the person, at the start of a session.
 	notice string
@@ -39,6 +46,7 @@ type decision struct {
 }
 
 func (w Workstation) decide(agentID string, stdin io.Reader, onStart func(agent, dir string) string) (decided decision) {
+	start := time.Now()
 	decided.caller, _ = agent.Find(agentID)
 	defer func() {
 		if failure := recover(); failure != nil {
@@ -70,10 +78,15 @@ func (w Workstation) decide(agentID string, stdin io.Reader, onStart func(agent,
 	}
 
 	decided.isRealCall = true
-	decided.dir = call.Dir
+	decided.call = call
 	decided.judged, err = newJudge(w.policies(), w.liveWorld(call)).agentCall(call)
 	if err != nil {
 		decided.judged = unjudged(err)
+	}
+	// A call that passes runs as soon as it is answered, and the answer carries any warning about its copies.
+	if !decided.judged.verdict.Stops() {
+		warnings := w.keep(decided.caller.ID, call, decided.judged, start.Add(keepTimeout))
+		decided.judged.verdict.Warnings = append(decided.judged.verdict.Warnings, warnings...)
 	}
 	return decided
 }
@@ -125,7 +138,7 @@ func (d decision) mayRun() bool {
 	return tier < policy.Ask || tier == policy.Ask && d.caller.CanAsk
 }
 
-// writeDown does all of the hook's writing. The reply is out, so whatever fails here is ignored.
+// writeDown logs the call and remembers what it stages. The reply is out, so whatever fails here is ignored.
 func (w Workstation) writeDown(decided decision) {
 	// A panic would end the process with a code that agents take for another answer.
 	defer func() { _ = recover() }()
@@ -142,8 +155,11 @@ func (w Workstation) writeDown(decided decision) {
 	}
 	for _, entry := range decided.logEntries() {
 		entry.Agent = decided.caller.ID
-		entry.Dir = decided.dir
+		entry.Dir = decided.call.Dir
 		_ = w.journal().Append(entry)
+	}
+	if decided.judged.verdict.Stops() && decided.mayRun() {
+		w.keep(decided.caller.ID, decided.call, decided.judged, time.Now().Add(lateKeepTimeout))
 	}
 }
 

@@ -27,6 +27,7 @@ func (w Workstation) Check(command, dir string) (Verdict, error) {
 
 func (w Workstation) check(language plan.Language, command, dir string) (Verdict, error) {
 	judged, err := newJudge(w.policies(), w.liveWorld(agent.Call{Dir: dir})).call(language, command)
+	judged.verdict.Kept = judged.kept()
 	return judged.verdict, err
 }
 
@@ -46,6 +47,9 @@ type judgement struct {
 	verdict Verdict
 	// forecast is nil for a call that was not planned, such as a canary.
 	forecast *forecast.Call
+	// policy is the one in force where the call starts.
+	policy   *policy.Policy
+	policies *policies
 }
 
 // agentCall judges the call of a shell or of a file tool.
@@ -86,7 +90,9 @@ func (j *judge) plan(planned *plan.Plan) (judgement, error) {
 	judged := judgement{verdict: passing(), forecast: &forecast.Call{Plan: planned, World: j.world}}
 	inForce := candidateRules{words: policy.Words(planned.Actions)}
 	// A mistake in the policy is reported even for a line that runs nothing.
-	inForce.of(j.policies.in(start))
+	judged.policy = j.policies.in(start)
+	judged.policies = j.policies
+	inForce.of(judged.policy)
 
 	deadline := time.Now().Add(j.timeout)
 	for i, action := range planned.Actions {
@@ -170,7 +176,7 @@ func (j *judge) find(rule *policy.InForce, step *forecast.Step) *rules.Finding {
 	var finding *rules.Finding
 	if len(rule.Rule.Commands) == 0 {
 		check := j.policies.checks[rule.Rule.ID]
-		if (isLocal || check.OnAnyMachine) && check.Kind == step.Action.Kind {
+		if (isLocal || check.OnAnyMachine) && (check.EveryKind || check.Kind == step.Action.Kind) {
 			finding = check.Find(step)
 		}
 	} else {

@@ -32,6 +32,8 @@ type Verdict struct {
 	// Overridden and Watched are rules that matched without stopping the line.
 	Overridden []Hit `json:"overridden,omitempty"`
 	Watched    []Hit `json:"watched,omitempty"`
+	// Kept is what the hook would keep a copy of. Only Check works it out.
+	Kept *Kept `json:"kept,omitempty"`
 	// Warnings say what guard could not take into account.
 	Warnings []string `json:"warnings,omitempty"`
 
@@ -134,5 +136,5 @@ func excerpt(source string) string {
 	if len(source) > limit {
 		source = strings.ToValidUTF8(source[:limit], "") + "…"
 	}
-	return strings.ReplaceAll(source, argv.Unknown, "…")
+	return strings.ReplaceAll(argv.WithoutNotes(source), argv.Unknown, "…")
 }

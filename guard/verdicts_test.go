@@ -42,6 +42,7 @@ func TestVerdictTables(t *testing.T) {
 		"": "pass", "git-add-all": "deny", "git-discard-db": "deny", "rm-root": "deny",
 		"git-commit-unscoped": "deny_unless_ok", "git-discard-work": "deny_unless_ok", "rm-db": "deny_unless_ok",
 		"remote-rm": "ask", "hosted-data-loss": "ask", "docker-volume-loss": "deny_unless_ok", "format-disk": "deny_unless_ok",
+		"rm-precious": "deny_unless_ok", "rm-empty-variable": "deny_unless_ok", "too-big-to-keep": "deny_unless_ok",
 		"git-force-push": "ask", "deploy": "ask", "publish": "ask", "db-reset": "ask", "guard-off": "ask",
 	}
 	here, dirs := newWorkstation(t), map[string]string{}

@@ -13,6 +13,7 @@ import (
 	"guard/guard/internal/staging"
 	"guard/guard/internal/world"
 	"guard/internal/agent"
+	"guard/internal/copies"
 )
 
 // liveWorld returns this machine as a call would find it.
@@ -24,6 +25,8 @@ func (w Workstation) liveWorld(call agent.Call) *world.Live {
 		Conversation:   conversationID(call.Conversation),
 		TrustsAnyOwner: slices.ContainsFunc(w.Env, isSafeDirectoryVariable),
 	}
+	session.Binary = argv.Resolve(session.Home, ".local/bin/guard")
+	session.CopiesDir = absolute(copies.Dir(w.Home))
 	session.TempDirs = tempDirs(session.Home)
 	return world.NewLive(session, w.claims())
 }

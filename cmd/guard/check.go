@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"guard/guard"
+	"guard/internal/units"
 )
 
 func checkCommand(here guard.Workstation) *cobra.Command {
@@ -104,5 +106,37 @@ func printVerdict(verdict guard.Verdict) {
 	for _, hit := range verdict.Watched {
 		details.add("watched", hit.Rule+": "+hit.Match)
 	}
+	if verdict.Kept != nil {
+		addKept(&details, *verdict.Kept)
+	}
 	details.print("  ")
+}
+
+// addKept says what `guard undo` could bring back after the command.
+func addKept(details *table, kept guard.Kept) {
+	const mostNamed = 5
+	if len(kept.Paths) > 0 || kept.Files > 0 {
+		details.add("keeps", fmt.Sprintf("%s, %s, for guard undo", units.Files(kept.Files), units.Size(kept.Bytes)))
+	}
+	for _, file := range kept.Paths[:min(len(kept.Paths), mostNamed)] {
+		details.add("", fromHere(file))
+	}
+	if len(kept.Paths) > mostNamed {
+		details.add("", "and more; --json lists up to 100")
+	}
+	for _, ref := range kept.Refs {
+		details.add("keeps", strings.TrimPrefix(ref, "refs/"))
+	}
+	if kept.LeftOut > 0 {
+		details.add("not kept", units.Files(kept.LeftOut)+", past the limit for one call")
+	}
+	if kept.Databases {
+		details.add("keeps", "the project's databases, if they have changed")
+	}
+}
+
+// fromHere shortens a path that is below the working folder.
+func fromHere(file string) string {
+	dir, _ := os.Getwd() // Without it, the path stays as it is.
+	return strings.TrimPrefix(file, filepath.ToSlash(dir)+"/")
 }

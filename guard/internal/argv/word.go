@@ -8,10 +8,6 @@ import (
 	"strings"
 )
 
-// Unknown stands in for text that only exists at run time. It is a Unicode
-// noncharacter, so it survives being parsed again inside `sh -c` or `eval`.
-const Unknown = "\uFDD0"
-
 // Word is one argument.
 type Word struct {
 	Text string
@@ -83,9 +79,6 @@ func Quote(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
-
-// UnknownWords is a list of arguments of which nothing is known, not even their number.
-func UnknownWords() []Word { return []Word{{Text: Unknown}} }
 
 // HasGlob reports whether text has a character with which a glob matches other text.
 func HasGlob(text string) bool { return strings.ContainsAny(text, "*?[") }

@@ -62,6 +62,10 @@ func (r *Reader) declare(clause *syntax.DeclClause, at planner.State) planner.Re
 				isLocal = isLocal && !strings.Contains(word.Text, "g")
 			}
 			assigned, value, isAssignment := word.Assignment()
+			if !isAssignment && !word.Known() {
+				// `export $(cat .env)` can set any variable.
+				expanding.at.Variables = expanding.at.Variables.TrustAll()
+			}
 			if !isAssignment {
 				continue
 			}

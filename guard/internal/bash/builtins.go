@@ -132,9 +132,9 @@ func readInto(command *plan.Command, at planner.State) planner.State {
 			at.Variables = at.Variables.Forget(word.Text)
 		}
 	}
-	if command.Name == "read" && command.Streams.Stdin == plan.ChangedFiles && len(command.Args) > 0 {
+	if command.Name == "read" && plan.IsListing(command.Streams.Stdin) && len(command.Args) > 0 {
 		last := command.Args[len(command.Args)-1].Text
-		at.Variables = at.Variables.Set(last, argv.Word{Text: plan.ChangedFiles})
+		at.Variables = at.Variables.Set(last, argv.Word{Text: command.Streams.Stdin})
 	}
 	return at
 }

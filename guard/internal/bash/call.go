@@ -1,8 +1,11 @@
 package bash
 
 import (
+	"slices"
+
 	"mvdan.cc/sh/v3/syntax"
 
+	"guard/guard/internal/argv"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
 )
@@ -12,6 +15,7 @@ func (r *Reader) call(
 	statement *syntax.Stmt, call *syntax.CallExpr, at planner.State, streams plan.Streams,
 ) planner.Result {
 	expanding := r.expansion(at)
+	expanding.isTest = len(call.Args) > 0 && (call.Args[0].Lit() == "[" || call.Args[0].Lit() == "test")
 	words := expanding.fields(call.Args)
 	before := expanding.at.Variables
 	var assigned []string
@@ -29,6 +33,9 @@ func (r *Reader) call(
 	for _, name := range assigned {
 		at.Variables = at.Variables.Export(name)
 	}
+	if vouchesForVariables(words) {
+		at.Variables = at.Variables.TrustAll()
+	}
 	var result planner.Result
 	if callee := r.functions[words[0].Text]; callee != nil && !callee.running {
 		result = r.callFunction(callee, words[1:], at, streams)
@@ -41,6 +48,21 @@ func (r *Reader) call(
 	}
 	// An assignment before a command lasts for that command only.
 	return restoring(result, assigned, before)
+}
+
+// vouchesForVariables recognises the commands after which no variable is taken for empty:
+// those that can set any, and `set -u`, under which an unset one ends the shell.
+func vouchesForVariables(words []argv.Word) bool {
+	switch words[0].Text {
+	case "source", ".":
+		return true
+	case "eval":
+		return !argv.AllKnown(words)
+	case "set":
+		options := argv.Syntax{Options: "o=", Leading: true}.Parse(words[1:])
+		return options.Has("u") || slices.Contains(argv.Texts(options.Values("o")), "nounset")
+	}
+	return false
 }
 
 // restoring returns a result in which some variables have their earlier values again.

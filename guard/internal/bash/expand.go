@@ -18,6 +18,8 @@ type expansion struct {
 	at     planner.State
 	// lastSubstitution gives a line of assignments alone its exit status.
 	lastSubstitution *planner.Result
+	// isTest is set for the words of `[ … ]` and `[[ … ]]`.
+	isTest bool
 }
 
 func (r *Reader) expansion(at planner.State) *expansion { return &expansion{reader: r, at: at} }
@@ -149,6 +151,10 @@ func (e *expansion) substitutionsIn(root syntax.Node) {
 		case *syntax.ProcSubst:
 			e.substitute(node.Stmts)
 			return false
+		case *syntax.ParamExp:
+			if _, isTest := root.(*syntax.TestClause); isTest && node.Param != nil && e.at.Variables.IsInherited(node.Param.Value) {
+				e.at.Variables = e.at.Variables.Forget(node.Param.Value)
+			}
 		case *syntax.UnaryArithm:
 			if node.Op == syntax.Inc || node.Op == syntax.Dec {
 				e.forgetTarget(node.X)

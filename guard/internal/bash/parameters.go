@@ -27,6 +27,10 @@ func (e *expansion) addParameter(builder *fieldBuilder, parameter *syntax.ParamE
 	}
 	name, subscript := e.nameOf(parameter)
 	values := e.lookUp(name, subscript)
+	if e.mayBeEmpty(name, parameter) {
+		builder.add(argv.Word{Text: argv.Inherited(name, context != unquoted)})
+		return
+	}
 	if parameter.Exp != nil {
 		var usesOperand bool
 		values, usesOperand = e.applyOperator(parameter, values)
@@ -50,6 +54,32 @@ func (e *expansion) addParameter(builder *fieldBuilder, parameter *syntax.ParamE
 			builder.addValue(value, context)
 		}
 	}
+}
+
+// mayBeEmpty reports whether an expansion is the plain value of a variable that the line has neither set nor checked.
+func (e *expansion) mayBeEmpty(name string, parameter *syntax.ParamExp) bool {
+	if !argv.IsVariableName(name) || isSetByShell(name) || !e.at.Variables.IsInherited(name) {
+		return false
+	}
+	operation := parameter.Exp
+	if operation != nil && operation.Op != syntax.ErrorUnsetOrNull && operation.Op != syntax.AssignUnsetOrNull {
+		// Of the other operators, only ${name:-} leaves the value as it is.
+		return operation.Op == syntax.DefaultUnsetOrNull && operation.Word == nil && !e.isTest
+	}
+	if operation != nil || e.isTest {
+		// After ${name:?} or `[ -n "$name" ]`, the line has taken care of an empty value.
+		e.at.Variables = e.at.Variables.Forget(name)
+		return false
+	}
+	return true
+}
+
+func isSetByShell(name string) bool {
+	switch name {
+	case "PWD", "OLDPWD", "RANDOM", "UID", "EUID", "PPID", "SECONDS", "HOSTNAME", "OSTYPE", "REPLY":
+		return true
+	}
+	return strings.HasPrefix(name, "BASH")
 }
 
 // joined returns the one word of "$*".

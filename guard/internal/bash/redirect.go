@@ -21,6 +21,7 @@ func (r *Reader) redirected(statement *syntax.Stmt, at planner.State, streams pl
 	streams.Reads = slices.Clip(streams.Reads)
 	streams.Overwrites = slices.Clip(streams.Overwrites)
 	opening := redirections{expanding: r.expansion(at), source: r.written(statement), streams: streams}
+	opening.printsNoData = printsNoData(statement.Cmd)
 	for _, redirection := range statement.Redirs {
 		r.planner.Spend(planner.WordCost)
 		opening.apply(redirection)
@@ -38,11 +39,21 @@ func (r *Reader) redirected(statement *syntax.Stmt, at planner.State, streams pl
 	return opening.printed(result)
 }
 
+func printsNoData(command syntax.Command) bool {
+	call, isCall := command.(*syntax.CallExpr)
+	if !isCall || len(call.Args) == 0 {
+		return command == nil
+	}
+	return slices.Contains([]string{":", "true", "echo", "printf"}, call.Args[0].Lit())
+}
+
 // redirections collects what the redirections of one statement do.
 type redirections struct {
 	expanding *expansion
 	source    string
 	streams   plan.Streams
+	// printsNoData is set for `: > file` and its likes.
+	printsNoData bool
 	// mayFail is set when a file has to be opened, without which the command does not run.
 	mayFail bool
 	// divertsOutput is set when what the command prints does not reach the next stage or a substitution.
@@ -72,23 +83,31 @@ func (d *redirections) apply(redirection *syntax.Redirect) {
 	}
 
 	target := d.expanding.join(redirection.Word)
+	if _, isProcess := redirection.Word.Parts[0].(*syntax.ProcSubst); isProcess && redirection.Op == syntax.RdrIn {
+		// `while read name; do …; done < <(find …)` is a pipe written backwards.
+		d.streams.Stdin = argv.Unknown
+		if last := d.expanding.lastSubstitution; last != nil {
+			d.streams.Stdin = last.Output
+		}
+		return
+	}
 	file := cmp.Or(argv.Resolve(d.expanding.at.Dir, target.Text), target.Text)
 	switch redirection.Op {
 	case syntax.WordHdoc:
 		d.streams.Stdin = target.Text + "\n"
 	case syntax.RdrIn:
-		d.open(plan.Read, target)
+		d.open(plan.Read, plan.Files{Paths: []argv.Word{target}})
 		d.streams.Stdin = argv.Unknown
 		d.streams.Reads = append(d.streams.Reads, file)
 	case syntax.RdrOut, syntax.RdrClob, syntax.RdrAll:
-		d.open(plan.Write, target)
+		d.open(plan.Write, plan.Files{Paths: []argv.Word{target}, Empties: d.printsNoData})
 		if isStdout {
 			d.streams.Overwrites = append(d.streams.Overwrites, file)
 			d.streams.Captured = true
 			d.divertsOutput = true
 		}
 	case syntax.AppOut, syntax.AppAll:
-		d.mayFail = true
+		d.open(plan.Write, plan.Files{Paths: []argv.Word{target}, Appends: true})
 		d.streams.Captured = d.streams.Captured || isStdout
 		d.divertsOutput = d.divertsOutput || isStdout
 	case syntax.DplOut:
@@ -98,13 +117,13 @@ func (d *redirections) apply(redirection *syntax.Redirect) {
 }
 
 // open adds the shell's own access to a file to the plan.
-func (d *redirections) open(kind plan.Kind, target argv.Word) {
-	if strings.HasPrefix(target.Text, "/dev/") {
+func (d *redirections) open(kind plan.Kind, files plan.Files) {
+	if strings.HasPrefix(files.Paths[0].Text, "/dev/") {
 		return
 	}
 	at := d.expanding.at
 	shell := &plan.Command{Dir: at.Dir, DirAssumed: at.DirAssumed, ShellDir: at.Dir, Source: d.source, Origin: at.Origin}
-	action := plan.Action{Kind: kind, Command: shell, Files: plan.Files{Paths: []argv.Word{target}}}
+	action := plan.Action{Kind: kind, Command: shell, Files: files}
 	d.expanding.at = d.expanding.reader.planner.Add(action, at)
 	d.mayFail = true
 }

@@ -50,7 +50,8 @@ func (m memory) isCommittedSince(claim staging.Claim, file string) bool {
 	}
 	// Older commits that come with a pull or another branch don't use up a claim.
 	committed, err := m.repository.Committed(claim.Head, "HEAD", claim.Time)
-	return errors.Is(err, git.ErrRejected) || slices.Contains(committed, file)
+	commits := len(slices.DeleteFunc(committed, func(name string) bool { return name != file }))
+	return errors.Is(err, git.ErrRejected) || commits > 1 || commits == 1 && !claim.OutlastsCommit
 }
 
 // madeCommitsAfter reports whether the commits after a revision hold only files that this conversation committed.
@@ -70,12 +71,18 @@ func (m memory) madeCommitsAfter(revision string) bool {
 	return len(files) > 0
 }
 
-// Claims returns what the call stages or commits by name, for the conversation to remember.
+// Claims returns what the call stages, unstages or commits by name, for the conversation to remember.
 func (c *Call) Claims() []staging.Claim {
 	conversation := c.World.Session().Conversation
 	var claims []staging.Claim
+	// committed holds the paths that a commit on the line will have taken.
+	var committed, staged []string
 	for _, done := range c.effects {
-		if conversation == "" || done.kind != stages && done.kind != commitsPaths || len(done.paths) == 0 {
+		if done.kind == commitsIndex {
+			committed = append(committed, staged...)
+		}
+		isNamed := (done.kind == stages || done.kind == commitsPaths) && len(done.paths) > 0
+		if conversation == "" || !isNamed && done.kind != unstages {
 			continue
 		}
 		tree := done.step.WorkTree()
@@ -83,13 +90,15 @@ func (c *Call) Claims() []staging.Claim {
 		if !canAsk || done.step.InScratchRepository() {
 			continue
 		}
-		position := slices.IndexFunc(claims, func(claim staging.Claim) bool { return claim.Root == tree.Root })
-		if position < 0 {
-			position = len(claims)
-			claims = append(claims, staging.Claim{Conversation: conversation, Root: tree.Root, Head: repository.Head()})
+		paths := done.claimedPaths(repository)
+		claim := staging.Claim{Root: tree.Root, Head: repository.Head(), Paths: paths[:min(len(paths), staging.MaxPaths)]}
+		// What is unstaged is nobody's any more.
+		if isNamed {
+			claim.Conversation = conversation
+			claim.OutlastsCommit = slices.ContainsFunc(committed, claim.Covers)
+			staged = append(staged, claim.Paths[:min(len(claim.Paths), maxRemembered)]...)
 		}
-		paths := append(claims[position].Paths, done.claimedPaths(repository)...)
-		claims[position].Paths = paths[:min(len(paths), staging.MaxPaths)]
+		claims = append(claims, claim)
 	}
 	return claims
 }
@@ -97,24 +106,34 @@ func (c *Call) Claims() []staging.Claim {
 // claimedPaths returns the files and folders that an effect stages, relative to the top of the work tree.
 func (e effect) claimedPaths(repository world.Repository) []string {
 	step, tree := e.step, e.step.WorkTree()
-	if !argv.AllKnown(e.paths) {
+	if len(e.paths) == 0 {
+		return []string{staging.Everything}
+	}
+	e.paths = e.withMoveDestinations()
+	names, isKnown := e.pathspecs()
+	if !isKnown {
 		return changedFiles(repository, nil)
 	}
 	_, adds := programs.GitCall(step.Command, "add", "stage", "commit")
-	var files, folders, toResolve []string
-	for _, name := range step.expand(e.withMoveDestinations()) {
+	var files, wide, toResolve []string
+	for _, name := range names {
 		spec := parsePathspec(name)
-		file := step.realParent(spec.path(tree))
+		file := step.RealParent(spec.path(tree))
 		relative, isInside := strings.CutPrefix(file, tree.Root+"/")
 		kind := step.World.Lstat(file).Kind
 		isSubmodule := kind == world.Folder && step.World.Root(file) == file
 		switch {
 		case spec.exclude || kind == world.Missing && argv.HasGlob(name):
 			toResolve = append(toResolve, name)
+			if isInside && !spec.exclude {
+				wide = append(wide, relative)
+			}
+		case file == tree.Root && !adds:
+			files = append(files, staging.Everything)
 		case !isInside:
 		case kind == world.Folder && adds && !isSubmodule:
 			// Only what is in the folder now is claimed, and not what someone else stages there later.
-			folders = append(folders, relative)
+			wide = append(wide, relative)
 			toResolve = append(toResolve, name)
 		default:
 			files = append(files, relative)
@@ -128,8 +147,8 @@ func (e effect) claimedPaths(repository world.Repository) []string {
 		resolved, _ = repository.Matching(toResolve)
 	}
 	if e.afterNewFiles || len(resolved) > staging.MaxPaths/2 {
-		// The files are not there yet, or are too many to list.
-		files = append(files, folders...)
+		// The files are not there yet, or are too many to list, so the folders and globs stand for them.
+		files = append(files, wide...)
 	}
 	return append(files, resolved...)
 }

@@ -15,7 +15,9 @@ type Index struct {
 	// NamedOnLine holds the paths that the line stages for this commit.
 	NamedOnLine []argv.Word
 	// Concludes is set when the commit ends a merge, cherry-pick, revert or rebase.
-	Concludes bool
+	// MayConclude is set when the line itself starts one.
+	Concludes   bool
+	MayConclude bool
 	// HasOwnWork is set when the line or its conversation has staged something by name.
 	HasOwnWork bool
 	// Own and Others are the files that are staged now: by this conversation, and by anyone else.
@@ -34,16 +36,18 @@ func (s *Step) IndexByForm() Index {
 		case stagesPatch:
 			index.HasOwnWork = true
 		case startsMerge:
-			index.Concludes = true
+			// git starts no merge over what others have staged, so that would be all that the commit takes.
+			index.HasOwnWork = true
+			index.MayConclude = true
 		case commitsIndex:
 			if s.Action.Follows(done.step.Action) {
 				index.NamedOnLine = nil
-				index.Concludes = false
+				index.MayConclude = false
 			}
 		default:
 		}
 	}
-	index.Concludes = index.Concludes || s.IsConcluding()
+	index.Concludes = s.IsConcluding()
 	return index
 }
 

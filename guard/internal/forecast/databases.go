@@ -61,7 +61,7 @@ func (s *Step) overwritesNamed(taken Discard, file string) bool {
 
 // isLostInProject reports whether the agent's own repository has lost a file, so that restoring it is recovery.
 func (s *Step) isLostInProject(name string) bool {
-	file := argv.Resolve(s.Call.workTreeAt(s.World.Session().Dir).Root, name)
+	file := argv.Resolve(s.workTreeAt(s.World.Session().Dir).Root, name)
 	return file != "" && !s.HoldsData(file) && s.IsKept(file) && s.World.Trouble() == nil
 }
 
@@ -111,7 +111,7 @@ func (s *Step) RedirectedOver() string {
 	tree := s.WorkTree()
 	for _, target := range overwrites {
 		if argv.Resolve("", target) != "" {
-			target = s.realParent(target)
+			target = s.RealParent(target)
 		}
 		if !s.Policy.Protects(target) || s.IsInScratchRepository(target) {
 			continue

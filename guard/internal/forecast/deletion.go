@@ -1,66 +1,35 @@
 package forecast
 
 import (
+	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/world"
 )
 
-// Targets returns the paths that an action on files names, with links resolved as far as the action follows them.
-func (s *Step) Targets() []string {
-	tree := s.WorkTree()
-	var files []string
-	for _, name := range s.expand(s.Action.Files.Paths) {
-		file := argv.Resolve(tree.Dir, name)
-		switch {
-		case file == "":
-		case s.Command.Name == "git" && strings.ContainsAny(name, "*?[:"):
-			files = append(files, s.matching(name)...)
-		case strings.HasSuffix(name, "/"):
-			files = append(files, s.World.Real(file))
-		default:
-			files = append(files, s.realParent(file))
-		}
-	}
-	return files
-}
+// FoldersTaken returns the folders of which a deletion leaves nothing. Emptying one counts.
+func (s *Step) FoldersTaken() []string { return s.foldersTaken(s.Action.Files.Paths) }
 
-// matching returns the tracked files that one of git's own patterns matches.
-func (s *Step) matching(pathspec string) []string {
-	repository, canAsk := s.git(s.WorkTree())
-	if !canAsk {
-		return nil
-	}
-	files, _ := repository.Matching([]string{pathspec})
-	for i, name := range files {
-		files[i] = path.Join(s.WorkTree().Root, name)
-	}
-	return files
-}
-
-// FoldersTaken returns the folders of which a recursive deletion leaves nothing. Emptying one counts.
-func (s *Step) FoldersTaken() []string {
-	files := s.Action.Files
+func (s *Step) foldersTaken(words []argv.Word) (folders []string) {
+	recursive := s.Action.Files.Recursive
 	home := s.World.Session().Home
-	var targets []string
-	for _, word := range files.Paths {
+	for _, word := range words {
 		file := argv.Resolve(s.Command.Dir, word.Text)
 		switch {
-		case !word.Glob:
+		case !word.Glob || !recursive:
 		case withoutStars(file) != file:
-			targets = append(targets, s.World.Real(withoutStars(file)))
+			folders = append(folders, s.World.Real(withoutStars(file)))
 		case file == home+"/.*":
-			targets = append(targets, home)
+			folders = append(folders, home)
 		}
 	}
-	var folders []string
-	for _, target := range append(targets, s.Targets()...) {
+	for _, found := range s.targets(words) {
 		// A search for the repositories inside a project also finds the project's own.
-		for _, folder := range []string{target, path.Join(target, ".git")} {
-			if files.Search.TakesAll(target, folder) {
+		for _, folder := range []string{found.file, path.Join(found.file, ".git")} {
+			if found.surelyEmpties(folder, recursive) {
 				folders = append(folders, folder)
 				break
 			}
@@ -69,11 +38,39 @@ func (s *Step) FoldersTaken() []string {
 	return folders
 }
 
+// FoldersTakenIfEmpty returns the folders that a deletion takes if a variable that the line does not set is empty.
+func (s *Step) FoldersTakenIfEmpty() (folders []string, variable string) {
+	command := *s.Command
+	if target, name := argv.IfEmpty(command.TargetOfCd.Text); name != "" {
+		variable = name
+		command.Dir = argv.Resolve("", target)
+		// cd without an argument goes home.
+		if command.TargetOfCd.VanishesIfEmpty() {
+			command.Dir = s.World.Session().Home
+		}
+		command.ShellDir = command.Dir
+	}
+	words := slices.Clone(s.Action.Files.Paths)
+	for i, word := range words {
+		emptied, name := argv.IfEmpty(word.Text)
+		words[i].Text = emptied
+		variable = cmp.Or(name, variable)
+	}
+	if variable == "" {
+		return nil, ""
+	}
+	emptied := s.Call.Step(&plan.Action{Kind: plan.Delete, Command: &command, Files: s.Action.Files}, s.Policy)
+	return emptied.foldersTaken(words), variable
+}
+
 // DatabasesDeleted lists the protected files that a deletion takes, if git tracks them or the policy names them.
 func (s *Step) DatabasesDeleted() []string {
-	for _, target := range s.Targets() {
-		lost := slices.DeleteFunc(s.keptDatabases(target), func(file string) bool {
-			return !s.Action.Files.Search.Takes(target, file) || s.IsInScratchRepository(file)
+	for _, found := range s.targets(s.Action.Files.Paths) {
+		// git rm needs no -r to delete a submodule.
+		recursive := s.Action.Files.Recursive || s.Command.Name == "git" && s.World.Root(found.file) == found.file
+		databases := s.keptDatabases(found.file, recursive || found.search != nil)
+		lost := slices.DeleteFunc(databases, func(file string) bool {
+			return !found.surelyTakes(file, recursive) || s.IsInScratchRepository(file)
 		})
 		if len(lost) > 0 {
 			return lost
@@ -83,8 +80,8 @@ func (s *Step) DatabasesDeleted() []string {
 }
 
 // keptDatabases lists the protected files at or below a target that git tracks or the policy names.
-func (s *Step) keptDatabases(target string) []string {
-	if !s.Action.Files.Recursive && !s.Policy.Protects(target) {
+func (s *Step) keptDatabases(target string, recursive bool) []string {
+	if !recursive && !s.Policy.Protects(target) {
 		return nil
 	}
 	if s.World.Lstat(target).Kind != world.Folder {
@@ -93,11 +90,11 @@ func (s *Step) keptDatabases(target string) []string {
 		}
 		return nil
 	}
-	if !s.Action.Files.Recursive {
+	if !recursive {
 		return nil
 	}
 	// Only the enclosing repository counts: a clone that is deleted whole takes its own files along.
-	root := s.Call.workTreeAt(path.Dir(target)).Root
+	root := s.workTreeAt(path.Dir(target)).Root
 	if target == s.WorkTree().Root {
 		root = target
 	}
@@ -158,4 +155,17 @@ func (s *Step) OwnRepositories() []string {
 		isNew := s.Call.scratch.isStarted(root) && root != s.World.Root(s.Call.ProjectRoot())
 		return root == "" || isNew || s.Call.IsTemporary(root)
 	})
+}
+
+// Removes returns the paths that a deletion or a move surely takes from their place, with all that is below them.
+func (s *Step) Removes() (files []string) {
+	if s.Action.Kind != plan.Delete && s.Action.Kind != plan.Move {
+		return nil
+	}
+	for _, found := range s.targets(s.Action.Files.Paths) {
+		if found.surelyEmpties(found.file, s.Action.Files.Recursive) || found.search == nil && found.isSure {
+			files = append(files, found.file)
+		}
+	}
+	return files
 }

@@ -39,7 +39,7 @@ func (s *Step) Discard() (Discard, bool) {
 	if !acts || call.Options.Has("patch") {
 		return Discard{}, false
 	}
-	call, known := withListedPaths(call, s.Command.Streams.Stdin)
+	call, known := s.withListedPaths(call)
 	if !known {
 		return Discard{}, false
 	}
@@ -49,11 +49,11 @@ func (s *Step) Discard() (Discard, bool) {
 }
 
 // withListedPaths turns a list of paths on standard input, and a listing of all changed files, into operands.
-func withListedPaths(call programs.Git, stdin string) (_ programs.Git, known bool) {
+func (s *Step) withListedPaths(call programs.Git) (_ programs.Git, known bool) {
 	options := &call.Options
 	if list, fromFile := options.Value("pathspec-from-file"); fromFile {
-		stdin = strings.TrimSpace(stdin)
-		if list.Text != "-" || stdin == "" || stdin != plan.ChangedFiles && strings.Contains(stdin, argv.Unknown) {
+		stdin := strings.TrimSpace(s.Command.Streams.Stdin)
+		if list.Text != "-" || stdin == "" || !plan.IsListing(stdin) && strings.Contains(stdin, argv.Unknown) {
 			return call, false
 		}
 		if options.Separator < 0 {
@@ -62,7 +62,8 @@ func withListedPaths(call programs.Git, stdin string) (_ programs.Git, known boo
 		options.Operands = slices.Concat(options.Operands, argv.Words(strings.Split(stdin, "\n")...))
 	}
 	for i, word := range options.Operands {
-		if word.Text == plan.ChangedFiles {
+		_, listing, _, isListed := s.Call.Plan.CutListing(word.Text)
+		if isListed && plan.IsListing(word.Text) && !listing.IsFiltered && programs.ListsChangedFiles(listing.Command) {
 			options.Operands[i].Text = "."
 		}
 	}

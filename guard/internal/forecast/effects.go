@@ -6,6 +6,7 @@ import (
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
 	"guard/guard/internal/programs"
+	"guard/guard/internal/staging"
 )
 
 // maxRemembered keeps a very long line linear: of each kind of fact, the oldest are forgotten.
@@ -158,6 +159,28 @@ func hasEffect(effects []effect, kinds ...effectKind) bool {
 	return slices.ContainsFunc(effects, func(done effect) bool { return slices.Contains(kinds, done.kind) })
 }
 
+// pathspecs returns an effect's paths as git gets them, after globs and listings.
+func (e effect) pathspecs() (names []string, isKnown bool) {
+	for _, word := range e.paths {
+		before, listing, after, isListed := e.step.Call.Plan.CutListing(word.Text)
+		if !isListed && !word.Known() {
+			return nil, false
+		}
+		names = append(names, e.step.expand([]argv.Word{word})...)
+		if !isListed {
+			continue
+		}
+		listed, _ := e.step.listed(listing)
+		if len(listed) > staging.MaxPaths {
+			return nil, false
+		}
+		for _, name := range listed {
+			names = append(names, before+name+after)
+		}
+	}
+	return names, true
+}
+
 // reach returns a test for the changed files that an effect applies to. Unknown paths may reach any.
 func (e effect) reach() func(git.Change) bool {
 	switch e.kind {
@@ -166,10 +189,11 @@ func (e effect) reach() func(git.Change) bool {
 		return func(git.Change) bool { return false }
 	}
 	repository, canAsk := e.step.git(e.step.WorkTree())
-	reachesAll := len(e.paths) == 0 || !argv.AllKnown(e.paths) || !canAsk
+	pathspecs, isKnown := e.pathspecs()
+	reachesAll := len(e.paths) == 0 || !isKnown || !canAsk
 	reached := map[string]bool{}
-	if !reachesAll {
-		changes, err := repository.Status(git.WithUntracked, e.step.expand(e.paths))
+	if !reachesAll && len(pathspecs) > 0 {
+		changes, err := repository.Status(git.WithUntracked, pathspecs)
 		reachesAll = err != nil
 		for _, change := range changes {
 			reached[change.Path] = true

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/plan"
@@ -18,15 +19,28 @@ import (
 type Call struct {
 	Plan  *plan.Plan
 	World world.World
+	// Opaque holds the first of its programs that guard can't see into.
+	Opaque []*plan.Command
 
 	// The world shows the state before the call. These hold what its earlier actions will have changed.
 	effects []effect
 	moves   []move
 	scratch scratchRepositories
-	// trustsAnyOwner is set once the line has added a safe.directory to git's configuration.
-	trustsAnyOwner bool
+	// settings holds what the line has written to git's configuration, by key in lower case.
+	settings map[string]string
 	// mayHaveNewFiles is set once the line has run something that could create a file.
 	mayHaveNewFiles bool
+	madeFolders     map[string]bool
+	droppedStashes  int
+
+	// destroyers are the steps that have something to keep, and doomed holds all of their paths.
+	destroyers []*Step
+	doomed     map[string]bool
+	// counted is how much of that counts against the limits.
+	counted      Amount
+	rebuildable  map[string]bool
+	walkDeadline time.Time
+	ranOutOfTime bool
 }
 
 // Step is one action of a call, under the policy that applies where it happens.
@@ -38,6 +52,7 @@ type Step struct {
 	Policy  *policy.Policy
 
 	tree *WorkTree
+	risk *Risk
 }
 
 // Step returns the forecast for an action. Those before it must have been recorded.
@@ -50,6 +65,13 @@ func (s *Step) Record() {
 	if !s.Command.Origin.IsLocal() {
 		return
 	}
+	// What it destroys depends on the state before it.
+	if !s.Policy.Keep.Off {
+		s.Risk()
+	}
+	if s.Action.Kind == plan.Run {
+		s.recordProgram()
+	}
 	switch {
 	case s.Action.Kind == plan.Move:
 		s.recordMove()
@@ -57,10 +79,10 @@ func (s *Step) Record() {
 		s.recordDeletion()
 	case s.Action.Kind == plan.Run && s.Command.Name == "git":
 		s.recordNewRepository()
-		s.recordTrust()
+		s.recordSetting()
 		s.recordEffect()
 	case s.Action.Kind == plan.Run && s.Command.Name == "cd":
-		s.Call.scratch.inUnknownFolder = false
+		s.recordCd()
 		return
 	}
 	if s.Command.Name != "git" {
@@ -73,13 +95,16 @@ func (s *Step) HoldsData(file string) bool {
 	return s.World.Lstat(file).MayHoldData() && !s.isMovedAway(file)
 }
 
+// MayExist is false for a path that is known to be missing.
+func (s *Step) MayExist(file string) bool { return s.World.Lstat(file).Kind != world.Missing }
+
 // expand returns the known words after the shell's globbing.
 func (s *Step) expand(words []argv.Word) []string {
 	return world.Expand(s.World, s.Command.ShellDir, words)
 }
 
-// realParent resolves the links in a path's folder, but not a link that the path itself names.
-func (s *Step) realParent(file string) string {
+// RealParent resolves the links in a path's folder, but not a link that the path itself names.
+func (s *Step) RealParent(file string) string {
 	return path.Join(s.World.Real(path.Dir(file)), path.Base(file))
 }
 

@@ -7,23 +7,33 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/world"
 )
 
 // scratchRepositories holds what a line has done towards throwaway repositories.
 type scratchRepositories struct {
-	// started holds the tops of the repositories that it creates.
-	started []string
+	started []startedRepository
 	// inUnknownFolder is set from a `git init` in an unknown folder until the next cd.
 	inUnknownFolder bool
+	// unknownFolder is the name that the last `git init` or `git clone` was given, if its place is unknown.
+	unknownFolder string
 	// deleted holds the folders that it removes, where a new repository can take an old one's place.
 	deleted []string
 	// remotes holds the addresses that it clones from or adds.
 	remotes []string
 }
 
-func (r *scratchRepositories) isStarted(root string) bool { return slices.Contains(r.started, root) }
+// startedRepository is one that an action creates.
+type startedRepository struct {
+	root   string
+	action *plan.Action
+}
+
+func (r *scratchRepositories) isStarted(root string) bool {
+	return slices.ContainsFunc(r.started, func(started startedRepository) bool { return started.root == root })
+}
 
 // remember appends to a list, but keeps a very long line linear.
 func remember[T any](list []T, entry T) []T {
@@ -32,7 +42,7 @@ func remember[T any](list []T, entry T) []T {
 
 func (s *Step) recordDeletion() {
 	files := s.Action.Files
-	if !files.Recursive || files.Search != nil {
+	if !files.Recursive {
 		return
 	}
 	for _, word := range files.Paths[:min(len(files.Paths), maxRemembered)] {
@@ -68,16 +78,34 @@ func (s *Step) recordNewRepository() {
 	}
 
 	root := s.World.Real(argv.Resolve(s.WorkTree().Dir, folder))
-	if root == "" {
-		scratch.inUnknownFolder = folder == "."
-		return
+	switch {
+	case root == "" && folder == ".":
+		scratch.inUnknownFolder = true
+	case root == "":
+		scratch.unknownFolder = folder
+	case s.startsRepositoryAt(root, call):
+		scratch.started = remember(scratch.started, startedRepository{root: root, action: s.Action})
 	}
-	// In a repository that is already there, `git init` changes nothing and `git clone` fails.
+}
+
+// startsRepositoryAt is false where `git init` changes nothing, and where `git clone` fails.
+func (s *Step) startsRepositoryAt(root string, call programs.Git) bool {
 	history := path.Join(root, ".git")
-	isReplaced := slices.ContainsFunc(scratch.deleted, func(deleted string) bool { return argv.Within(deleted, history) })
-	if isReplaced || !s.World.Lstat(history).Exists() {
-		scratch.started = remember(scratch.started, root)
+	if slices.ContainsFunc(s.Call.scratch.deleted, func(deleted string) bool { return argv.Within(deleted, history) }) {
+		return true
 	}
+	isOccupied := len(s.World.ReadDir(root)) > 0
+	if isOccupied && (call.Subcommand == "clone" || call.Options.Has("bare")) {
+		return false
+	}
+	// Whatever the line starts there, the home is no experiment.
+	return !s.World.Lstat(history).Exists() && !argv.Within(root, s.World.Real(s.World.Session().Home))
+}
+
+// recordCd notes whether the shell enters a repository that the line has started at an unknown path.
+func (s *Step) recordCd() {
+	scratch := &s.Call.scratch
+	scratch.inUnknownFolder = slices.Contains(s.Command.Args, argv.Word{Text: scratch.unknownFolder})
 }
 
 // remoteAddress makes a local path absolute, and leaves any other address as it is.
@@ -101,7 +129,7 @@ func (s *Step) InScratchRepository() bool {
 
 // IsInScratchRepository is InScratchRepository for the repository that holds a file.
 func (s *Step) IsInScratchRepository(file string) bool {
-	root := s.Call.workTreeAt(path.Dir(file)).Root
+	root := s.workTreeAt(path.Dir(file)).Root
 	return root != "" && s.Call.isScratch(root)
 }
 

@@ -25,7 +25,7 @@ type WorkTree struct {
 // WorkTree returns where the step's command acts.
 func (s *Step) WorkTree() WorkTree {
 	if s.tree == nil {
-		tree := s.Call.workTreeAt(s.Command.Dir)
+		tree := s.workTreeAt(s.Command.Dir)
 		if s.Command.Name == "git" {
 			tree = s.redirected(tree)
 		}
@@ -35,12 +35,15 @@ func (s *Step) WorkTree() WorkTree {
 }
 
 // workTreeAt knows the repositories on disk, and those that the line has started.
-func (c *Call) workTreeAt(dir string) WorkTree {
-	dir = c.World.Real(dir)
-	root := c.World.Root(dir)
-	for _, started := range c.scratch.started {
-		if argv.Within(started, dir) && len(started) > len(root) {
-			root = started
+func (s *Step) workTreeAt(dir string) WorkTree {
+	dir = s.World.Real(dir)
+	onDisk := s.World.Root(dir)
+	root := onDisk
+	for _, started := range s.Call.scratch.started {
+		// If the new repository may not be there, git would act on the one around it.
+		isThere := onDisk == "" || s.Action.Follows(started.action)
+		if isThere && argv.Within(started.root, dir) && len(started.root) > len(root) {
+			root = started.root
 		}
 	}
 	return WorkTree{Dir: dir, Root: root}
@@ -99,7 +102,7 @@ func (s *Step) git(tree WorkTree) (world.Repository, bool) {
 
 // gitAt is git for the work tree that holds a folder.
 func (s *Step) gitAt(dir string) (repository world.Repository, root string) {
-	root = s.Call.workTreeAt(dir).Root
+	root = s.workTreeAt(dir).Root
 	repository, canAsk := s.git(WorkTree{Dir: root, Root: root})
 	if !canAsk {
 		return nil, ""
@@ -111,7 +114,8 @@ func (s *Step) gitAt(dir string) (repository world.Repository, root string) {
 // Only then is ours: the check protects the person from such a repository's configuration.
 func (s *Step) trustsAnyOwner() bool {
 	settings := slices.Concat(s.Command.Env, argv.Texts(s.Command.GitOptions.Values("c")))
-	return s.Call.trustsAnyOwner || s.World.Session().TrustsAnyOwner || slices.ContainsFunc(settings, NamesSafeDirectory)
+	_, isConfigured := s.Call.settings["safe.directory"]
+	return isConfigured || s.World.Session().TrustsAnyOwner || slices.ContainsFunc(settings, NamesSafeDirectory)
 }
 
 // NamesSafeDirectory recognises an option or variable that sets git's safe.directory.
@@ -119,16 +123,26 @@ func NamesSafeDirectory(text string) bool {
 	return strings.Contains(strings.ToLower(text), "safe.directory")
 }
 
-func (s *Step) recordTrust() {
-	_, configures := programs.GitCall(s.Command, "config")
-	if configures && slices.ContainsFunc(argv.Texts(s.Command.Args), NamesSafeDirectory) {
-		s.Call.trustsAnyOwner = true
+// recordSetting notes what `git config KEY VALUE` sets.
+func (s *Step) recordSetting() {
+	call, configures := programs.GitCall(s.Command, "config")
+	operands := call.Options.Operands
+	if !configures || len(operands) < 2 {
+		return
 	}
+	if s.Call.settings == nil {
+		s.Call.settings = map[string]string{}
+	}
+	key, value := operands[len(operands)-2], operands[len(operands)-1]
+	s.Call.settings[strings.ToLower(key.Text)] = value.Text
 }
 
 // Setting returns a value of git's configuration as the command would see it, or "".
 func (s *Step) Setting(key string) string {
 	if value, onLine := settingOnLine(s.Command, key); onLine {
+		return value
+	}
+	if value, isConfigured := s.Call.settings[strings.ToLower(key)]; isConfigured {
 		return value
 	}
 	repository, canAsk := s.git(s.WorkTree())

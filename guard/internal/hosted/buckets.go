@@ -12,7 +12,7 @@ const bucketFiles = "a bucket's files"
 
 // isBucketURL is true for an unknown destination too, as it is for an unknown database.
 func isBucketURL(text string) bool {
-	return strings.Contains(text, "://") || text == argv.Unknown
+	return strings.Contains(text, "://") || argv.WithoutNotes(text) == argv.Unknown
 }
 
 func (c invocation) rclone() *Loss {
@@ -28,7 +28,7 @@ func (c invocation) rclone() *Loss {
 	}
 	remote, _, hasRemote := strings.Cut(target, ":")
 	// One letter is a drive of Windows.
-	isRemote := hasRemote && len(remote) != 1 && !strings.Contains(remote, "/") || target == argv.Unknown
+	isRemote := hasRemote && len(remote) != 1 && !strings.Contains(remote, "/") || argv.WithoutNotes(target) == argv.Unknown
 	endpoint := cmp.Or(value(parsed, "s3-endpoint"), c.env("RCLONE_S3_ENDPOINT"))
 	if !isRemote || parsed.Has("dry-run") || c.namesLocalStore(cmp.Or(remote, target), endpoint) {
 		return nil

@@ -124,7 +124,7 @@ func (c invocation) usesEmulator(parsed argv.Parsed) bool {
 		if strings.Contains(account, "devstoreaccount1") || strings.Contains(account, "UseDevelopmentStorage=true") {
 			return true
 		}
-		name = when(account == argv.Unknown, account)
+		name = when(argv.WithoutNotes(account) == argv.Unknown, account)
 		endpoint = value(parsed, "blob-endpoint")
 	}
 	return c.namesLocalStore(name, endpoint)

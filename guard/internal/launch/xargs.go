@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/find"
 	"guard/guard/internal/plan"
 )
 
@@ -37,29 +38,28 @@ func xargsLaunches(command *plan.Command) []Launch {
 // xargsInput returns the words that xargs reads, where they follow from the line.
 func xargsInput(parsed argv.Parsed, stdin string) []argv.Word {
 	splitsAtBlanks := !parsed.Has("null", "delimiter") && !strings.ContainsAny(stdin, `'"\`)
-	if parsed.Has("arg-file") || len(stdin) > maxPipedText || !splitsAtBlanks && stdin != plan.ChangedFiles {
+	if parsed.Has("arg-file") || len(stdin) > maxPipedText || !splitsAtBlanks && !plan.IsListing(stdin) {
 		return argv.UnknownWords()
 	}
 	return argv.Words(strings.Fields(stdin)...)
 }
 
+// findLaunches gives each -exec the listing of the files that reach it.
 func findLaunches(command *plan.Command) []Launch {
+	search, isRead := find.Parse(command.Args)
+	if !isRead {
+		return nil
+	}
 	var started []Launch
-	for args := command.Args; len(args) > 0; args = args[1:] {
-		action := args[0].Text
-		if action != "-exec" && action != "-execdir" {
-			continue
-		}
-		end := slices.IndexFunc(args, func(word argv.Word) bool { return word.Text == ";" || word.Text == "+" })
-		if end < 0 {
-			break
-		}
+	for i, exec := range search.Execs {
+		found := plan.Listing{Command: command, Exec: i + 1}.Text()
 		dir := command.Dir
-		if action == "-execdir" {
+		// A command that gets nothing but the file acts on it wherever it runs.
+		if exec.InFilesFolder && len(exec.Words) > 0 && !slices.Contains([]string{"rm", "sed", "truncate"}, ProgramName(exec.Words[0].Text)) {
+			found = argv.Unknown
 			dir = ""
 		}
-		started = append(started, starts(command, replaced(args[1:end], "{}", argv.Unknown), dir)...)
-		args = args[end:]
+		started = append(started, starts(command, replaced(exec.Words, "{}", found), dir)...)
 	}
 	return started
 }

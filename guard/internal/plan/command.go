@@ -14,9 +14,6 @@ const (
 	MakeTarget = "make target"
 )
 
-// ChangedFiles is the unknown output of a git command that lists every changed file.
-const ChangedFiles = argv.Unknown + "changed"
-
 // Language is the language of a command line or script.
 type Language string
 
@@ -42,6 +39,8 @@ type Command struct {
 	Dir string
 	// DirAssumed is set when Dir holds only if the commands before it succeed, as in `make && cd out; ls`.
 	DirAssumed bool
+	// TargetOfCd is the word that a cd was given, when an inherited variable in it makes Dir unknown.
+	TargetOfCd argv.Word
 	// ShellDir is where the shell expands its globs, which options such as git's -C don't move.
 	ShellDir string
 	Streams  Streams
@@ -51,6 +50,9 @@ type Command struct {
 	// Via is the wrapper, runner, interpreter or script that starts it.
 	Via    *Command
 	Origin *Origin
+
+	// index is that of the action which runs it.
+	index int
 }
 
 // Getenv returns a value that the line exports to the command.

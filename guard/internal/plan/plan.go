@@ -9,6 +9,8 @@ import "guard/guard/internal/argv"
 // Plan holds the actions of one call, in the order in which they would happen.
 type Plan struct {
 	Actions []*Action
+	// HasUnknownProgram is set when the call runs something whose very name is unknown, and which is no action.
+	HasUnknownProgram bool
 }
 
 // Kind is what an action does.
@@ -19,6 +21,7 @@ const (
 	Run Kind = iota
 	Read
 	Write
+	Copy
 	Move
 	Delete
 )
@@ -40,22 +43,55 @@ type Action struct {
 	done *span
 }
 
-// Files are what an action reads, writes, moves or deletes.
+// Files are what an action reads, writes, copies, moves or deletes.
 type Files struct {
-	// Paths start from the command's folder, and may be globs.
+	// Paths start from the command's folder. They may be globs, or hold a Listing.
+	// For a Copy or a Move they are the sources.
 	Paths []argv.Word
 	// Recursive is set when a folder goes with all that it holds.
 	Recursive bool
-	// Search, when set, limits the action to what a search below Paths selects.
-	Search *Search
-	// Destination is where a Move puts the files: their new name, or a folder to hold them.
+	// IsUpperBound is set when the program may leave some of the files alone.
+	IsUpperBound bool
+	// Shredded is set for a deletion whose point is that no copy is left.
+	Shredded bool
+
+	// Appends is set for a Write that only adds to the end, and Empties for one that puts nothing in the content's place.
+	Appends bool
+	Empties bool
+	// ReplacesLinks is set when a link at the target is replaced. Otherwise the file that it leads to is written.
+	ReplacesLinks bool
+
+	// Destination is where a Copy or a Move puts the files.
 	Destination argv.Word
+	Placement   Placement
+	// KeepsExisting is set when nothing at the destination is overwritten.
+	KeepsExisting bool
+	// Mirrors is set when whatever the source lacks is deleted at the destination.
+	Mirrors bool
 }
+
+// Placement says whether a source goes to the destination's own path, or into it.
+type Placement int
+
+// The placements.
+const (
+	// InsideIfFolder is what cp and mv do by default.
+	InsideIfFolder Placement = iota
+	// InsideRealFolder is the same, but a link to a folder does not count as one.
+	InsideRealFolder
+	Inside
+	// InsideWithParents keeps the source's whole path below the destination.
+	InsideWithParents
+	InPlace
+)
 
 // Add appends an action that starts at a point, and returns the point at which it has done its work.
 func (p *Plan) Add(action Action, at Point) Point {
 	action.index = len(p.Actions)
 	action.done = at.done
+	if action.Kind == Run {
+		action.Command.index = action.index
+	}
 	p.Actions = append(p.Actions, &action)
 	at.done = at.done.with(action.index)
 	return at

@@ -29,6 +29,10 @@ func (p *Planner) ChangeDir(target argv.Word, at State) Result {
 	if strings.Count(moved.Dir, "/") > maxFolderDepth {
 		moved.Dir = ""
 	}
+	moved.Variables = moved.Variables.Restore(targetOfCd, nil)
+	if _, variable := argv.IfEmpty(target.Text); variable != "" {
+		moved.Variables = moved.Variables.Set(targetOfCd, target)
+	}
 	if argv.Resolve("", target.Text) != "" {
 		moved.DirAssumed = false
 	}
@@ -75,6 +79,15 @@ func (p *Planner) PopDir(at State) Result {
 	}
 	result.OK.DirAssumed = at.DirAssumed
 	return result
+}
+
+// targetOfCd returns the target of the last cd, if that took the folder from an inherited variable.
+func (s State) targetOfCd() argv.Word {
+	target := s.Variables.find(targetOfCd)
+	if target == nil || s.Dir != "" {
+		return argv.Word{}
+	}
+	return target.value[0]
 }
 
 // dirWord returns the working folder as the value of a variable.

@@ -32,9 +32,11 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 	}
 	if strings.Contains(command.Name, argv.Unknown) {
 		p.diskMayDiffer = true
+		p.Plan.HasUnknownProgram = true
 		return MayFail(at, at)
 	}
 	command.Origin = at.Origin
+	command.TargetOfCd = at.targetOfCd()
 	command.Env = at.Variables.environ()
 	p.Spend(WordCost * len(command.Env))
 	started := p.Add(plan.Action{Kind: plan.Run, Command: command}, at)

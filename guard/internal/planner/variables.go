@@ -21,6 +21,10 @@ const (
 	dirStack  = "-dirs"
 	// scriptPath is $0.
 	scriptPath = "0"
+	// targetOfCd holds the target of the last cd, while that is unknown because of an inherited variable.
+	targetOfCd = "-cd"
+	// anyMayBeSet is set once no variable can be taken for empty: after `source`, or under `set -u`.
+	anyMayBeSet = "-any"
 )
 
 // sourcePath is the variable in which bash names the file that it is reading.
@@ -73,6 +77,14 @@ func (v Variables) Elements(name string) []argv.Word {
 	return entry.value
 }
 
+// IsInherited reports whether the line has done nothing that could give a variable a value.
+func (v Variables) IsInherited(name string) bool {
+	return v.find(name) == nil && v.find(anyMayBeSet) == nil && len(v) < maxVariables
+}
+
+// TrustAll returns the variables for a shell in which none is taken for empty any more.
+func (v Variables) TrustAll() Variables { return v.Forget(anyMayBeSet) }
+
 // Text returns a variable's value, or argv.Unknown.
 func (v Variables) Text(name string) string {
 	value := v.Elements(name)
@@ -111,7 +123,7 @@ func (v Variables) Restore(name string, earlier Variables) Variables {
 // inherited returns what a new shell starts with. It needs HOME for `~`, and has it from the agent's environment.
 func (v Variables) inherited() Variables {
 	return slices.DeleteFunc(slices.Clone(v), func(entry *variable) bool {
-		return !entry.exported && entry.name != "HOME"
+		return !entry.exported && entry.name != "HOME" && entry.name != anyMayBeSet
 	})
 }
 

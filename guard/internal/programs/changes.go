@@ -1,9 +1,11 @@
 package programs
 
 import (
+	"slices"
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/find"
 	"guard/guard/internal/patch"
 	"guard/guard/internal/plan"
 )
@@ -11,19 +13,27 @@ import (
 // FileChanges returns what a program does to the files that its arguments name.
 func FileChanges(command *plan.Command) []plan.Action {
 	switch command.Name {
-	case "rm", "grm", "unlink", "rimraf":
+	case "rm", "grm", "unlink", "rimraf", "rmdir":
 		return removed(command)
 	case "shred":
 		parsed := argv.Syntax{Options: "n,iterations= s,size= random-source="}.Parse(command.Args)
-		return change(plan.Delete, command, parsed, plan.Files{Paths: parsed.Operands})
+		return change(plan.Delete, command, parsed, plan.Files{Paths: parsed.Operands, Shredded: true})
 	case "git":
-		return removedByGit(command)
-	case "find":
+		return changedByGit(command)
+	case "find", "gfind":
 		return foundAndDeleted(command)
+	case "mv", "gmv":
+		return moved(command, argv.Syntax{Options: copyOptions}.Parse(command.Args))
+	case "cp", "gcp", "install", "ln":
+		return copied(command)
 	case "apply_patch", "applypatch":
 		return patch.AppliedBy(command)
-	case "mv":
-		return moved(command)
+	case "rsync":
+		return synchronised(command)
+	case "tee", "truncate", "dd", "sort", "curl", "wget", "sponge":
+		return written(command)
+	case "sed", "gsed", "perl":
+		return editedInPlace(command)
 	}
 	if strings.EqualFold(command.Name, "Remove-Item") {
 		return removedItem(command)
@@ -43,16 +53,31 @@ func removed(command *plan.Command) []plan.Action {
 	syntax := argv.Syntax{Options: "r,R,recursive f,force d,dir v,verbose interactive? help version", Abbreviated: true}
 	parsed := syntax.Parse(command.Args)
 	recursive := parsed.Has("recursive") || command.Name == "rimraf"
+	if command.Name == "rmdir" && !recursive {
+		// It takes only empty folders, which is no loss.
+		return nil
+	}
 	return change(plan.Delete, command, parsed, plan.Files{Paths: parsed.Operands, Recursive: recursive})
 }
 
-func removedByGit(command *plan.Command) []plan.Action {
-	call, acts := GitCall(command, "rm")
-	if !acts || call.Options.Has("cached") {
+func changedByGit(command *plan.Command) []plan.Action {
+	call, acts := GitCall(command, "rm", "mv")
+	switch {
+	case !acts || call.Options.Has("cached"):
 		return nil
+	case call.Subcommand == "mv":
+		return moved(command, call.Options)
 	}
 	files := plan.Files{Paths: call.Options.Operands, Recursive: call.Options.Has("r")}
 	return change(plan.Delete, command, call.Options, files)
+}
+
+func foundAndDeleted(command *plan.Command) []plan.Action {
+	if !slices.Contains(command.Args, argv.Word{Text: "-delete"}) {
+		return nil
+	}
+	found := plan.Listing{Command: command, Exec: int(find.Delete)}
+	return change(plan.Delete, command, argv.Parsed{}, plan.Files{Paths: argv.Words(found.Text())})
 }
 
 func removedItem(command *plan.Command) []plan.Action {
@@ -68,16 +93,4 @@ func removedItem(command *plan.Command) []plan.Action {
 		}
 	}
 	return change(plan.Delete, command, argv.Parsed{}, files)
-}
-
-func moved(command *plan.Command) []plan.Action {
-	parsed := argv.Syntax{Options: "t,target-directory= S,suffix="}.Parse(command.Args)
-	files := plan.Files{Paths: parsed.Operands, Recursive: true}
-	if folder, given := parsed.Value("target-directory"); given {
-		files.Destination = folder
-	} else if last := len(files.Paths) - 1; last >= 0 {
-		files.Destination = files.Paths[last]
-		files.Paths = files.Paths[:last]
-	}
-	return change(plan.Move, command, parsed, files)
 }

@@ -88,6 +88,10 @@ func gitOptions(subcommand string) string {
 	case "clone":
 		return "b,branch= o,origin= c,config= depth= j,jobs= u,upload-pack= template= reference= filter= " +
 			"separate-git-dir= shallow-since= shallow-exclude= revision= bare mirror"
+	case "branch":
+		return "d,delete D f,force r,remotes"
+	case "worktree":
+		return "f,force"
 	case "remote":
 		return "t= m="
 	}

@@ -38,6 +38,14 @@ func Output(command *plan.Command, disk world.World) string {
 		if len(args) == 1 && !args[0].Glob && args[0].Known() {
 			return lineOf(path.Dir(strings.TrimSuffix(args[0].Text, "/")))
 		}
+	case "find", "gfind", "ls":
+		return plan.Listing{Command: command}.Text()
+	case "sort", "uniq":
+		if plan.IsListing(command.Streams.Stdin) {
+			return command.Streams.Stdin
+		}
+	case "grep", "egrep", "fgrep", "head", "tail":
+		return plan.Filtered(command.Streams.Stdin)
 	case "mktemp":
 		return lineOf(temporaryName(command, disk))
 	case "git":
@@ -118,18 +126,21 @@ func temporaryName(command *plan.Command, disk world.World) string {
 }
 
 func gitOutput(command *plan.Command, disk world.World) string {
-	const longestKnown = 4
-	if len(command.Args) > longestKnown {
-		return argv.Unknown
+	words := argv.Texts(command.Args)
+	switch {
+	case slices.Equal(words, []string{"rev-parse", "--show-toplevel"}):
+		return lineOf(disk.Root(disk.Real(command.Dir)))
+	case hasSubcommand(command, "ls-files"), hasSubcommand(command, "diff") && slices.Contains(words, "--name-only"):
+		return plan.Listing{Command: command}.Text()
 	}
+	return argv.Unknown
+}
+
+// ListsChangedFiles recognises the git commands whose output has every changed file.
+func ListsChangedFiles(command *plan.Command) bool {
 	words := slices.DeleteFunc(argv.Texts(command.Args), func(word string) bool {
 		return word == "-z" || word == "HEAD"
 	})
-	switch strings.Join(words, " ") {
-	case "rev-parse --show-toplevel":
-		return lineOf(disk.Root(disk.Real(command.Dir)))
-	case "diff --name-only", "ls-files", "ls-files -m", "ls-files --modified":
-		return plan.ChangedFiles
-	}
-	return argv.Unknown
+	listings := []string{"diff --name-only", "ls-files", "ls-files -m", "ls-files --modified"}
+	return command.Name == "git" && slices.Contains(listings, strings.Join(words, " "))
 }

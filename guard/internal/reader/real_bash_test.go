@@ -93,7 +93,7 @@ func agrees(disk world.World, command *plan.Command, ran run) (agreed, exact boo
 		switch {
 		case !word.Known():
 			// It may vanish, or be split.
-			pieces := strings.Split(word.Text, argv.Unknown)
+			pieces := strings.Split(argv.WithoutNotes(word.Text), argv.Unknown)
 			for i := range pieces {
 				pieces[i] = regexp.QuoteMeta(pieces[i])
 			}

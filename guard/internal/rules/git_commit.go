@@ -57,7 +57,7 @@ func unscopedFinding(step *forecast.Step, commit programs.Git, index forecast.In
 	if len(own) == 0 && commit.Options.Has("amend", "allow-empty") {
 		finding.Instead += " (to change no file, use --only and no paths)"
 	}
-	if index.Concludes {
+	if index.Concludes || index.MayConclude && len(index.Others) == 0 {
 		finding.Instead = "git merge --continue (or --continue of the cherry-pick, revert or rebase)"
 	}
 	if len(index.Others) > 0 {

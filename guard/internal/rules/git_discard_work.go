@@ -10,7 +10,7 @@ import (
 	"guard/guard/internal/programs"
 )
 
-const discardReason = "This throws away all uncommitted work, which may not be yours and can't be brought back."
+const discardReason = "This throws away all uncommitted work, which may not be yours."
 
 func gitDiscardWork() rule {
 	return rule{

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/find"
 	"guard/guard/internal/forecast"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
@@ -25,37 +26,37 @@ func remoteRm() rule {
 }
 
 func findRemoteDeletion(step *forecast.Step) *Finding {
-	command, files := step.Command, step.Action.Files
-	if command.Origin.Host == "" || !files.Recursive || command.Name == "git" {
+	command := step.Command
+	if command.Origin.Host == "" || command.Name == "git" {
 		return nil
 	}
-	search := files.Search
-	if search != nil && search.MaxDepth == 1 && !search.WholeFolders {
-		// It takes no more than a plain rm with a glob does.
-		return nil
-	}
-	for _, target := range remoteTargets(command, files.Paths) {
+	for _, target := range treesDeleted(step) {
 		if target.Text == "" || isTemporaryThere(step, target) {
 			continue
 		}
 		reason := fmt.Sprintf("This deletes %s on %s with all that it holds, and guard can't keep a copy there.",
 			target.Text, command.Origin.Host)
-		return &Finding{Reason: strings.ReplaceAll(reason, argv.Unknown, "…")}
+		return &Finding{Reason: strings.ReplaceAll(argv.WithoutNotes(reason), argv.Unknown, "…")}
 	}
 	return nil
 }
 
-// remoteTargets puts the folders that find searches in place of the unknown names that it hands to rm.
-func remoteTargets(command *plan.Command, paths []argv.Word) []argv.Word {
-	if command.Via == nil || command.Via.Name != "find" || argv.AllKnown(paths) {
-		return paths
+// treesDeleted returns the folders below which a deletion reaches. For names from find, they are those that it searches.
+func treesDeleted(step *forecast.Step) (folders []argv.Word) {
+	files := step.Action.Files
+	for _, word := range files.Paths {
+		_, listing, _, isListed := step.Call.Plan.CutListing(word.Text)
+		if isListed && listing.Command.Name == "find" {
+			// A search of one level takes no more than a plain rm with a glob does.
+			search, isRead := find.Parse(listing.Command.Args)
+			if isRead && (files.Recursive || !search.IsShallow()) {
+				folders = append(folders, search.Starts...)
+			}
+		} else if files.Recursive {
+			folders = append(folders, word)
+		}
 	}
-	args := command.Via.Args
-	end := slices.IndexFunc(args, func(word argv.Word) bool { return strings.IndexAny(word.Text, "-(!") == 0 })
-	if end <= 0 {
-		return argv.Words(".")
-	}
-	return args[:end]
+	return folders
 }
 
 // isTemporaryThere goes by the path alone, since the other machine's disk can't be seen.

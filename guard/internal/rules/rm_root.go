@@ -23,7 +23,7 @@ func rmRoot() rule {
 }
 
 func findRootDeletion(step *forecast.Step) *Finding {
-	if !step.Action.Files.Recursive || step.Command.Name == "git" {
+	if step.Command.Name == "git" {
 		return nil
 	}
 	for _, folder := range step.FoldersTaken() {
@@ -41,12 +41,8 @@ func findRootDeletion(step *forecast.Step) *Finding {
 
 // vitalIn names what deleting a folder would take, or returns "".
 func vitalIn(step *forecast.Step, folder string) string {
-	if folder == "/" {
-		return "the whole file system"
-	}
-	home := step.World.Session().Home
-	if argv.Within(folder, home) || argv.Within(folder, step.World.Real(home)) {
-		return "the home folder"
+	if what := rootOrHome(step, folder); what != "" {
+		return what
 	}
 	for _, root := range step.OwnRepositories() {
 		switch {
@@ -55,6 +51,17 @@ func vitalIn(step *forecast.Step, folder string) string {
 		case folder == path.Join(root, ".git") || folder == path.Join(root, ".git/objects"):
 			return "the repository's history"
 		}
+	}
+	return ""
+}
+
+func rootOrHome(step *forecast.Step, folder string) string {
+	home := step.World.Session().Home
+	switch {
+	case folder == "/":
+		return "the whole file system"
+	case argv.Within(folder, home) || argv.Within(folder, step.World.Real(home)):
+		return "the home folder"
 	}
 	return ""
 }

@@ -23,6 +23,8 @@ type Finding struct {
 type Check struct {
 	// Kind is the kind of action that the rule looks at.
 	Kind plan.Kind
+	// EveryKind is set for a rule that looks at all actions.
+	EveryKind bool
 	// OnAnyMachine is set for a rule that also applies in containers and on other hosts.
 	// The others are about this machine's files.
 	OnAnyMachine bool
@@ -38,9 +40,11 @@ type rule struct {
 // byTier lists the rules. A rule's tier is the list that it is in.
 func byTier() map[policy.Tier][]rule {
 	return map[policy.Tier][]rule{
-		policy.Deny:         {gitAddAll(), gitDiscardDB(), rmRoot()},
-		policy.DenyUnlessOK: {gitCommitUnscoped(), gitDiscardWork(), guardUndo(), rmDB()},
-		policy.Ask:          {gitForcePush(), hostedDataLoss(), remoteRm()},
+		policy.Deny: {gitAddAll(), gitDiscardDB(), rmRoot()},
+		policy.DenyUnlessOK: {
+			gitCommitUnscoped(), gitDiscardWork(), guardUndo(), rmDB(), rmPrecious(), rmEmptyVariable(), tooBigToKeep(),
+		},
+		policy.Ask: {gitForcePush(), hostedDataLoss(), remoteRm(), guardOff()},
 	}
 }
 

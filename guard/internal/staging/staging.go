@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"guard/guard/internal/argv"
 )
 
 const (
@@ -34,7 +36,10 @@ const (
 	clockSlack = time.Minute
 )
 
-// Claim says that a conversation was about to stage some paths.
+// Everything is the path that covers the whole work tree.
+const Everything = "."
+
+// Claim says that a conversation was about to stage some paths. Without a Conversation, they were unstaged.
 type Claim struct {
 	Version      int       `json:"v"`
 	Time         time.Time `json:"time"`
@@ -42,15 +47,17 @@ type Claim struct {
 	// Root is the top of the work tree, and Head its commit at that time.
 	Root string `json:"root"`
 	Head string `json:"head,omitempty"`
-	// Paths are files and folders, relative to Root.
+	// Paths are files, folders and globs, relative to Root.
 	Paths []string `json:"paths"`
+	// OutlastsCommit is set when the call commits the same paths first, which must not use the claim up.
+	OutlastsCommit bool `json:"outlasts_commit,omitempty"`
 }
 
 // Covers reports whether a file, relative to the top of the work tree, is among the paths or below one.
 func (c Claim) Covers(file string) bool {
 	return slices.ContainsFunc(c.Paths, func(claimed string) bool {
 		rest, found := strings.CutPrefix(file, claimed)
-		return found && (rest == "" || rest[0] == '/')
+		return found && (rest == "" || rest[0] == '/') || claimed == Everything || argv.MatchesName(claimed, file)
 	})
 }
 

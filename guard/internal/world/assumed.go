@@ -2,12 +2,14 @@ package world
 
 import (
 	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
 	"guard/guard/internal/staging"
+	"guard/internal/copies"
 )
 
 // Assumed is a typical work tree, with no disk behind it. The session's project is
@@ -26,6 +28,8 @@ const (
 // NewAssumed returns the assumed world of a project at root.
 func NewAssumed(root, home string) *Assumed {
 	session := Session{Dir: root, Project: root, Home: home, TempDirs: []string{"/tmp"}, FromDocument: true}
+	session.Binary = path.Join(home, ".local/bin/guard")
+	session.CopiesDir = filepath.ToSlash(copies.Dir(home))
 	return &Assumed{session: session}
 }
 
@@ -85,3 +89,9 @@ func (r assumedRepository) AddedIn(string) []git.Blob            { return nil }
 func (r assumedRepository) Differs(git.Blob) bool                { return false }
 
 func (r assumedRepository) Committed(string, string, time.Time) ([]string, error) { return nil, nil }
+
+func (r assumedRepository) Listed([]string) []string          { return nil }
+func (r assumedRepository) Unchanged(string) []git.StoredFile { return nil }
+func (r assumedRepository) HasOwnCommits() bool               { return false }
+func (r assumedRepository) Stashes() []git.Stash              { return nil }
+func (r assumedRepository) Commit(string) string              { return "" }

@@ -12,7 +12,7 @@ import (
 )
 
 // maxEntries bounds the directory entries that globs and walks read for one call.
-const maxEntries = 50_000
+const maxEntries = 400_000
 
 // Live is this machine as it is now. It serves one call, and remembers its answers for that long.
 type Live struct {
@@ -41,11 +41,11 @@ func describe(info fs.FileInfo, err error) File {
 	case err != nil:
 		return File{Kind: Missing}
 	case info.Mode().IsRegular():
-		return File{Kind: Regular, Size: info.Size()}
+		return File{Kind: Regular, Size: info.Size(), Modified: info.ModTime()}
 	case info.IsDir():
-		return File{Kind: Folder}
+		return File{Kind: Folder, Modified: info.ModTime()}
 	case info.Mode()&fs.ModeSymlink != 0:
-		return File{Kind: Link}
+		return File{Kind: Link, Size: info.Size(), Modified: info.ModTime()}
 	}
 	return File{Kind: Special}
 }

@@ -44,6 +44,9 @@ type Session struct {
 	Dir     string
 	Project string
 	Home    string
+	// Binary is where guard installs itself, and CopiesDir is its store of copies.
+	Binary    string
+	CopiesDir string
 	// TempDirs are the system's folders for temporary files. The first is the one that programs use.
 	TempDirs []string
 	// Conversation tells the calls of one conversation from those of others. It is "" when the agent sends no id.
@@ -71,8 +74,9 @@ const (
 
 // File describes what lies at a path.
 type File struct {
-	Kind Kind
-	Size int64
+	Kind     Kind
+	Size     int64
+	Modified time.Time
 }
 
 // Exists reports whether something is known to be there.
@@ -96,6 +100,11 @@ type Repository interface {
 	AssumedUnchanged(pathspecs []string) []git.Blob
 	WouldClean(args []string) ([]string, error)
 	Setting(key string) string
+	Listed(args []string) []string
+	Unchanged(folder string) []git.StoredFile
+	HasOwnCommits() bool
+	Stashes() []git.Stash
+	Commit(revision string) string
 
 	Head() string
 	IsRevision(name string) bool

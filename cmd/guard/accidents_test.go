@@ -1,0 +1,63 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// accident is one row of testdata/accidents.toml, which describes the fields.
+type accident struct {
+	Setup, Run, Undo, Then, Needs, Rule string
+}
+
+func TestAccidents(t *testing.T) {
+	var table struct{ Undone, Stopped, Passed []accident }
+	text, err := os.ReadFile("testdata/accidents.toml")
+	if err == nil {
+		err = toml.Unmarshal(text, &table)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	each := func(accidents []accident, test func(*testing.T, scene, accident)) {
+		for _, row := range accidents {
+			t.Run(row.Run, func(t *testing.T) {
+				t.Parallel()
+				if _, err := exec.LookPath(row.Needs); row.Needs != "" && err != nil {
+					t.Skip("needs " + row.Needs)
+				}
+				test(t, newScene(t, "sparse() { mkdir -p $(dirname $1); truncate -s $2 $1; }\n"+row.Setup), row)
+			})
+		}
+	}
+	each(table.Stopped, func(t *testing.T, s scene, row accident) {
+		if answer := s.hook(row.Run); !strings.Contains(answer, "(rule "+row.Rule+")") {
+			t.Errorf("want %s, got %q", row.Rule, answer)
+		}
+	})
+	each(table.Passed, func(t *testing.T, s scene, row accident) {
+		if answer := s.hook(row.Run); strings.Contains(answer, "permissionDecision") {
+			t.Error(answer)
+		}
+	})
+	each(table.Undone, func(t *testing.T, s scene, row accident) {
+		before := s.contents()
+		isIntact := func() bool {
+			_, err := s.bash(row.Then)
+			return err == nil && len(s.missing(before, false)) == 0
+		}
+		if answer := s.hook(row.Run); answer != "" {
+			t.Fatal(answer)
+		}
+		if output, _ := s.bash(row.Run); isIntact() {
+			t.Fatalf("nothing was lost: %s", output)
+		}
+		if output, _ := s.bash("guard undo --yes " + row.Undo); !isIntact() {
+			t.Errorf("lost %q:\n%s", s.missing(before, false), output)
+		}
+	})
+}

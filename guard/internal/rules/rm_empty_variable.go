@@ -1,0 +1,41 @@
+package rules
+
+import (
+	"fmt"
+
+	"guard/guard/internal/forecast"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/policy"
+)
+
+func rmEmptyVariable() rule {
+	return rule{
+		described: policy.Rule{
+			ID:     "rm-empty-variable",
+			Reason: "If a variable that the line does not set is empty, this deletes the whole system or the home folder.",
+			Stops:  []string{`rm -rf "$BUILD_DIR"/*`, "rm -rf ~/$NAME"},
+			Passes: []string{`rm -rf "${BUILD_DIR:?}"/*`, `rm -rf "$BUILD_DIR"`, `BUILD_DIR=out; rm -rf "$BUILD_DIR"/*`},
+		},
+		check: Check{Kind: plan.Delete, Find: findEmptyVariable},
+	}
+}
+
+func findEmptyVariable(step *forecast.Step) *Finding {
+	const reason = "Nothing on this line sets %s, and a variable rarely survives from one call to the next. " +
+		"If it is empty, this deletes %s."
+	if step.Command.Name == "git" {
+		return nil
+	}
+	folders, variable := step.FoldersTakenIfEmpty()
+	for _, folder := range folders {
+		what := rootOrHome(step, folder)
+		if what != "" {
+			return &Finding{
+				Reason:  fmt.Sprintf(reason, variable, what),
+				Instead: fmt.Sprintf("name the folder, or write ${%s:?}, which fails when it is empty", variable),
+				Files:   []string{folder},
+			}
+		}
+	}
+	return nil
+}

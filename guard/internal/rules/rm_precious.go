@@ -1,0 +1,92 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/forecast"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/policy"
+	"guard/guard/internal/world"
+)
+
+func rmPrecious() rule {
+	return rule{
+		described: policy.Rule{
+			ID:     "rm-precious",
+			Reason: "This deletes a system folder, a standard folder of the home, or a repository with work that exists nowhere else.",
+			Stops:  []string{"sudo rm -rf /etc", "rm -rf ~/Documents", "rm -r ~/.ssh"},
+			Passes: []string{"rm -rf /var/lib/apt/lists/*", "rm -rf ~/Documents/old-draft", "rm ~/.ssh/known_hosts"},
+		},
+		check: Check{Kind: plan.Delete, Find: findPreciousDeletion},
+	}
+}
+
+func findPreciousDeletion(step *forecast.Step) *Finding {
+	if step.Command.Name == "git" {
+		return nil
+	}
+	for _, folder := range step.FoldersTaken() {
+		what := preciousKind(step, folder)
+		if what != "" {
+			return &Finding{
+				Reason:  fmt.Sprintf("This deletes all of %s, which is %s.", folder, what),
+				Instead: "name the files or folders in it that you mean",
+				Files:   []string{folder},
+			}
+		}
+	}
+	for _, root := range step.RepositoriesDeleted() {
+		if step.HasOwnWork(root) {
+			const reason = "This deletes the repository %s, which has changes, commits or stashes that exist nowhere else."
+			return &Finding{
+				Reason:  fmt.Sprintf(reason, step.Shown(root)),
+				Instead: moveAside(step, root) + ", or look first: git -C " + argv.Quote(step.Shown(root)) + " status",
+				Files:   []string{root},
+			}
+		}
+	}
+	return nil
+}
+
+func preciousKind(step *forecast.Step, folder string) string {
+	if isSystemFolder(folder) {
+		return "a system folder"
+	}
+	home := step.World.Real(step.World.Session().Home)
+	// A standard folder is often a link to another disk or to cloud storage.
+	isStandard := slices.ContainsFunc(standardFolders(), func(name string) bool {
+		standard := path.Join(home, name)
+		return folder == standard || path.Base(folder) == path.Base(name) && folder == step.World.Real(standard)
+	})
+	if !isStandard || home == "" {
+		return ""
+	}
+	if kind := step.World.Lstat(folder).Kind; kind == world.Missing || kind == world.Link || world.IsEmptyFolder(step.World, folder) {
+		return ""
+	}
+	return "a standard folder of the home"
+}
+
+func isSystemFolder(folder string) bool {
+	switch folder {
+	case "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/media", "/mnt", "/opt", "/root", "/sbin", "/srv",
+		"/usr", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/sbin", "/usr/share", "/usr/local", "/usr/local/bin",
+		"/var", "/var/lib", "/var/www":
+		return true
+	case "/Applications", "/Library", "/System", "/Users", "/Volumes", "/private", "/private/etc", "/private/var",
+		"/opt/homebrew":
+		return true
+	}
+	return false
+}
+
+func standardFolders() []string {
+	return []string{
+		"Desktop", "Documents", "Downloads", "Pictures", "Music", "Videos", "Movies", "Library", "Applications",
+		"Library/Application Support", "Library/Keychains", "AppData", "OneDrive", "Dropbox",
+		".ssh", ".gnupg", ".aws", ".kube", ".config", ".local", ".local/share",
+	}
+}

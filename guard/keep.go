@@ -1,0 +1,157 @@
+package guard
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/guard/internal/forecast"
+	"guard/guard/internal/journal"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/policy"
+	"guard/internal/agent"
+	"guard/internal/copies"
+	"guard/internal/units"
+)
+
+// Kept says what the hook would keep a copy of before a command runs.
+type Kept struct {
+	Files int   `json:"files"`
+	Bytes int64 `json:"bytes"`
+	// Paths holds the first 100 files, links and folders, as absolute paths.
+	Paths []string `json:"paths,omitempty"`
+	// Refs names the branches and stash entries.
+	Refs []string `json:"refs,omitempty"`
+	// Databases is set when the command runs a program that guard can't see into.
+	// The project's databases are then kept, if they have changed.
+	Databases bool `json:"databases,omitempty"`
+	// LeftOut counts the files for which the limits leave no room.
+	LeftOut int `json:"left_out,omitempty"`
+}
+
+// kept describes the copies for a call, or returns nil when there would be none.
+func (j judgement) kept() *Kept {
+	if j.forecast == nil || j.policy.Keep.Off || j.verdict.tier() == policy.Deny {
+		return nil
+	}
+	wanted := j.forecast.Copies(j.policy)
+	kept := &Kept{
+		Files:     wanted.Kept.Files + len(wanted.InGit),
+		Bytes:     wanted.Kept.Bytes,
+		Paths:     wanted.Paths[:min(len(wanted.Paths), maxFilesAtRisk)],
+		Databases: len(j.forecast.ExposedProjects()) > 0,
+		LeftOut:   wanted.LeftOut.Files,
+	}
+	for _, ref := range wanted.Refs {
+		kept.Refs = append(kept.Refs, strings.TrimSpace(ref.Name+" "+ref.Message))
+	}
+	if len(kept.Paths)+len(kept.Refs)+kept.Files+kept.LeftOut == 0 && !kept.Databases {
+		return nil
+	}
+	return kept
+}
+
+// keep copies what a call is about to destroy, and returns warnings about what it could not.
+func (w Workstation) keep(agentID string, call agent.Call, judged judgement, deadline time.Time) (warnings []string) {
+	if judged.forecast == nil || judged.policy.Keep.Off {
+		return nil
+	}
+	wanted := judged.forecast.Copies(judged.policy)
+	exposed := judged.forecast.ExposedProjects()
+	warnings = shortfall(wanted, judged.verdict)
+	if len(wanted.Paths)+len(wanted.InGit)+len(wanted.Refs)+len(exposed) == 0 {
+		return warnings
+	}
+
+	store := w.store(judged.policy)
+	described := copies.Call{
+		Agent:        agentID,
+		Conversation: conversationID(call.Conversation),
+		Project:      judged.forecast.ProjectRoot(),
+		Dir:          absolute(call.Dir),
+		Summary:      summary(wanted.Commands),
+	}
+	err := store.Keep(requestFor(described, wanted, judged.policy), deadline)
+	if err != nil {
+		warnings = append(warnings, err.Error())
+	}
+	described.Summary = summary(judged.forecast.Opaque)
+	for _, root := range exposed {
+		applies := judged.policy
+		if root != described.Project {
+			described.Project = root
+			described.Dir = root
+			applies = judged.policies.in(root)
+		}
+		err := w.keepDatabases(described, applies, store, deadline)
+		if err != nil {
+			warnings = append(warnings, err.Error())
+		}
+	}
+	return warnings
+}
+
+// summary says which commands a copy was made for, as the agent wrote them. Secrets are masked as in the log.
+func summary(commands []*plan.Command) string {
+	const most = 3
+	var sources []string
+	for _, command := range commands {
+		for command.Via != nil {
+			command = command.Via
+		}
+		source := excerpt(command.Source)
+		if command.Origin.Line.Language != "" {
+			source = journal.MaskCommand(source)
+		}
+		if slices.Contains(sources, source) {
+			continue
+		}
+		if len(sources) == most {
+			return strings.Join(sources, "; ") + "; …"
+		}
+		sources = append(sources, source)
+	}
+	return strings.Join(sources, "; ")
+}
+
+func (w Workstation) store(applies *policy.Policy) copies.Store {
+	keep := applies.Keep
+	limits := copies.Limits{
+		CallBytes:  keep.CallBytes,
+		CallFiles:  keep.CallFiles,
+		StoreBytes: keep.StoreBytes,
+		MaxAge:     keep.MaxAge,
+	}
+	return copies.Store{Dir: copies.Dir(w.Home), Limits: limits}
+}
+
+func requestFor(call copies.Call, wanted forecast.Copies, applies *policy.Policy) copies.Request {
+	request := copies.Request{Call: call, Paths: wanted.Paths, IsDatabase: applies.Protects}
+	for _, stored := range wanted.InGit {
+		mode := fs.FileMode(0o644)
+		if stored.File.IsExecutable {
+			mode = 0o755
+		}
+		file := path.Join(stored.Root, stored.File.Path)
+		request.InGit = append(request.InGit, copies.GitFile{Path: file, Root: stored.Root, Blob: stored.File.Blob, Mode: mode})
+	}
+	for _, ref := range wanted.Refs {
+		request.Refs = append(request.Refs, copies.Ref(ref))
+	}
+	return request
+}
+
+// shortfall words what the limits keep from being copied. A person who has agreed to an override has been told.
+func shortfall(wanted forecast.Copies, verdict Verdict) (warnings []string) {
+	if wanted.IsIncomplete {
+		warnings = append(warnings, "the disk was too slow to list all that this call destroys, so only a part is kept")
+	}
+	if wanted.LeftOut.Files > 0 && len(verdict.Overridden) == 0 {
+		warnings = append(warnings, fmt.Sprintf("no copy is kept of %s (%s) that this call may destroy: that is past the limit",
+			units.Files(wanted.LeftOut.Files), units.Size(wanted.LeftOut.Bytes)))
+	}
+	return warnings
+}

@@ -1,0 +1,36 @@
+// Package units words sizes and counts for messages.
+package units
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Size words a number of bytes, such as "12 bytes" or "1.5 MiB".
+func Size(bytes int64) string {
+	if bytes == 1 {
+		return "1 byte"
+	}
+	amount, unit := float64(bytes), "bytes"
+	for _, larger := range []string{"KiB", "MiB", "GiB", "TiB"} {
+		if amount < 1024 {
+			break
+		}
+		amount /= 1024
+		unit = larger
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", amount), ".0") + " " + unit
+}
+
+// Files words a number of files, such as "1 file" or "20,000 files".
+func Files(count int) string {
+	if count == 1 {
+		return "1 file"
+	}
+	digits := strconv.Itoa(count)
+	for end := len(digits) - 3; end > 0; end -= 3 {
+		digits = digits[:end] + "," + digits[end:]
+	}
+	return digits + " files"
+}

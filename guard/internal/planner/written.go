@@ -72,23 +72,20 @@ func changes(action *plan.Action, file string) bool {
 	case action.Kind == plan.Run:
 		return slices.Contains(command.Streams.Overwrites, file) ||
 			writesItsArguments(command) && slices.ContainsFunc(command.Args, isFile)
-	case action.Files.Search != nil:
-		return slices.ContainsFunc(action.Files.Paths, func(start argv.Word) bool {
-			return holds(start) && action.Files.Search.Takes(argv.Resolve(command.Dir, start.Text), file)
-		})
 	}
 	destination := action.Files.Destination
 	arrives := func(source argv.Word) bool {
 		return destination.Text != "" && isFile(argv.Word{Text: path.Join(destination.Text, path.Base(source.Text))})
 	}
 	paths := action.Files.Paths
-	return isFile(destination) || slices.ContainsFunc(paths, holds) || slices.ContainsFunc(paths, arrives)
+	takesPaths := action.Kind != plan.Copy && slices.ContainsFunc(paths, holds)
+	return takesPaths || isFile(destination) || slices.ContainsFunc(paths, arrives)
 }
 
 // writesItsArguments knows programs that may write a file which they name, though the plan has no action for that.
 func writesItsArguments(command *plan.Command) bool {
 	switch command.Name {
-	case "curl", "wget", "patch", "tee":
+	case "patch":
 		return true
 	case "git":
 		return len(command.Args) > 0 && (command.Args[0].Text == "checkout" || command.Args[0].Text == "restore")

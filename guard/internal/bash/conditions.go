@@ -117,6 +117,7 @@ func (e *expansion) test(rest syntax.TestExpr) answer {
 	if !e.reader.planner.Enter() {
 		return undecided
 	}
+	e.isTest = true
 	before := e.at.Point.When
 	defer func() { e.at.Point.When = before }()
 	earlier, current := no, yes

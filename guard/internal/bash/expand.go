@@ -151,10 +151,6 @@ func (e *expansion) substitutionsIn(root syntax.Node) {
 		case *syntax.ProcSubst:
 			e.substitute(node.Stmts)
 			return false
-		case *syntax.ParamExp:
-			if _, isTest := root.(*syntax.TestClause); isTest && node.Param != nil && e.at.Variables.IsInherited(node.Param.Value) {
-				e.at.Variables = e.at.Variables.Forget(node.Param.Value)
-			}
 		case *syntax.UnaryArithm:
 			if node.Op == syntax.Inc || node.Op == syntax.Dec {
 				e.forgetTarget(node.X)

@@ -1,117 +1,62 @@
 //go:build unix
 
-// Command bench measures the hook against a Go program that only reads stdin.
-// The runs are interleaved, so that a busy machine slows all of them alike.
+// Command bench measures the hook in temporary homes. scripts/bench-hook and scripts/bench-keep run it.
+// The runs of a table are interleaved, so that a busy machine slows all of them alike.
 package main
 
 import (
+	"crypto/rand"
 	"errors"
 	"flag"
-	"fmt"
+	"io"
 	"log"
-	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
-	"syscall"
-	"time"
 )
 
-type subject struct {
-	name, command, project string
-	argv                   []string
-	cpu                    []time.Duration
-	peakKiB                int64
+// bench holds the two programs, and the folder for homes and projects.
+type bench struct {
+	baseline, guard, dir string
 }
 
 func main() {
-	rounds := flag.Int("rounds", 1000, "runs of each subject")
+	rounds := flag.Int("rounds", 1000, "runs of each short call")
+	only := flag.String("only", "", "one part of the keep benchmark: files, memory, scale or database")
 	flag.Parse()
 	if flag.NArg() != 2 {
-		log.Fatal("usage: bench [-rounds N] BASELINE GUARD")
+		log.Fatal("usage: bench [-rounds N] [-only PART] hook|keep FOLDER")
 	}
-	if err := compare(flag.Arg(0), flag.Arg(1), *rounds); err != nil {
+	dir, err := filepath.EvalSymlinks(flag.Arg(1))
+	if err != nil {
+		log.Fatal(err)
+	}
+	b := bench{baseline: filepath.Join(dir, "installed-baseline"), guard: filepath.Join(dir, "installed-guard"), dir: dir}
+	switch flag.Arg(0) {
+	case "hook":
+		err = b.measureHook(*rounds)
+	case "keep":
+		err = b.measureKeep(*only, *rounds)
+	default:
+		err = errors.New("the benchmarks are hook and keep")
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func compare(baseline, guard string, rounds int) error {
-	home, err := os.MkdirTemp("", "guard-bench-")
+func writeFile(name, text string) error {
+	return errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644))
+}
+
+func writeRandom(name string, size int64) error {
+	err := os.MkdirAll(filepath.Dir(name), 0o755)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(home) }()
-	if err := writeProjects(home); err != nil {
+	file, err := os.Create(name)
+	if err != nil {
 		return err
 	}
-	const pipeline = "git status --short && npm test 2>&1 | tail -20"
-	hook := []string{guard, "hook", "claude-code"}
-	subjects := []*subject{
-		{name: "baseline", command: pipeline, project: "plain", argv: []string{baseline}},
-		{name: "hook, ls -la", command: "ls -la", project: "plain", argv: hook},
-		{name: "hook, pipeline", command: pipeline, project: "plain", argv: hook},
-		{name: "hook, pipeline, 100 rules", command: pipeline, project: "ruled", argv: hook},
-	}
-	for range rounds {
-		for _, n := range rand.Perm(len(subjects)) {
-			if err := subjects[n].run(home); err != nil {
-				return err
-			}
-		}
-	}
-	fmt.Printf("%-26s %10s %6s %8s\n", "", "median CPU", "ratio", "peak MB")
-	for _, measured := range subjects {
-		ratio := float64(measured.median()) / float64(subjects[0].median())
-		fmt.Printf("%-26s %10v %6.2f %8.1f\n", measured.name, measured.median(), ratio, float64(measured.peakKiB)/1024)
-	}
-	return nil
-}
-
-func writeProjects(home string) error {
-	var policy strings.Builder
-	for n := range 100 {
-		fmt.Fprintf(&policy, `[[deny_unless_ok]]
-id      = "job-%[1]d"
-command = ["npm run job%[1]d", "python scripts/job%[1]d.py"]
-without = ["--limit"]
-reason  = "Without a limit, job %[1]d processes every record."
-instead = "npm run job%[1]d -- --limit 20"
-stops   = ["npm run job%[1]d"]
-passes  = ["npm run job%[1]d -- --limit=20"]
-
-`, n)
-	}
-	for _, project := range []string{"plain", "ruled"} {
-		if err := os.MkdirAll(filepath.Join(home, project, ".git"), 0o755); err != nil {
-			return err
-		}
-	}
-	return os.WriteFile(filepath.Join(home, "ruled", ".guard.toml"), []byte(policy.String()), 0o644)
-}
-
-func (s *subject) run(home string) error {
-	command := exec.Command(s.argv[0], s.argv[1:]...)
-	command.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
-	command.Stdin = strings.NewReader(fmt.Sprintf(
-		`{"session_id":"s","transcript_path":"t","cwd":%q,"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":%q}}`,
-		filepath.Join(home, s.project), s.command))
-	if output, err := command.CombinedOutput(); err != nil || len(output) > 0 {
-		return errors.Join(fmt.Errorf("%s did not pass in silence: %s", s.name, output), err)
-	}
-	state := command.ProcessState
-	s.cpu = append(s.cpu, state.UserTime()+state.SystemTime())
-	peak := state.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS == "darwin" {
-		peak /= 1024
-	}
-	s.peakKiB = max(s.peakKiB, peak)
-	return nil
-}
-
-func (s *subject) median() time.Duration {
-	slices.Sort(s.cpu)
-	return s.cpu[len(s.cpu)/2]
+	_, err = io.CopyN(file, rand.Reader, size)
+	return errors.Join(err, file.Close())
 }

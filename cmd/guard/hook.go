@@ -65,6 +65,7 @@ func hookCall(args []string) (agent string, stdin io.Reader, isHook bool) {
 func runHook(here guard.Workstation, agent string, stdin io.Reader) int {
 	// A fatal runtime error would otherwise exit with 2, which agents read as a deny.
 	debug.SetTraceback("crash")
+	growStack(0)
 	var once sync.Once
 	var exitCode int
 	// send writes the first reply that it is given, and ignores any other.

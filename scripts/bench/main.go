@@ -12,6 +12,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 )
 
 // bench holds the two programs, and the folder for homes and projects.
@@ -23,6 +24,8 @@ func main() {
 	rounds := flag.Int("rounds", 1000, "runs of each short call")
 	only := flag.String("only", "", "one part of the keep benchmark: files, memory, scale or database")
 	flag.Parse()
+	// On Linux a child's peak memory starts at that of its parent, so this process has to stay small.
+	debug.SetGCPercent(10)
 	if flag.NArg() != 2 {
 		log.Fatal("usage: bench [-rounds N] [-only PART] hook|keep FOLDER")
 	}

@@ -80,7 +80,6 @@ func (s *subject) run() error {
 }
 
 // checkKept makes sure that a hook was not fast because it kept nothing.
-// It leaves the reading to grep, since on Linux a child's peak memory starts at that of its parent.
 func (s *subject) checkKept() error {
 	if s.kept == "" {
 		return nil

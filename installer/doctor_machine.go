@@ -30,6 +30,7 @@ func (s Scope) checkMachine(report *Report, profiles int) (findings []Finding) {
 	for _, mistake := range policy.Mistakes {
 		findings = append(findings, policyFinding(mistake))
 	}
+	findings = append(findings, s.checkDatabaseCopies()...)
 	return append(findings, s.checkLog()...)
 }
 

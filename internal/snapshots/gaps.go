@@ -15,8 +15,8 @@ type LargeFile struct {
 	Size int64
 }
 
-// FindGaps reads what is remembered in dir, and leaves out what has since gone or come within maxBytes.
-func FindGaps(dir string, maxBytes int64) (gaps Gaps) {
+// FindGaps reads what is remembered in dir, and leaves out what has since gone or shrunk.
+func FindGaps(dir string) (gaps Gaps) {
 	for _, name := range stateFiles(dir) {
 		known, err := parseState(readStored(name))
 		if err != nil {
@@ -30,7 +30,7 @@ func FindGaps(dir string, maxBytes int64) (gaps Gaps) {
 				continue
 			}
 			size := max(stamp.Of(file.path).Size, stamp.Of(logOf(file.path)).Size)
-			if size > maxBytes {
+			if size > known.maxBytes {
 				gaps.TooLarge = append(gaps.TooLarge, LargeFile{Path: file.path, Size: size})
 			}
 		}

@@ -79,6 +79,7 @@ func (k Keeper) Keep(call Call) error {
 	}
 	k.search(known, call, named, stateFile+queueSuffix)
 	known.join(call)
+	known.maxBytes = k.MaxBytes
 	copyErr := k.copyDue(known, call)
 	return errors.Join(copyErr, known.write(stateFile))
 }

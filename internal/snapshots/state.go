@@ -21,7 +21,9 @@ type state struct {
 	searchedAt  time.Time
 	isSearching bool
 	// isCrowded is set when the project has more than MaxFiles.
-	isCrowded     bool
+	isCrowded bool
+	// maxBytes is the limit that a file which is too large was held against.
+	maxBytes      int64
 	conversations []conversation
 	files         []*file
 	folders       []folder

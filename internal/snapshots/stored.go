@@ -17,7 +17,7 @@ import (
 // decoder's start-up would cost more than all the rest. After the header, each line has
 // a kind, a quoted text and some numbers. Times are nanoseconds since 1970, or 0.
 //
-//	project "ROOT" searchedAt isSearching isCrowded
+//	project "ROOT" searchedAt isSearching isCrowded maxBytes
 //	patterns "PATTERNS"
 //	conversation "ID" started
 //	file "PATH" outcome triedAt pinnedAt version
@@ -95,6 +95,7 @@ func parseState(body string) (*state, error) {
 			known.searchedAt = toTime(numbers[0])
 			known.isSearching = numbers[1] == 1
 			known.isCrowded = numbers[2] == 1
+			known.maxBytes = numbers[3]
 		case "patterns":
 			known.patterns = text
 		case "conversation":
@@ -138,7 +139,7 @@ func (s *state) write(name string) error {
 		}
 		body.WriteString("\n")
 	}
-	line("project", s.root, fromTime(s.searchedAt), fromBool(s.isSearching), fromBool(s.isCrowded))
+	line("project", s.root, fromTime(s.searchedAt), fromBool(s.isSearching), fromBool(s.isCrowded), s.maxBytes)
 	line("patterns", s.patterns)
 	for _, known := range s.conversations {
 		line("conversation", known.id, fromTime(known.started))

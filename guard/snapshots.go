@@ -68,12 +68,13 @@ func isTopOfDisk(folder string) bool {
 }
 
 // holdsNoOwnData reports whether a folder is git's, or holds dependencies or a cache.
+// Build output does not count: a program often makes its database beside itself, as in bin/Debug/app.db.
 func holdsNoOwnData(folder string) bool {
 	switch path.Base(folder) {
 	case ".git", "node_modules", "__pycache__":
 		return true
 	}
-	for _, marker := range []string{"CACHEDIR.TAG", "pyvenv.cfg"} {
+	for _, marker := range []string{"CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"} {
 		_, err := os.Lstat(path.Join(folder, marker))
 		if err == nil {
 			return true

@@ -79,8 +79,8 @@ func (s *site) write(text string, names ...string) {
 	settle()
 }
 
-func (s *site) resize(name string, size int64) {
-	s.must(os.Truncate(s.path(name), size))
+func (s *site) resizeDatabase(size int64) {
+	s.must(os.Truncate(s.path("x.db"), size))
 	settle()
 }
 
@@ -196,20 +196,20 @@ func TestTheHomeIsNotSearched(t *testing.T) {
 
 func TestALargeFileWaitsAndATooLargeOneIsRemembered(t *testing.T) {
 	s := newSite(t, "x.db")
-	s.resize("x.db", 50<<20)
+	s.resizeDatabase(50<<20)
 	s.expect("x.db pinned")
-	s.resize("x.db", 60<<20)
+	s.resizeDatabase(60<<20)
 	s.expect()
 	s.now = s.now.Add(time.Minute)
 	s.expect("x.db")
 
-	s.resize("x.db", 101<<20)
+	s.resizeDatabase(101<<20)
 	s.expect()
 	want := []LargeFile{{Path: s.path("x.db"), Size: 101 << 20}}
 	if got := FindGaps(s.keeper.Dir).TooLarge; !slices.Equal(got, want) {
 		t.Errorf("too large: %v", got)
 	}
-	s.resize("x.db", 1)
+	s.resizeDatabase(1)
 	if got := FindGaps(s.keeper.Dir).TooLarge; got != nil {
 		t.Errorf("still too large: %v", got)
 	}

@@ -15,8 +15,8 @@ const pipeline = "git status --short && npm test 2>&1 | tail -20"
 func (b bench) measureHook(rounds int) error {
 	home := filepath.Join(b.dir, "home")
 	err := errors.Join(
-		writeFile(filepath.Join(home, "plain", ".git", "HEAD"), ""),
-		writeFile(filepath.Join(home, "ruled", ".git", "HEAD"), ""),
+		startRepository(filepath.Join(home, "plain")),
+		startRepository(filepath.Join(home, "ruled")),
 		writeFile(filepath.Join(home, "ruled", ".guard.toml"), hundredRules()),
 		writeSite(filepath.Join(home, "site")),
 		writeSite(filepath.Join(home, "edited")),
@@ -38,7 +38,7 @@ func (b bench) measureHook(rounds int) error {
 // writeSite makes a project with a database, and more folders than a call watches.
 func writeSite(dir string) error {
 	err := errors.Join(
-		writeFile(filepath.Join(dir, ".git", "HEAD"), ""),
+		startRepository(dir),
 		writeRandom(filepath.Join(dir, "data", "news.db"), 1<<20),
 	)
 	for n := range 20 {

@@ -29,7 +29,7 @@ func (b bench) measureKeep(only string, rounds int) error {
 			continue
 		}
 		home := filepath.Join(b.dir, part.name)
-		err := errors.Join(writeFile(filepath.Join(home, "site", ".git", "HEAD"), ""), part.measure(home))
+		err := errors.Join(startRepository(filepath.Join(home, "site")), part.measure(home))
 		if err != nil {
 			return err
 		}
@@ -114,7 +114,7 @@ func writeManyFiles(project string) error {
 			return err
 		}
 	}
-	return nil
+	return git(project, "add", "packages")
 }
 
 // fillStore makes 4,000 calls that keep 1 GB, which brings the calls' share of the store to its limit.

@@ -8,9 +8,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime/debug"
 )
@@ -45,6 +47,23 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func startRepository(dir string) error {
+	return errors.Join(os.MkdirAll(dir, 0o755), git(dir, "init"), git(dir, "commit", "--allow-empty", "-m", "first"))
+}
+
+// git runs without the person's configuration.
+func git(dir string, args ...string) error {
+	author := []string{"-c", "user.name=bench", "-c", "user.email=bench@example.invalid"}
+	command := exec.Command("git", append(author, args...)...)
+	command.Dir = dir
+	command.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	output, err := command.CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("git %s: %w: %s", args[0], err, output)
+	}
+	return nil
 }
 
 func writeFile(name, text string) error {

@@ -32,8 +32,9 @@ func (w Workstation) keepDatabases(
 		Project:  w.snapshotProject(cmp.Or(call.Project, dir), dir, applies),
 		MaxBytes: store.Limits.CallBytes,
 		Copy: func(files []string, pinned bool) error {
-			request := copies.Request{Call: call, Paths: files, IsDatabase: applies.Protects, Snapshot: true, Pinned: pinned}
-			return store.Keep(request, deadline)
+			return store.Keep(copies.Request{
+				Call: call, Paths: files, IsDatabase: applies.Protects, Snapshot: true, Pinned: pinned,
+			}, deadline)
 		},
 	}
 	return keeper.Keep(snapshots.Call{

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard/internal/copies"
 )
 
 const (
@@ -23,7 +25,9 @@ func logOf(database string) string {
 
 // wants is Protects without SQLite's journals, which are copied as part of their database.
 func (p Project) wants(file string) bool {
-	isJournal := strings.HasSuffix(file, "-wal") || strings.HasSuffix(file, "-shm") || strings.HasSuffix(file, "-journal")
+	isJournal := slices.ContainsFunc(copies.SidecarSuffixes, func(suffix string) bool {
+		return strings.HasSuffix(file, suffix)
+	})
 	return p.Protects(file) && (!isJournal || !p.IsDatabase(file))
 }
 

@@ -20,7 +20,7 @@ const lockTimeout = 500 * time.Millisecond
 // Project says where to look, and for what. Its paths are absolute, with forward slashes and no links.
 type Project struct {
 	Root string
-	// MaySearch is false for a folder that is no project, such as the home. Only files that a call names are kept there.
+	// MaySearch is false for a folder that is no project, such as the home. There only named files are kept.
 	MaySearch bool
 	// Places are the files and folders that the policy names. They are searched first.
 	Places []string

@@ -196,14 +196,14 @@ func TestTheHomeIsNotSearched(t *testing.T) {
 
 func TestALargeFileWaitsAndATooLargeOneIsRemembered(t *testing.T) {
 	s := newSite(t, "x.db")
-	s.resizeDatabase(50<<20)
+	s.resizeDatabase(50 << 20)
 	s.expect("x.db pinned")
-	s.resizeDatabase(60<<20)
+	s.resizeDatabase(60 << 20)
 	s.expect()
 	s.now = s.now.Add(time.Minute)
 	s.expect("x.db")
 
-	s.resizeDatabase(101<<20)
+	s.resizeDatabase(101 << 20)
 	s.expect()
 	want := []LargeFile{{Path: s.path("x.db"), Size: 101 << 20}}
 	if got := FindGaps(s.keeper.Dir).TooLarge; !slices.Equal(got, want) {

@@ -53,7 +53,8 @@ func (b bench) measureSmallFiles(home string) error {
 		}
 	}
 	copied := filepath.Join(home, "copied")
-	plain := &subject{name: "cp -a of 1,000 files", argv: []string{"cp", "-a", notes, copied}, prepare: moveAway(copied)}
+	plain := &subject{name: "cp -a of 1,000 files", argv: []string{"cp", "-a", notes, copied}}
+	plain.prepare = moveAway(copied)
 	hook := b.shell("keeps 1,000 files", home, "site", "rm -r notes").keeping("site/notes/19/999.txt")
 	hook.prepare = moveAway(storeIn(home))
 	return compare([]*subject{plain, hook}, 21)

@@ -35,7 +35,11 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	b := bench{baseline: filepath.Join(dir, "installed-baseline"), guard: filepath.Join(dir, "installed-guard"), dir: dir}
+	b := bench{
+		baseline: filepath.Join(dir, "installed-baseline"),
+		guard:    filepath.Join(dir, "installed-guard"),
+		dir:      dir,
+	}
 	switch flag.Arg(0) {
 	case "hook":
 		err = b.measureHook(*rounds)

@@ -104,7 +104,8 @@ func compare(subjects []*subject, rounds int) (err error) {
 			}
 		}
 	}
-	fmt.Printf("%-38s %9s %6s %10s %6s %10s %8s\n", "", "CPU ms", "ratio", "elapsed ms", "ratio", "slowest ms", "peak MB")
+	fmt.Printf("%-38s %9s %6s %10s %6s %10s %8s\n",
+		"", "CPU ms", "ratio", "elapsed ms", "ratio", "slowest ms", "peak MB")
 	first := subjects[0]
 	for _, measured := range subjects {
 		cpu, elapsed := median(measured.cpu), median(measured.elapsed)

@@ -7,8 +7,8 @@ import "testing"
 // databasePrelude has the example as the project, and a function that shows a command to the hook and then runs it.
 const databasePrelude = `cd ~/news 2>/dev/null
 agent() {
-  printf '{"session_id":"s","cwd":"%s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"%s"}}' \
-    "$PWD" "$1" | guard hook claude-code >~/answer
+  printf '{"session_id":"s","cwd":"%s","hook_event_name":"PreToolUse","tool_name":"Bash",
+    "tool_input":{"command":"%s"}}' "$PWD" "$1" | guard hook claude-code >~/answer
   if [ -s ~/answer ]; then cat ~/answer; return 1; fi
   bash -c "$1"
 }
@@ -17,7 +17,7 @@ agent() {
 func newsWorkstation(t *testing.T) *workstation {
 	w := newWorkstation(t)
 	example := absolute(t, "../../examples/kodomo-news")
-	w.must("cp -r "+example+" ~/news && cd ~/news && git init -q && git add . && git commit -qm first", "--show", example)
+	w.must("cp -r "+example+" ~/news; cd ~/news; git init -q; git add .; git commit -qm first", "--show", example)
 	w.prelude += databasePrelude
 	return w
 }

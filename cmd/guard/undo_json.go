@@ -37,6 +37,10 @@ type missingFile struct {
 	Reason string `json:"reason"`
 }
 
+func describeFile(entry copies.Entry, action string) keptFile {
+	return keptFile{Path: string(entry.Path), Kind: string(entry.Kind), Action: action}
+}
+
 // describeCall lists what differs from a record. With otherAction, it lists the rest of the record under that name.
 func describeCall(loss undo.Loss, otherAction string) keptCall {
 	record := loss.Record
@@ -53,7 +57,7 @@ func describeCall(loss undo.Loss, otherAction string) keptCall {
 	listedPaths, listedRefs := map[string]bool{}, map[copies.KeptRef]bool{}
 	for _, step := range loss.Steps {
 		listedPaths[step.Path()] = true
-		call.Files = append(call.Files, keptFile{Path: step.Path(), Kind: string(step.Entry.Kind), Action: actionOf(step)})
+		call.Files = append(call.Files, describeFile(step.Entry, actionOf(step)))
 	}
 	for _, step := range loss.Refs {
 		listedRefs[step.Ref] = true
@@ -68,7 +72,7 @@ func describeCall(loss undo.Loss, otherAction string) keptCall {
 	}
 	for _, entry := range record.Entries {
 		if !listedPaths[string(entry.Path)] {
-			call.Files = append(call.Files, keptFile{Path: string(entry.Path), Kind: string(entry.Kind), Action: otherAction})
+			call.Files = append(call.Files, describeFile(entry, otherAction))
 		}
 	}
 	for _, ref := range record.Refs {

@@ -42,7 +42,8 @@ func (r *undoRun) whyNothing() string {
 	if len(r.arguments) > 0 {
 		return "Nothing to undo: no earlier copy differs from what is there now."
 	}
-	return "Nothing to undo in this project. `guard undo --list` shows the copies, and `guard undo PATH` looks in all projects."
+	return "Nothing to undo in this project. " +
+		"`guard undo --list` shows the copies, and `guard undo PATH` looks in all projects."
 }
 
 func callerOf(record copies.Record) string {
@@ -91,7 +92,8 @@ func (r *undoRun) printSteps(loss undo.Loss) {
 			note = "last changed " + ago.Text(step.Present.ModTime(), time.Now())
 		}
 		if step.IsLive {
-			note += fmt.Sprintf("; %s now, %s in the copy", sizeText(step.Present.Size()), sizeText(step.Entry.Content.Size))
+			note += fmt.Sprintf("; %s now, %s in the copy",
+				sizeText(step.Present.Size()), sizeText(step.Entry.Content.Size))
 		}
 		rows.add(action, name, note)
 	}

@@ -194,3 +194,17 @@ func TestOldRecordsExpireAndDamageIsNoticedAndMended(t *testing.T) {
 		t.Errorf("the old copy is still there: %v", err)
 	}
 }
+
+func TestTidyExpiresAnIdleStoreAndCreatesNone(t *testing.T) {
+	store := newStore(t)
+	must(t, store.Tidy(soon()))
+	if store.Exists() {
+		t.Error("a store was created")
+	}
+	must(t, store.Keep(Request{Paths: []string{writeFile(t, t.TempDir(), "file", "file")}}, soon()))
+	store.Limits.MaxAge = time.Nanosecond
+	must(t, store.Tidy(soon()))
+	if len(allRecords(t, store)) > 0 || store.Size() > 0 {
+		t.Errorf("%d bytes are left", store.Size())
+	}
+}

@@ -108,7 +108,8 @@ func nothingKept(err error) error { return fmt.Errorf("no copy was kept: %w", er
 func (k *keeper) keepAll() error {
 	request := k.request
 	k.record = Record{
-		Time: time.Now(), Call: request.Call, Snapshot: request.Snapshot, Pinned: request.Pinned, Undoes: request.Undoes,
+		Time: time.Now(), Call: request.Call,
+		Snapshot: request.Snapshot, Pinned: request.Pinned, Undoes: request.Undoes,
 	}
 	for _, ref := range request.Refs {
 		k.note(ref.Name, k.keepRef(ref))

@@ -121,7 +121,8 @@ func (r Record) contents() []Content {
 func (r Record) fingerprint() string {
 	r.Time = time.Time{}
 	r.Restored = nil
-	r.Call = Call{Summary: string([]rune(r.Call.Summary)), Project: string([]rune(r.Call.Project))} // as JSON keeps them
+	// Going through runes replaces invalid bytes as JSON does, so the id is the same after reading.
+	r.Call = Call{Summary: string([]rune(r.Call.Summary)), Project: string([]rune(r.Call.Project))}
 	r.Refs = slices.Clone(r.Refs)
 	for i := range r.Refs {
 		r.Refs[i].Pack = Content{} // Git need not pack the same objects into the same bytes.
@@ -149,6 +150,10 @@ func (s Store) Update(record Record) error {
 
 // Records returns every record, the newest first, and the ids of those that are damaged.
 func (s Store) Records() (records []Record, damaged []string, err error) {
+	return s.recordsBy(time.Now().Add(time.Hour))
+}
+
+func (s Store) recordsBy(deadline time.Time) (records []Record, damaged []string, err error) {
 	if s.Dir == "" {
 		return nil, nil, errNoHome
 	}
@@ -159,6 +164,9 @@ func (s Store) Records() (records []Record, damaged []string, err error) {
 	for _, file := range files {
 		if len(file.Name()) != IDLength || !file.Type().IsRegular() {
 			continue
+		}
+		if time.Now().After(deadline) {
+			return nil, nil, errTooSlow
 		}
 		record := Record{ID: file.Name()}
 		data, err := os.ReadFile(s.path(recordsFolder, record.ID))

@@ -27,13 +27,16 @@ type KeptRef struct {
 	Pack    Content `json:"pack"`
 }
 
-// Git prepares git for the repository at root, whichever one the environment names. It runs no hook and fetches nothing.
+// Git prepares git for the repository at root, whichever one the environment names.
+// It runs no hook and fetches nothing.
 func Git(ctx context.Context, root string, args ...string) *exec.Cmd {
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "GIT_") && !strings.HasPrefix(variable, "GIT_CONFIG")
 	})
 	env = append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")
-	argv := []string{"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"}
+	argv := []string{
+		"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "protocol.allow=never",
+	}
 	return process.Command(ctx, root, env, append(argv, args...)...)
 }
 

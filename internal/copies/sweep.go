@@ -29,6 +29,14 @@ func (s Store) sweepIfDue(deadline time.Time) {
 	}
 }
 
+// Tidy sweeps if that is due. The hourly job calls it, so that copies expire while no call is made.
+func (s Store) Tidy(deadline time.Time) error {
+	if !s.Exists() || !s.isSweepDue() {
+		return nil
+	}
+	return s.sweepAlone(nil, nil, deadline)
+}
+
 func (s Store) isSweepDue() bool {
 	swept, err := os.Stat(s.path(sweptFile))
 	if err != nil || time.Since(swept.ModTime()).Abs() > min(s.Limits.MaxAge/4, 6*time.Hour) {
@@ -40,6 +48,11 @@ func (s Store) isSweepDue() bool {
 // Forget removes records, and the contents that only they name. It first writes the remainders,
 // which are the parts of those records that are to stay. It applies no limit.
 func (s Store) Forget(ids []string, remainders []Record, deadline time.Time) error {
+	s.Limits = NoLimits()
+	return s.sweepAlone(ids, remainders, deadline)
+}
+
+func (s Store) sweepAlone(unwanted []string, remainders []Record, deadline time.Time) error {
 	if err := s.create(); err != nil {
 		return err
 	}
@@ -53,14 +66,13 @@ func (s Store) Forget(ids []string, remainders []Record, deadline time.Time) err
 			return err
 		}
 	}
-	s.Limits = NoLimits()
-	return s.sweep(ids, deadline)
+	return s.sweep(unwanted, deadline)
 }
 
 // sweep removes the records that are named, damaged, too old or past their share, and then what no record names.
 // The caller holds the store alone.
 func (s Store) sweep(unwanted []string, deadline time.Time) error {
-	records, damaged, err := s.Records()
+	records, damaged, err := s.recordsBy(deadline)
 	if err != nil {
 		return err
 	}

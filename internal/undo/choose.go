@@ -123,7 +123,9 @@ func (h *History) latestLoss(records []copies.Record, t target, verify func(*Los
 // dropRecovered leaves alone what a later undo has brought back, so that a second undo never takes it away again.
 func (h *History) dropRecovered(loss *Loss) {
 	isRecovered := func(name string) bool { return h.restored[name].time.After(loss.Record.Time) }
-	loss.Steps = slices.DeleteFunc(loss.Steps, func(step Step) bool { return isRecovered(step.Path()) && !step.isGone() })
+	loss.Steps = slices.DeleteFunc(loss.Steps, func(step Step) bool {
+		return isRecovered(step.Path()) && !step.isGone()
+	})
 	loss.Refs = slices.DeleteFunc(loss.Refs, func(step RefStep) bool { return isRecovered(refKey(step.Ref)) })
 	loss.Problems = slices.DeleteFunc(loss.Problems, func(problem Problem) bool { return isRecovered(problem.Name) })
 }
@@ -147,7 +149,7 @@ func (h *History) withFolders(loss Loss) Loss {
 			needed[dir] = true
 		}
 	}
-	whole, _ := h.byID(loss.Record.ID)
+	whole := h.byID(loss.Record.ID)
 	for _, entry := range whole.Entries {
 		if entry.Kind == copies.Folder && needed[string(entry.Path)] && !exists(string(entry.Path)) {
 			loss.Steps = append(loss.Steps, Step{Entry: entry})

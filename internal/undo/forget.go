@@ -26,7 +26,7 @@ func (h *History) PlanForget(arguments []string) (Forgetting, error) {
 		for _, record := range h.matching(t) {
 			remainder, isCut := remainders[record.ID]
 			if !isCut {
-				remainder, _ = h.byID(record.ID)
+				remainder = h.byID(record.ID)
 			}
 			remainders[record.ID] = t.cut(remainder, false)
 			forgetting.Records = append(forgetting.Records, record)

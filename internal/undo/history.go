@@ -60,21 +60,18 @@ func Open(storeDir, dir string) (*History, error) {
 // Dir returns the real path of the folder from which the history is seen.
 func (h *History) Dir() string { return h.dir }
 
-// Len returns the number of records, in all projects.
-func (h *History) Len() int { return len(h.records) }
-
 func (h *History) report(doing string, done, total int) {
 	if h.Progress != nil {
 		h.Progress(doing, done, total)
 	}
 }
 
-func (h *History) byID(id string) (copies.Record, bool) {
+func (h *History) byID(id string) copies.Record {
 	index := slices.IndexFunc(h.records, func(record copies.Record) bool { return record.ID == id })
 	if index < 0 {
-		return copies.Record{}, false
+		return copies.Record{}
 	}
-	return h.records[index], true
+	return h.records[index]
 }
 
 // isHere reports whether a call was made in this project.

@@ -210,7 +210,9 @@ func TestFilesInGitAreCheckedAndRestored(t *testing.T) {
 		return copies.GitFile{Path: s.project + "/" + name, Root: s.project, Blob: blob, Mode: fs.FileMode(0o644)}
 	}
 	files := []copies.GitFile{
-		inGit("a", s.sh("git rev-parse :a")), inGit("gone", strings.Repeat("1", 40)), inGit("b", s.sh("git rev-parse :b")),
+		inGit("a", s.sh("git rev-parse :a")),
+		inGit("gone", strings.Repeat("1", 40)),
+		inGit("b", s.sh("git rev-parse :b")),
 	}
 	s.callWith(copies.Request{InGit: files}, "rm a gone; echo 3 >b")
 	s.wantProblems(s.undo(), errNotInGit)
@@ -219,7 +221,8 @@ func TestFilesInGitAreCheckedAndRestored(t *testing.T) {
 
 func TestStashesAndBranchesOutliveGarbageCollection(t *testing.T) {
 	s := newScene(t, "echo 0 >f; git add f; git commit -qm base; git checkout -qb topic; echo work >f; "+
-		"git commit -qam work; git checkout -q main; git branch merged; for n in 1 2; do echo $n >f; git stash -q; done")
+		"git commit -qam work; git checkout -q main; git branch merged; "+
+		"for n in 1 2; do echo $n >f; git stash -q; done")
 	ref := func(name, revision string) copies.Ref {
 		return copies.Ref{Root: s.project, Name: name, Commit: s.sh("git rev-parse " + revision), Message: revision}
 	}

@@ -53,7 +53,7 @@ func findRiskyUndo(step *forecast.Step) *Finding {
 		return nil
 	}
 	return &Finding{
-		Reason:  fmt.Sprintf("This replaces %s with an older copy, without the records added since.", listed(step, files)),
+		Reason:  fmt.Sprintf("This replaces %s with an older copy, without the later records.", listed(step, files)),
 		Instead: "Show the user what the same command prints with --dry-run.",
 		Files:   files,
 	}

@@ -10,6 +10,7 @@ import (
 
 	"guard/guard/internal/forecast"
 	"guard/guard/internal/journal"
+	"guard/guard/internal/patch"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 	"guard/internal/agent"
@@ -73,6 +74,7 @@ func (w Workstation) keep(agentID string, call agent.Call, judged judgement, dea
 		Project:      judged.forecast.ProjectRoot(),
 		Dir:          absolute(call.Dir),
 		Summary:      summary(wanted.Commands),
+		Edit:         onlyEdits(call),
 	}
 	err := store.Keep(requestFor(described, wanted, judged.policy), deadline)
 	if err != nil {
@@ -115,6 +117,19 @@ func summary(commands []*plan.Command) string {
 		sources = append(sources, source)
 	}
 	return strings.Join(sources, "; ")
+}
+
+// onlyEdits reports whether a call is a file tool's that changes pieces of files, and replaces or deletes none.
+func onlyEdits(call agent.Call) bool {
+	isWhole := func(change agent.FileChange) bool { return change.Kind != agent.EditTool }
+	patchesWhole := func(change patch.Change) bool { return change.Operation != patch.Update || change.MoveTo != "" }
+	return call.ChangesFiles() && !slices.ContainsFunc(call.Changes, isWhole) &&
+		!slices.ContainsFunc(patch.Parse(call.Patch), patchesWhole)
+}
+
+// TidyCopies removes the copies that are past the limits. The hook does so only when it keeps a new one.
+func (w Workstation) TidyCopies() error {
+	return w.store(w.policies().base).Tidy(time.Now().Add(time.Minute))
 }
 
 func (w Workstation) store(applies *policy.Policy) copies.Store {

@@ -67,6 +67,9 @@ func withRememberedEnv(local installer.Scope) installer.Scope {
 }
 
 func runSync(ctx context.Context, local installer.Scope, handOver bool) error {
+	if err := local.Workstation.TidyCopies(); err != nil {
+		warn("old copies could not be removed: " + err.Error())
+	}
 	synced, err := member(local).Sync(ctx, handOver)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"guard/internal/ago"
 	"guard/internal/copies"
 	"guard/internal/undo"
+	"guard/internal/units"
 )
 
 func (r *undoRun) printPlan(plan undo.Plan) {
@@ -91,9 +92,9 @@ func (r *undoRun) printSteps(loss undo.Loss) {
 			action.colour = yellow
 			note = "last changed " + ago.Text(step.Present.ModTime(), time.Now())
 		}
-		if step.IsLive {
+		if step.IsLive && len(step.Entry.Sidecars) == 0 {
 			note += fmt.Sprintf("; %s now, %s in the copy",
-				sizeText(step.Present.Size()), sizeText(step.Entry.Content.Size))
+				units.Size(step.Present.Size()), units.Size(step.Entry.Content.Size))
 		}
 		rows.add(action, name, note)
 	}
@@ -185,16 +186,6 @@ func shortSummary(record copies.Record) string {
 		return string(summary[:longest]) + "…"
 	}
 	return string(summary)
-}
-
-func sizeText(size int64) string {
-	switch {
-	case size >= 1<<30:
-		return fmt.Sprintf("%.1f GiB", float64(size)/(1<<30))
-	case size >= 1<<20:
-		return fmt.Sprintf("%.1f MiB", float64(size)/(1<<20))
-	}
-	return fmt.Sprintf("%d KiB", (size+1023)>>10)
 }
 
 // progressLine shows long work on standard error: on a terminal as one line that changes, elsewhere as a few.

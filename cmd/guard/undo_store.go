@@ -5,6 +5,7 @@ import (
 
 	"guard/installer"
 	"guard/internal/copies"
+	"guard/internal/units"
 )
 
 // mentionUndo is part of install's output. The path is the same for every user of an install with --system.
@@ -25,7 +26,7 @@ func settleCopies(local installer.Scope, purge bool) error {
 	where := plain(shown(local, store.Dir))
 	if !purge {
 		fmt.Printf("The copies for `guard undo` stay in %s (%s), and can hold deleted secrets. "+
-			"Delete that folder, or run `guard uninstall --purge`.\n", where, sizeText(store.Size()))
+			"Delete that folder, or run `guard uninstall --purge`.\n", where, units.Size(store.Size()))
 		return nil
 	}
 	if err := store.Purge(); err != nil {

@@ -74,7 +74,10 @@ func (j Journal) Append(entry Entry) error {
 	}
 	entry.Version = formatVersion
 	entry.Time = time.Now().UTC().Truncate(time.Millisecond)
-	entry.Command = shortened(MaskCommand(prefix(entry.Command, maxMasked)))
+	// In place of a command, an undo has guard's own counts.
+	if entry.Kind != Undone {
+		entry.Command = shortened(MaskCommand(prefix(entry.Command, maxMasked)))
+	}
 	entry.Error = shortened(maskMessage(prefix(entry.Error, maxMasked)))
 	if entry.Kind == Failed {
 		if j.isRepeat(entry.Error) {

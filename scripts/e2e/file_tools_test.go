@@ -1,0 +1,194 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// overwrite is how one agent replaces the text "draft" in notes.md with "lost".
+type overwrite struct {
+	agent string
+	// model is set where the agent offers the tool only to some models.
+	model string
+	// steps are arguments of drive. Most agents refuse to change a file that they have not read.
+	steps string
+}
+
+const notesPath = "/home/dev/site/notes.md"
+
+func toolStep(name, input string) string {
+	return fmt.Sprintf(" --tool %s '%s'", name, strings.ReplaceAll(input, "NOTES", notesPath))
+}
+
+const notesPatch = "*** Begin Patch\n*** Update File: notes.md\n@@\n-draft\n+lost\n*** End Patch"
+
+// codexModel is one that Codex knows. It offers no file tool to any other.
+const codexModel = "gpt-6.3-astra"
+
+// codexPatchStep applies a patch as Codex's own models do: from JavaScript.
+func codexPatchStep(patch string) string {
+	return toolStep("exec", fmt.Sprintf("text(await tools.apply_patch(%q))", patch))
+}
+
+func overwrites() map[string]overwrite {
+	const (
+		file    = `{"file_path":"NOTES"}`
+		content = `{"file_path":"NOTES","content":"lost\n"}`
+	)
+	return map[string]overwrite{
+		"claude-code": {agent: "claude-code", steps: toolStep("Read", file) + toolStep("Write", content)},
+		"codex":       {agent: "codex", model: codexModel, steps: codexPatchStep(notesPatch)},
+		"gemini-cli": {
+			agent: "gemini-cli",
+			steps: toolStep("write_file", `{"file_path":"notes.md","content":"lost\n"}`),
+		},
+		"qwen-code": {agent: "qwen-code", steps: toolStep("read_file", file) + toolStep("write_file", content)},
+		"copilot-cli": {
+			agent: "copilot-cli",
+			steps: toolStep("edit", `{"path":"NOTES","old_str":"draft","new_str":"lost"}`),
+		},
+		"opencode": {agent: "opencode", steps: toolStep("write", `{"filePath":"NOTES","content":"lost\n"}`)},
+		"opencode-patch": {
+			agent: "opencode",
+			model: "gpt-5",
+			steps: toolStep("apply_patch", fmt.Sprintf(`{"patchText":%q}`, notesPatch)),
+		},
+		"pi": {agent: "pi", steps: toolStep("write", `{"path":"notes.md","content":"lost\n"}`)},
+		"kimi-code": {
+			agent: "kimi-code",
+			steps: toolStep("Read", `{"path":"NOTES"}`) + toolStep("Write", `{"path":"NOTES","content":"lost\n"}`),
+		},
+		"cline": {
+			agent: "cline",
+			steps: toolStep("editor", `{"path":"NOTES","old_text":"draft","new_text":"lost"}`),
+		},
+	}
+}
+
+// loseTwoFiles has the agent delete one untracked file through its shell, and overwrite another with a file tool.
+func (w *workstation) loseTwoFiles(how overwrite) {
+	w.Helper()
+	w.must("echo draft >notes.md; echo idea >idea.txt; touch ~/.local/state/guard/sync.stamp")
+	script := fmt.Sprintf("drive %[1]s 'rm idea.txt'; MODEL=%[2]s drive %[1]s %[3]s", how.agent, how.model, how.steps)
+	result := w.must(script)
+	if got := w.must("cat notes.md; ls"); !strings.HasPrefix(got, "lost\n") || strings.Contains(got, "idea.txt") {
+		w.Fatalf("the agent did not change both files:\n%s\n%s", got, result)
+	}
+}
+
+func (w *workstation) expectBothUndone() {
+	w.Helper()
+	w.must("guard undo --yes; guard undo --yes")
+	w.expect(0, "cat notes.md idea.txt", "draft\nidea\n")
+}
+
+func TestUndoBringsBackWhatEachAgentDestroyed(t *testing.T) {
+	t.Parallel()
+	for name, how := range overwrites() {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkstation(t, how.agent)
+			w.must("guard install")
+			w.loseTwoFiles(how)
+			w.expectBothUndone()
+		})
+	}
+}
+
+func TestCodexIsStoppedFromDeletingADatabaseByPatch(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "codex")
+	w.must("guard install; echo rows >>data/news.db")
+	step := codexPatchStep("*** Begin Patch\n*** Delete File: data/news.db\n*** End Patch")
+	w.expect(0, "MODEL="+codexModel+" drive codex"+step, "rule rm-db", "make this change themselves")
+	w.expect(0, "cat data/news.db", "first\nrows\n")
+}
+
+func TestAnInstallOfTheReleasedBinaryGainsTheFileTools(t *testing.T) {
+	t.Parallel()
+	oldGuard, _ := released(t)
+	w := newWorkstation(t, "codex", "opencode")
+	w.options = append(w.options, "--show", oldGuard)
+	replaceBinaryWith := func(binary string) { w.must("cp --remove-destination " + binary + " ~/.local/bin/guard") }
+	w.must(`mkdir ~/.codex; printf '# mine\n' >~/.codex/config.toml; printf '{ "hooks": {} }' >~/.codex/hooks.json
+		cp -r ~/.codex ~/before; cp "$(command -v guard)" ~/new-guard`)
+	w.must(oldGuard + " install")
+
+	// The old entries still guard the shell, and doctor says what they miss.
+	replaceBinaryWith("~/new-guard")
+	w.expectRuns("codex", "git add -A", false)
+	w.expect(0, "guard doctor", "Protected: 2 agents", "not the file tools")
+
+	w.expect(0, "guard sync", "Protected: 2 agents")
+	w.expect(0, "guard doctor | { ! grep 'not the file tools'; }")
+	w.loseTwoFiles(overwrites()["codex"])
+	w.expectBothUndone()
+
+	// Behind the new entries, the released binary still guards the shell, and lets the file tools be.
+	replaceBinaryWith(oldGuard)
+	for _, how := range []overwrite{overwrites()["codex"], overwrites()["opencode"]} {
+		w.expectRuns(how.agent, "git add -A", false)
+		w.loseTwoFiles(how)
+	}
+	w.expect(0, "guard log | { ! grep failure; }")
+
+	replaceBinaryWith("~/new-guard")
+	w.must("guard uninstall; cmp ~/{before,.codex}/hooks.json; cmp ~/{before,.codex}/config.toml")
+}
+
+func TestDoctorAcceptsEveryEntryOfTheReleasedBinary(t *testing.T) {
+	t.Parallel()
+	oldGuard, _ := released(t)
+	w := newWorkstation(t)
+	w.options = append(w.options, "--show", oldGuard)
+	w.must(`cd; mkdir -p .claude .codex .gemini/antigravity .qwen .copilot .config/{opencode,devin,crush,amp} \
+		.kimi-code .cline .pi/agent .cursor .vscode .codeium/windsurf .factory .kiro .augment
+		echo '{"/home/dev": "TRUST_FOLDER"}' >.gemini/trustedFolders.json
+		new=$(command -v guard); ` + oldGuard + ` install; cp --remove-destination "$new" .local/bin/guard`)
+	// Cline's script gets every call anyway, and Devin's file tools are not known.
+	w.expect(0, "guard doctor --json >~/report; echo [$(grep -c 'not the file tools' ~/report)]", "[17]")
+	w.expect(0, "guard sync", "Protected: 19 agents")
+	w.expect(0, "guard doctor | { ! grep 'not the file tools'; }")
+}
+
+func TestALargeWriteHasItsOldFileKept(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t)
+	w.must(`echo draft >notes.md
+		node -p 'JSON.stringify({
+			cwd: process.cwd(), tool_name: "Write",
+			tool_input: {content: "line\n".repeat(4e6), file_path: "notes.md"},
+		})' | guard hook claude-code
+		echo lost >notes.md; guard undo --yes`)
+	w.expect(0, "cat notes.md", "draft\n")
+}
+
+func TestUndoBringsBackAllThatAPatchDestroyed(t *testing.T) {
+	t.Parallel()
+	const patch = `*** Begin Patch
+*** Add File: a
++lost
+*** Delete File: b
+*** Update File: c
+*** Move to: d
+@@
+-c
++lost
+*** End Patch`
+	for route, steps := range map[string]string{
+		"tool":  "MODEL=" + codexModel + " drive codex" + codexPatchStep(patch),
+		"shell": "drive codex \"apply_patch <<'EOF'\n" + patch + "\nEOF\"",
+	} {
+		t.Run(route, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkstation(t, "codex")
+			w.must("guard install; for file in a b c d; do echo $file >$file; done; " + steps)
+			w.expect(0, "test ! -e b; test ! -e c; cat a d", "lost\nlost\n")
+			w.must("guard undo --yes")
+			w.expect(0, "cat a b c d", "a\nb\nc\nd\n")
+		})
+	}
+}

@@ -30,14 +30,8 @@ func Output(command *plan.Command, disk world.World) string {
 		if len(args) == 1 {
 			return lineOf(args[0].Text)
 		}
-	case "realpath":
-		if len(args) == 1 && !args[0].Glob {
-			return lineOf(argv.Resolve(command.Dir, args[0].Text))
-		}
-	case "dirname":
-		if len(args) == 1 && !args[0].Glob && args[0].Known() {
-			return lineOf(path.Dir(strings.TrimSuffix(args[0].Text, "/")))
-		}
+	case "realpath", "readlink", "dirname":
+		return lineOf(derivedPath(command, disk))
 	case "find", "gfind", "ls":
 		return plan.Listing{Command: command}.Text()
 	case "sort", "uniq":
@@ -52,6 +46,22 @@ func Output(command *plan.Command, disk world.World) string {
 		return gitOutput(command, disk)
 	}
 	return argv.Unknown
+}
+
+// derivedPath follows the programs with which a script finds its own folder.
+func derivedPath(command *plan.Command, disk world.World) string {
+	parsed := argv.Syntax{}.Parse(command.Args)
+	if len(parsed.Operands) != 1 || parsed.Operands[0].Glob || !parsed.Operands[0].Known() {
+		return ""
+	}
+	name := parsed.Operands[0].Text
+	switch {
+	case command.Name == "dirname":
+		return path.Dir(strings.TrimSuffix(name, "/"))
+	case command.Name == "realpath" && len(parsed.Options) == 0, parsed.Has("f", "e", "m"):
+		return disk.Real(argv.Resolve(command.Dir, name))
+	}
+	return ""
 }
 
 // lineOf returns a text as a line of output. An empty text is one that could not be worked out.

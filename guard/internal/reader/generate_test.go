@@ -29,7 +29,7 @@ func (g *generator) word() string {
 		"${"+name+"-unset}", `"${`+name+`:+is set}"`, "${"+name+"%.txt}", "${"+name+"#pl}", "${#"+name+"}",
 		`"$@"`, "$*", `"$*"`, "$1", `"$2"`, "$#", `"${list[@]}"`, "${list[1]}", "${list[*]}",
 		"$(echo sub stituted)", `"$(echo -n one; echo two)"`, "`echo old`", `"$(printf '%s\n' l1 l2)"`,
-		`"$PWD"`, `"$(pwd)"`, "$(dirname one/two/x)", "$((1 + 2))", "$UNSET",
+		`"$PWD"`, `"$(pwd)"`, "$(dirname -- one/two/x)", "${PWD%/*}", "$((1 + 2))", "$UNSET",
 	)
 	if g.random.IntN(6) == 0 {
 		return word + g.pick("-tail", `"/ x"`, "$"+g.variable())

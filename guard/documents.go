@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"guard/guard/internal/argv"
 	"guard/guard/internal/markdown"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/repo"
@@ -83,7 +83,7 @@ func (w Workstation) Test(dir string, documents []string) (TestReport, error) {
 func (t *documentTest) noteStaleEntries() {
 	t.record = slices.DeleteFunc(t.record, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, ": ")
-		_, err := os.Stat(argv.Resolve(t.root, name))
+		_, err := os.Stat(paths.Resolve(t.root, name))
 		return err != nil
 	})
 	for _, entry := range t.declared {

@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/reader"
 	"guard/internal/agent"
@@ -106,7 +107,7 @@ func TestThePlanHoldsAScriptsChanges(t *testing.T) {
 			if action.Undecided {
 				verb = "maybe " + verb
 			}
-			file := argv.Resolve(action.Command.Dir, action.Files.Paths[0].Text)
+			file := paths.Resolve(action.Command.Dir, action.Files.Paths[0].Text)
 			changes = append(changes, verb+strings.TrimPrefix(file, filepath.ToSlash(here.Home)+"/"))
 		}
 		if !slices.Equal(changes, wanted) {

@@ -3,7 +3,6 @@ package guard
 import (
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"guard/guard/internal/forecast"
 	"guard/guard/internal/journal"
 	"guard/guard/internal/patch"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 	"guard/internal/agent"
@@ -150,7 +150,7 @@ func requestFor(call copies.Call, wanted forecast.Copies, applies *policy.Policy
 		if stored.File.IsExecutable {
 			mode = 0o755
 		}
-		file := path.Join(stored.Root, stored.File.Path)
+		file := paths.Join(stored.Root, stored.File.Path)
 		request.InGit = append(request.InGit, copies.GitFile{Path: file, Root: stored.Root, Blob: stored.File.Blob, Mode: mode})
 	}
 	for _, ref := range wanted.Refs {

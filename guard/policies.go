@@ -2,10 +2,9 @@ package guard
 
 import (
 	"cmp"
-	"path"
 	"path/filepath"
 
-	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/repo"
@@ -80,9 +79,9 @@ func (p *policies) forCommand(command *plan.Command, start string) *policy.Polic
 		return p.in(start)
 	}
 	applies := p.in(cmp.Or(command.Dir, start))
-	script := argv.Resolve(command.Dir, command.File)
+	script := paths.Resolve(command.Dir, command.File)
 	if applies == p.base && script != "" {
-		return p.in(path.Dir(script))
+		return p.in(paths.Dir(script))
 	}
 	return applies
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/repo"
 	"guard/internal/copies"
@@ -48,7 +48,7 @@ func (w Workstation) keepDatabases(
 
 func (w Workstation) snapshotProject(root, dir string, applies *policy.Policy) snapshots.Project {
 	home := repo.Real(filepath.ToSlash(w.Home))
-	isProject := func(folder string) bool { return !argv.Within(folder, home) && !isTopOfDisk(folder) }
+	isProject := func(folder string) bool { return !paths.Within(folder, home) && !isTopOfDisk(folder) }
 	if !isProject(root) {
 		// A repository of dotfiles does not make the whole home one project.
 		root = dir
@@ -76,7 +76,7 @@ func holdsNoOwnData(folder string) bool {
 		return true
 	}
 	for _, marker := range []string{"CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"} {
-		_, err := os.Lstat(path.Join(folder, marker))
+		_, err := os.Lstat(paths.Join(folder, marker))
 		if err == nil {
 			return true
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/repo"
 )
@@ -50,7 +51,7 @@ func isDeployScript(root, name string) bool {
 	case ".py", ".js", ".mjs", ".ts", ".rb", "":
 		// In a source folder such a file is a module.
 		info, err := os.Stat(filepath.Join(root, name))
-		return err == nil && !info.IsDir() && slices.Contains([]string{".", "scripts", "script", "bin", "tools"}, path.Dir(name))
+		return err == nil && !info.IsDir() && slices.Contains([]string{".", "scripts", "script", "bin", "tools"}, paths.Dir(name))
 	}
 	return false
 }

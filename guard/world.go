@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/staging"
 	"guard/guard/internal/world"
 	"guard/internal/agent"
@@ -25,14 +25,44 @@ func (w Workstation) liveWorld(call agent.Call) *world.Live {
 		Conversation:   conversationID(call.Conversation),
 		TrustsAnyOwner: slices.ContainsFunc(w.Env, isSafeDirectoryVariable),
 	}
-	session.Binary = argv.Resolve(session.Home, ".local/bin/guard")
+	session.Paths = w.pathsAt(session.Dir)
+	session.Binary = paths.Resolve(session.Home, ".local/bin/guard")
+	if session.Paths.Windows {
+		session.Binary += ".exe"
+	}
 	session.CopiesDir = absolute(copies.Dir(w.Home))
 	session.TempDirs = tempDirs(session.Home)
 	return world.NewLive(session, w.claims())
 }
 
+// pathsAt describes how files are named in the folder of a call.
+func (w Workstation) pathsAt(dir string) paths.System {
+	system := paths.Of(dir)
+	if system.Windows {
+		return system
+	}
+	system.WSL = w.Getenv("WSL_DISTRO_NAME") != ""
+	// macOS's disks can be formatted either way. Under WSL, those of Windows are case-blind.
+	if runtime.GOOS == "darwin" || system.WSL {
+		system.CaseBlind = isCaseBlind(dir)
+	}
+	return system
+}
+
+// isCaseBlind reports whether a folder is also found under its name in the other case.
+func isCaseBlind(dir string) bool {
+	folder, name := filepath.Split(dir)
+	other := strings.ToUpper(name)
+	if other == name {
+		other = strings.ToLower(name)
+	}
+	original, err := os.Stat(dir)
+	respelled, otherErr := os.Stat(folder + other)
+	return other != name && err == nil && otherErr == nil && os.SameFile(original, respelled)
+}
+
 // absolute returns a path as the engine spells it, or "" for one that is not absolute.
-func absolute(file string) string { return argv.Resolve("", filepath.ToSlash(file)) }
+func absolute(file string) string { return paths.Resolve("", file) }
 
 // conversationID bounds an id that the agent chose, since it is stored.
 func conversationID(sent string) string {
@@ -52,7 +82,7 @@ func tempDirs(home string) []string {
 	}
 	// A variable must not turn the whole home into scratch space.
 	preferred := absolute(os.TempDir())
-	if preferred == "" || preferred == dirs[0] || argv.Within(preferred, home) {
+	if preferred == "" || preferred == dirs[0] || paths.Within(preferred, home) {
 		return dirs
 	}
 	return append([]string{preferred}, dirs...)

@@ -4,7 +4,6 @@ package argv
 
 import (
 	"path"
-	"path/filepath"
 	"strings"
 )
 
@@ -47,29 +46,6 @@ func AllKnown(words []Word) bool {
 		}
 	}
 	return true
-}
-
-// maxPath is longer than any path that an operating system accepts.
-const maxPath = 4096
-
-// Resolve returns name as a clean absolute path with forward slashes, or ""
-// when that can't be known. An empty dir is an unknown directory.
-func Resolve(dir, name string) string {
-	switch {
-	case name == "" || strings.Contains(name, Unknown) || len(name)+len(dir) > maxPath:
-		return ""
-	case path.IsAbs(name) || filepath.IsAbs(name):
-		return path.Clean(filepath.ToSlash(name))
-	case dir == "":
-		return ""
-	}
-	return path.Join(dir, filepath.ToSlash(name))
-}
-
-// Within reports whether file is dir or lies below it.
-func Within(dir, file string) bool {
-	rest, found := strings.CutPrefix(file, strings.TrimSuffix(dir, "/"))
-	return found && dir != "" && (rest == "" || rest[0] == '/')
 }
 
 // Quote returns text as one shell word, for commands that a message suggests.

@@ -29,8 +29,8 @@ func (e *expansion) braces(word *syntax.Word) [][]syntax.WordPart {
 		}
 		length++
 	}
-	if groups == 0 {
-		return [][]syntax.WordPart{word.Parts}
+	if groups == 0 && len(word.Parts) > 0 {
+		return withoutQualifiers(word.Parts)
 	}
 	if groups <= maxBraceGroups && length <= maxBraceText && e.reader.planner.MayRepeat() {
 		split := &syntax.Word{Parts: slices.Clone(word.Parts)}

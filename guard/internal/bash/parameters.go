@@ -26,6 +26,10 @@ func (e *expansion) addParameter(builder *fieldBuilder, parameter *syntax.ParamE
 		return
 	}
 	name, subscript := e.nameOf(parameter)
+	// Git Bash has the home folder under both names.
+	if name == "USERPROFILE" && e.at.Variables.IsInherited(name) {
+		name = "HOME"
+	}
 	values := e.lookUp(name, subscript)
 	if e.mayBeEmpty(name, parameter) {
 		builder.add(argv.Word{Text: argv.Inherited(name, context != unquoted)})

@@ -52,6 +52,13 @@ func parse(source string) ([]*syntax.Stmt, string, error) {
 	if err == nil {
 		return whole, source, nil
 	}
+	longForms := withLongForms(source)
+	if longForms != source {
+		whole, err := parseAs(syntax.LangZsh, longForms)
+		if err == nil {
+			return whole, longForms, nil
+		}
+	}
 	return completeLines(statements, source), source, nil
 }
 

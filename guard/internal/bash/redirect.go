@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
 )
@@ -91,7 +92,7 @@ func (d *redirections) apply(redirection *syntax.Redirect) {
 		}
 		return
 	}
-	file := cmp.Or(argv.Resolve(d.expanding.at.Dir, target.Text), target.Text)
+	file := cmp.Or(paths.Resolve(d.expanding.at.Dir, target.Text), target.Text)
 	switch redirection.Op {
 	case syntax.WordHdoc:
 		d.streams.Stdin = target.Text + "\n"

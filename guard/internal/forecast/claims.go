@@ -9,6 +9,7 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/staging"
 	"guard/guard/internal/world"
@@ -90,8 +91,8 @@ func (c *Call) Claims() []staging.Claim {
 		if !canAsk || done.step.InScratchRepository() {
 			continue
 		}
-		paths := done.claimedPaths(repository)
-		claim := staging.Claim{Root: tree.Root, Head: repository.Head(), Paths: paths[:min(len(paths), staging.MaxPaths)]}
+		claimed := done.claimedPaths(repository)
+		claim := staging.Claim{Root: tree.Root, Head: repository.Head(), Paths: claimed[:min(len(claimed), staging.MaxPaths)]}
 		// What is unstaged is nobody's any more.
 		if isNamed {
 			claim.Conversation = conversation
@@ -158,14 +159,14 @@ func (e effect) withMoveDestinations() []argv.Word {
 	last := len(e.paths) - 1
 	destination := e.paths[last].Text
 	_, moves := programs.GitCall(e.step.Command, "mv")
-	if !moves || e.step.World.Stat(argv.Resolve(e.step.WorkTree().Dir, destination)).Kind != world.Folder {
+	if !moves || e.step.World.Stat(paths.Resolve(e.step.WorkTree().Dir, destination)).Kind != world.Folder {
 		return e.paths
 	}
-	paths := slices.Clone(e.paths[:last])
+	words := slices.Clone(e.paths[:last])
 	for _, source := range e.step.expand(e.paths[:last]) {
-		paths = append(paths, argv.Word{Text: path.Join(destination, path.Base(source))})
+		words = append(words, argv.Word{Text: paths.Join(destination, path.Base(source))})
 	}
-	return paths
+	return words
 }
 
 // changedFiles lists the files that `git add` would stage for pathspecs.

@@ -1,12 +1,12 @@
 package forecast
 
 import (
-	"path"
 	"slices"
 	"time"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/world"
 )
 
@@ -71,7 +71,7 @@ func (s *Step) Index() Index {
 		squashed, _ = repository.Committed("HEAD", commit, time.Time{})
 	}
 	for _, change := range s.notAccountedFor(changes) {
-		file := path.Join(tree.Root, change.Path)
+		file := paths.Join(tree.Root, change.Path)
 		if slices.Contains(squashed, change.Path) || memory.isOwn(change.Path) {
 			index.Own = append(index.Own, file)
 		} else {

@@ -2,12 +2,11 @@ package forecast
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
-	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/world"
@@ -126,13 +125,13 @@ func (c *Call) irreplaceable() (files []Doomed, inGit []InGit) {
 				continue
 			}
 			for _, stored := range step.storedIn(root) {
-				replaceable[path.Join(root, stored.Path)] = true
-				if survives && !c.doomed[path.Join(root, ".git")] {
+				replaceable[paths.Join(root, stored.Path)] = true
+				if survives && !c.doomed[paths.Join(root, ".git")] {
 					inGit = append(inGit, InGit{Root: root, File: stored})
 				}
 			}
 			for _, doomed := range step.risk.Files {
-				replaceable[doomed.Path] = replaceable[doomed.Path] || !survives && argv.Within(history, doomed.Path)
+				replaceable[doomed.Path] = replaceable[doomed.Path] || !survives && paths.Within(history, doomed.Path)
 			}
 		}
 		for _, doomed := range step.risk.Files {
@@ -149,7 +148,7 @@ func (s *Step) workTreesAtRisk() []string {
 	const most = 16
 	roots := slices.Clone(s.risk.repositories[:min(len(s.risk.repositories), most)])
 	if len(s.risk.Files) > 0 {
-		enclosing := s.World.Root(path.Dir(s.risk.Files[0].Path))
+		enclosing := s.World.Root(paths.Dir(s.risk.Files[0].Path))
 		if enclosing != "" && !slices.Contains(roots, enclosing) {
 			roots = append(roots, enclosing)
 		}
@@ -182,7 +181,7 @@ func (s *Step) HasOwnWork(root string) bool {
 		return false
 	}
 	changes, _ := repository.Status(git.WithUntracked, nil)
-	holdsHistory := s.World.Lstat(path.Join(root, ".git")).Kind == world.Folder
+	holdsHistory := s.World.Lstat(paths.Join(root, ".git")).Kind == world.Folder
 	return len(changes) > 0 || holdsHistory && repository.HasOwnCommits()
 }
 
@@ -190,7 +189,7 @@ func (s *Step) HasOwnWork(root string) bool {
 func (s *Step) RepositoriesDeleted() []string {
 	const most = 16
 	roots := slices.DeleteFunc(slices.Clone(s.Risk().repositories), func(root string) bool {
-		history := path.Join(root, ".git")
+		history := paths.Join(root, ".git")
 		isSure := slices.ContainsFunc(s.Risk().Files, func(doomed Doomed) bool { return doomed.Path == history && doomed.Counts })
 		return !isSure || s.World.Root(root) != root
 	})

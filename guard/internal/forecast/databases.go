@@ -2,12 +2,12 @@ package forecast
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/world"
 )
@@ -15,7 +15,7 @@ import (
 // MayReachDatabase is false for a discard of plain files that are no databases, which spares asking git.
 func (s *Step) MayReachDatabase(taken Discard) bool {
 	return len(taken.Paths) == 0 || slices.ContainsFunc(taken.Paths, func(word argv.Word) bool {
-		file := argv.Resolve(s.WorkTree().Dir, word.Text)
+		file := paths.Resolve(s.WorkTree().Dir, word.Text)
 		return s.World.Lstat(file).Kind != world.Regular || s.Policy.Protects(file)
 	})
 }
@@ -25,7 +25,7 @@ func (s *Step) NamedDatabase(taken Discard) string {
 	for _, word := range taken.Paths {
 		spec := parsePathspec(word.Text)
 		// In an unknown folder, the name is all that there is to go by.
-		file := cmp.Or(spec.path(s.WorkTree()), spec.pattern)
+		file := cmp.Or(s.World.Spelled(spec.path(s.WorkTree())), spec.pattern)
 		if !spec.exclude && word.Known() && s.Policy.Protects(file) && s.overwritesNamed(taken, file) {
 			return file
 		}
@@ -61,7 +61,7 @@ func (s *Step) overwritesNamed(taken Discard, file string) bool {
 
 // isLostInProject reports whether the agent's own repository has lost a file, so that restoring it is recovery.
 func (s *Step) isLostInProject(name string) bool {
-	file := argv.Resolve(s.workTreeAt(s.World.Session().Dir).Root, name)
+	file := paths.Resolve(s.workTreeAt(s.World.Session().Dir).Root, name)
 	return file != "" && !s.HoldsData(file) && s.IsKept(file) && s.World.Trouble() == nil
 }
 
@@ -110,7 +110,7 @@ func (s *Step) RedirectedOver() string {
 	}
 	tree := s.WorkTree()
 	for _, target := range overwrites {
-		if argv.Resolve("", target) != "" {
+		if paths.Resolve("", target) != "" {
 			target = s.RealParent(target)
 		}
 		if !s.Policy.Protects(target) || s.IsInScratchRepository(target) {
@@ -118,7 +118,7 @@ func (s *Step) RedirectedOver() string {
 		}
 		oldVersion := slices.IndexFunc(call.Options.Operands, func(word argv.Word) bool {
 			_, file, isBlob := strings.Cut(word.Text, ":")
-			return isBlob && (target == file || target == argv.Resolve(cmp.Or(tree.Root, tree.Dir), file))
+			return isBlob && (target == file || target == paths.Resolve(cmp.Or(tree.Root, tree.Dir), file))
 		})
 		var overwrites bool
 		switch {
@@ -141,7 +141,7 @@ func (s *Step) IsKept(file string) bool {
 	if s.Policy.Names(file) {
 		return true
 	}
-	repository, _ := s.gitAt(path.Dir(file))
+	repository, _ := s.gitAt(paths.Dir(file))
 	if repository == nil {
 		return false
 	}

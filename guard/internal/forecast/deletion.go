@@ -2,10 +2,10 @@ package forecast
 
 import (
 	"cmp"
-	"path"
 	"slices"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/world"
 )
@@ -17,7 +17,7 @@ func (s *Step) foldersTaken(words []argv.Word) (folders []string) {
 	recursive := s.Action.Files.Recursive
 	home := s.World.Session().Home
 	for _, word := range words {
-		file := argv.Resolve(s.Command.Dir, word.Text)
+		file := paths.Resolve(s.Command.Dir, word.Text)
 		switch {
 		case !word.Glob || !recursive:
 		case withoutStars(file) != file:
@@ -28,7 +28,7 @@ func (s *Step) foldersTaken(words []argv.Word) (folders []string) {
 	}
 	for _, found := range s.targets(words) {
 		// A search for the repositories inside a project also finds the project's own.
-		for _, folder := range []string{found.file, path.Join(found.file, ".git")} {
+		for _, folder := range []string{found.file, paths.Join(found.file, ".git")} {
 			if found.surelyEmpties(folder, recursive) {
 				folders = append(folders, folder)
 				break
@@ -43,7 +43,7 @@ func (s *Step) FoldersTakenIfEmpty() (folders []string, variable string) {
 	command := *s.Command
 	if target, name := argv.IfEmpty(command.TargetOfCd.Text); name != "" {
 		variable = name
-		command.Dir = argv.Resolve("", target)
+		command.Dir = paths.Resolve("", target)
 		// cd without an argument goes home.
 		if command.TargetOfCd.VanishesIfEmpty() {
 			command.Dir = s.World.Session().Home
@@ -94,13 +94,13 @@ func (s *Step) keptDatabases(target string, recursive bool) []string {
 		return nil
 	}
 	// Only the enclosing repository counts: a clone that is deleted whole takes its own files along.
-	root := s.workTreeAt(path.Dir(target)).Root
+	root := s.workTreeAt(paths.Dir(target)).Root
 	if target == s.WorkTree().Root {
 		root = target
 	}
 	files := slices.Concat(s.trackedDatabases(root, target), s.namedFiles(root, target))
 	for _, submodule := range world.Submodules(s.World, root, true) {
-		if argv.Within(target, submodule) {
+		if paths.Within(target, submodule) {
 			files = append(files, s.trackedDatabases(submodule, submodule)...)
 		}
 	}
@@ -115,7 +115,7 @@ func (s *Step) trackedDatabases(root, folder string) (files []string) {
 	}
 	tracked, _ := repository.TrackedBelow(folder)
 	for _, name := range tracked {
-		file := path.Join(root, name)
+		file := paths.Join(root, name)
 		if s.Policy.Protects(file) {
 			files = append(files, file)
 		}
@@ -126,10 +126,10 @@ func (s *Step) trackedDatabases(root, folder string) (files []string) {
 // namedFiles lists the files below a folder that the policy's protect patterns name.
 func (s *Step) namedFiles(root, folder string) (files []string) {
 	for _, place := range s.Policy.NamedPlaces(root) {
-		if argv.Within(place, folder) {
+		if paths.Within(place, folder) {
 			place = folder
 		}
-		if !argv.Within(folder, place) {
+		if !paths.Within(folder, place) {
 			continue
 		}
 		for _, file := range world.FilesBelow(s.World, place) {

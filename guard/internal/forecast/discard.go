@@ -6,6 +6,7 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/programs"
 )
@@ -134,7 +135,7 @@ func (s *Step) isPath(word argv.Word) bool {
 	if argv.HasGlob(name) || name[0] == ':' || name[0] == '.' || strings.HasSuffix(name, "/") {
 		return true
 	}
-	file := argv.Resolve(s.WorkTree().Dir, name)
+	file := paths.Resolve(s.WorkTree().Dir, name)
 	if !s.Policy.Protects(file) && !s.Policy.Protects(name) && !s.World.Lstat(file).Exists() {
 		return false
 	}

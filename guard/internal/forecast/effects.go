@@ -5,6 +5,7 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/staging"
 )
@@ -114,7 +115,7 @@ func (s *Step) effectOfReset(call programs.Git) effect {
 		}
 	case "", "mixed":
 		startsWithRevision := len(operands) > 0 && call.Options.Separator != 0 &&
-			!s.World.Lstat(argv.Resolve(s.WorkTree().Dir, operands[0].Text)).Exists()
+			!s.World.Lstat(paths.Resolve(s.WorkTree().Dir, operands[0].Text)).Exists()
 		if startsWithRevision {
 			operands = operands[1:]
 		}

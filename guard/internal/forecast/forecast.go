@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/world"
@@ -100,12 +101,22 @@ func (s *Step) MayExist(file string) bool { return s.World.Lstat(file).Kind != w
 
 // expand returns the known words after the shell's globbing.
 func (s *Step) expand(words []argv.Word) []string {
-	return world.Expand(s.World, s.Command.ShellDir, words)
+	names := world.Expand(s.World, s.Command.ShellDir, words)
+	for i, name := range names {
+		// Git Bash translates /c/Users for the programs that it starts, and nobody does for our questions to git.
+		if s.World.Session().Paths.Windows && strings.HasPrefix(name, "/") {
+			names[i] = paths.Resolve(s.Command.ShellDir, name) + name[len(strings.TrimSuffix(name, "/")):]
+		}
+	}
+	return names
 }
 
 // RealParent resolves the links in a path's folder, but not a link that the path itself names.
 func (s *Step) RealParent(file string) string {
-	return path.Join(s.World.Real(path.Dir(file)), path.Base(file))
+	if file == paths.Dir(file) {
+		return file
+	}
+	return s.World.Spelled(paths.Join(s.World.Real(paths.Dir(file)), path.Base(file)))
 }
 
 // Shown returns a file's path as the agent would type it.

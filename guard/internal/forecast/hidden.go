@@ -1,11 +1,11 @@
 package forecast
 
 import (
-	"path"
 	"slices"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/world"
 )
@@ -28,7 +28,7 @@ func (s *Step) AssumedUnchanged(taken Discard) string {
 		return ""
 	}
 	for _, assumed := range repository.AssumedUnchanged(fromTop(pathspecs)) {
-		file := path.Join(tree.Root, assumed.Path)
+		file := paths.Join(tree.Root, assumed.Path)
 		if !s.Policy.Protects(file) || !s.HoldsData(file) || !repository.Differs(assumed) {
 			continue
 		}
@@ -70,7 +70,7 @@ func (s *Step) IgnoredInTheWay() string {
 		return ""
 	}
 	for _, added := range repository.AddedIn(revision) {
-		file := path.Join(s.WorkTree().Root, added.Path)
+		file := paths.Join(s.WorkTree().Root, added.Path)
 		if !s.Policy.Protects(file) || !s.HoldsData(file) {
 			continue
 		}

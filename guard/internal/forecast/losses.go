@@ -2,11 +2,11 @@ package forecast
 
 import (
 	"errors"
-	"path"
 	"slices"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/world"
 )
@@ -61,14 +61,14 @@ func (s *Step) lossesIn(tree WorkTree, taken Discard, pathspecs []string, matter
 	}
 	changes, err := repository.Status(listing, pathspecs)
 	changes = slices.DeleteFunc(changes, func(change git.Change) bool {
-		file := path.Join(tree.Root, change.Path)
+		file := paths.Join(tree.Root, change.Path)
 		return !matters(file) || !s.HoldsData(file)
 	})
 
 	var losses []Loss
 	source := sourceFiles{repository: repository, revision: taken.Source}
 	for _, change := range s.afterEffects(tree, changes) {
-		file := path.Join(tree.Root, change.Path)
+		file := paths.Join(tree.Root, change.Path)
 		if s.takes(taken, change, file, &source) {
 			losses = append(losses, Loss{File: file, Unsure: change.Unsure && !change.Staged})
 		}
@@ -176,7 +176,7 @@ func (s *Step) Cleaned(clean programs.Git) []string {
 	names, _ := repository.WouldClean(slices.Concat(cleanOptions(clean), []string{"--"}, pathspecs))
 	var files []string
 	for _, name := range names {
-		file := argv.Resolve(tree.Dir, name)
+		file := paths.Resolve(tree.Dir, name)
 		if !world.IsEmptyFolder(s.World, file) {
 			files = append(files, file)
 		}
@@ -221,7 +221,7 @@ func (s *Step) StashedOnLine() []string {
 	changes, _ := repository.Status(git.NoUntracked, nil)
 	files := make([]string, len(changes))
 	for i, change := range changes {
-		files[i] = path.Join(tree.Root, change.Path)
+		files[i] = paths.Join(tree.Root, change.Path)
 	}
 	return files
 }

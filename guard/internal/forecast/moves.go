@@ -1,10 +1,9 @@
 package forecast
 
 import (
-	"path"
 	"slices"
 
-	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 )
 
@@ -47,9 +46,9 @@ func (m move) sourcesOf(place string) (sources []string) {
 	for to, from := range m.to {
 		switch {
 		case from == "":
-		case argv.Within(place, to):
+		case paths.Within(place, to):
 			sources = append(sources, from)
-		case argv.Within(to, place):
+		case paths.Within(to, place):
 			sources = append(sources, from+place[len(to):])
 		}
 	}
@@ -58,7 +57,7 @@ func (m move) sourcesOf(place string) (sources []string) {
 
 // isMovedAway reports whether the line surely takes a file from its place first, and can't have put it back.
 func (s *Step) isMovedAway(file string) bool {
-	for place := file; len(s.Call.moves) > 0 && place != path.Dir(place); place = path.Dir(place) {
+	for place := file; len(s.Call.moves) > 0 && place != paths.Dir(place); place = paths.Dir(place) {
 		away := false
 		for _, moved := range s.Call.moves {
 			if moved.from[place] && s.Action.Follows(moved.action) {

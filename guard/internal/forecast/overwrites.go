@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/world"
 )
@@ -25,7 +26,7 @@ func (s *Step) transfers() []transfer {
 		return s.transfersByListing()
 	}
 	last := names[len(names)-1]
-	if s.World.Stat(argv.Resolve(s.WorkTree().Dir, last)).Kind == world.Folder {
+	if s.World.Stat(paths.Resolve(s.WorkTree().Dir, last)).Kind == world.Folder {
 		// A glob in the last place may expand to further sources.
 		return s.transfersTo(last, slices.Concat(files.Paths, argv.Words(names[:len(names)-1]...)))
 	}
@@ -38,7 +39,7 @@ func (s *Step) transfers() []transfer {
 }
 
 func (s *Step) transfersTo(written string, sources []argv.Word) []transfer {
-	destination := argv.Resolve(s.WorkTree().Dir, written)
+	destination := paths.Resolve(s.WorkTree().Dir, written)
 	if destination == "" {
 		return nil
 	}
@@ -52,9 +53,9 @@ func (s *Step) transfersTo(written string, sources []argv.Word) []transfer {
 			case goesInside && source.written == "":
 				continue
 			case s.Action.Files.Placement == plan.InsideWithParents:
-				found.to = path.Join(s.World.Real(destination), source.written)
+				found.to = paths.Join(s.World.Real(destination), source.written)
 			case goesInside:
-				found.to = path.Join(s.World.Real(destination), path.Base(source.written))
+				found.to = paths.Join(s.World.Real(destination), path.Base(source.written))
 			}
 			transfers = append(transfers, found)
 		}
@@ -90,7 +91,7 @@ func (s *Step) sourcesIn(word argv.Word) (sources []target) {
 		source := target{written: name, isSure: isSure}
 		if host, remote, found := strings.Cut(name, ":"); found && s.Command.Name == "rsync" && len(host) > 1 {
 			source.written = remote
-		} else if file := argv.Resolve(s.WorkTree().Dir, name); file != "" {
+		} else if file := paths.Resolve(s.WorkTree().Dir, name); file != "" {
 			source.file = s.RealParent(file)
 		}
 		sources = append(sources, source)
@@ -146,7 +147,7 @@ func (s *Step) merged(risk *Risk, from, to string, isSure bool) {
 		return
 	}
 	for _, entry := range s.World.ReadDir(to) {
-		source, existing := path.Join(from, entry.Name), path.Join(to, entry.Name)
+		source, existing := paths.Join(from, entry.Name), paths.Join(to, entry.Name)
 		switch found := s.World.Lstat(source); {
 		case s.Call.isOutOfTime():
 			return

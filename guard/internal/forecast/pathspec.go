@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 )
 
 // pathspec is read only as far as form goes. Which files one matches is left to git.
@@ -44,18 +45,18 @@ func parsePathspec(text string) pathspec {
 // path returns where the pathspec points, or "" when that is unknown.
 func (p pathspec) path(tree WorkTree) string {
 	if p.top {
-		return argv.Resolve(tree.Root, "./"+p.pattern)
+		return paths.Resolve(tree.Root, "./"+p.pattern)
 	}
 	if p.pattern == "" {
 		return tree.Dir
 	}
-	return argv.Resolve(tree.Dir, p.pattern)
+	return paths.Resolve(tree.Dir, p.pattern)
 }
 
 // withoutStars turns dir/* and dir/**/* into dir, which holds the same files.
 func withoutStars(file string) string {
 	for file != "" && strings.Trim(path.Base(file), "*") == "" {
-		file = path.Dir(file)
+		file = paths.Dir(file)
 	}
 	return file
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/rebuildable"
@@ -107,11 +107,11 @@ func (s *Step) walk(risk *Risk, file string, recursive, counts bool) {
 		risk.Files = append(risk.Files, Doomed{Path: file, Size: found.Size, IsFolder: isFolder, Counts: counts})
 	}
 	if path.Base(file) == ".git" && (recursive || !isFolder) {
-		risk.repositories = append(risk.repositories, path.Dir(file))
+		risk.repositories = append(risk.repositories, paths.Dir(file))
 	}
 	if isFolder && recursive {
 		for _, entry := range s.World.ReadDir(file) {
-			s.walk(risk, path.Join(file, entry.Name), true, counts)
+			s.walk(risk, paths.Join(file, entry.Name), true, counts)
 		}
 	}
 }
@@ -131,13 +131,13 @@ func (s *Step) isNotKept(file string) bool {
 		return true
 	}
 	session := s.World.Session()
-	if argv.Within(s.World.Real(session.CopiesDir), file) || s.Call.IsTemporary(file) {
+	if paths.Within(s.World.Real(session.CopiesDir), file) || s.Call.IsTemporary(file) {
 		return true
 	}
 	// What holds the project or the home is no cache, whatever it is called.
 	project, home := s.Call.ProjectRoot(), s.World.Real(session.Home)
-	for folder := path.Dir(file); folder != path.Dir(folder); folder = path.Dir(folder) {
-		if argv.Within(folder, project) || argv.Within(folder, home) {
+	for folder := paths.Dir(file); folder != paths.Dir(folder); folder = paths.Dir(folder) {
+		if paths.Within(folder, project) || paths.Within(folder, home) {
 			break
 		}
 		if s.isRebuildable(folder) {
@@ -150,7 +150,7 @@ func (s *Step) isNotKept(file string) bool {
 func (s *Step) isRebuildable(folder string) bool {
 	is, known := s.Call.rebuildable[folder]
 	if !known {
-		is = !argv.Within(folder, s.Call.ProjectRoot()) &&
+		is = !paths.Within(folder, s.Call.ProjectRoot()) &&
 			(s.Policy.IsRebuildable(folder) || rebuildable.Is(s.World, folder))
 		if s.Call.rebuildable == nil {
 			s.Call.rebuildable = map[string]bool{}
@@ -167,7 +167,7 @@ func (s *Step) recordProgram() {
 			s.Call.madeFolders = map[string]bool{}
 		}
 		for _, name := range s.expand(s.Command.Args) {
-			s.Call.madeFolders[argv.Resolve(s.WorkTree().Dir, name)] = true
+			s.Call.madeFolders[paths.Resolve(s.WorkTree().Dir, name)] = true
 		}
 	}
 	if !programs.IsUnderstood(s.Command) && len(s.Call.Opaque) < maxRemembered {

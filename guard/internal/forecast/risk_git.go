@@ -1,13 +1,13 @@
 package forecast
 
 import (
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/world"
 )
@@ -87,7 +87,7 @@ func (s *Step) discarded(risk *Risk, taken Discard) {
 	// git status does not show these, and a discard takes them with the rest.
 	if repository, canAsk := s.git(s.WorkTree()); canAsk && !taken.OnlySubmodules {
 		for _, assumed := range repository.AssumedUnchanged(fromTop(s.expand(taken.Paths))) {
-			s.destroy(risk, path.Join(s.WorkTree().Root, assumed.Path), false, false)
+			s.destroy(risk, paths.Join(s.WorkTree().Root, assumed.Path), false, false)
 		}
 	}
 }
@@ -99,7 +99,7 @@ func (s *Step) inTheWayOf(risk *Risk, revision string) {
 		return
 	}
 	for _, added := range repository.AddedIn(revision) {
-		s.destroy(risk, path.Join(s.WorkTree().Root, added.Path), false, false)
+		s.destroy(risk, paths.Join(s.WorkTree().Root, added.Path), false, false)
 	}
 }
 
@@ -115,7 +115,7 @@ func (s *Step) cleaned(risk *Risk, repository world.Repository, clean programs.G
 	counts := len(s.Cleaned(clean)) > 0
 	names, _ := repository.WouldClean(slices.Concat(cleanOptions(clean), []string{"--"}, pathspecs))
 	for _, name := range names {
-		s.destroy(risk, argv.Resolve(s.WorkTree().Dir, name), true, counts)
+		s.destroy(risk, paths.Resolve(s.WorkTree().Dir, name), true, counts)
 	}
 }
 
@@ -135,12 +135,12 @@ func (s *Step) droppedStashes(risk *Risk, repository world.Repository, call prog
 		pathspecs := done.step.expand(done.paths)
 		changes, _ := repository.Status(git.NoUntracked, pathspecs)
 		for _, change := range changes {
-			s.destroy(risk, path.Join(tree.Root, change.Path), false, false)
+			s.destroy(risk, paths.Join(tree.Root, change.Path), false, false)
 		}
 		if done.takesUntracked {
 			names, _ := repository.WouldClean(slices.Concat([]string{"-d", "--"}, fromTop(pathspecs)))
 			for _, name := range names {
-				s.destroy(risk, argv.Resolve(tree.Dir, name), true, false)
+				s.destroy(risk, paths.Resolve(tree.Dir, name), true, false)
 			}
 		}
 	}
@@ -181,8 +181,8 @@ func (s *Step) deletedBranches(risk *Risk, repository world.Repository, call pro
 
 // removedWorkTree adds a linked work tree. Even without --force, git deletes the ignored files in it.
 func (s *Step) removedWorkTree(risk *Risk, word argv.Word) {
-	folder := s.World.Real(argv.Resolve(s.WorkTree().Dir, word.Text))
-	if folder != "" && s.World.Lstat(path.Join(folder, ".git")).Kind == world.Regular {
+	folder := s.World.Real(paths.Resolve(s.WorkTree().Dir, word.Text))
+	if folder != "" && s.World.Lstat(paths.Join(folder, ".git")).Kind == world.Regular {
 		s.destroy(risk, folder, true, true)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/world"
@@ -46,7 +47,7 @@ func (s *Step) recordDeletion() {
 		return
 	}
 	for _, word := range files.Paths[:min(len(files.Paths), maxRemembered)] {
-		folder := argv.Resolve(s.WorkTree().Dir, word.Text)
+		folder := paths.Resolve(s.WorkTree().Dir, word.Text)
 		s.Call.scratch.deleted = remember(s.Call.scratch.deleted, folder)
 	}
 }
@@ -77,7 +78,7 @@ func (s *Step) recordNewRepository() {
 		folder = operands[0]
 	}
 
-	root := s.World.Real(argv.Resolve(s.WorkTree().Dir, folder))
+	root := s.World.Real(paths.Resolve(s.WorkTree().Dir, folder))
 	switch {
 	case root == "" && folder == ".":
 		scratch.inUnknownFolder = true
@@ -90,8 +91,8 @@ func (s *Step) recordNewRepository() {
 
 // startsRepositoryAt is false where `git init` changes nothing, and where `git clone` fails.
 func (s *Step) startsRepositoryAt(root string, call programs.Git) bool {
-	history := path.Join(root, ".git")
-	if slices.ContainsFunc(s.Call.scratch.deleted, func(deleted string) bool { return argv.Within(deleted, history) }) {
+	history := paths.Join(root, ".git")
+	if slices.ContainsFunc(s.Call.scratch.deleted, func(deleted string) bool { return paths.Within(deleted, history) }) {
 		return true
 	}
 	isOccupied := len(s.World.ReadDir(root)) > 0
@@ -99,7 +100,7 @@ func (s *Step) startsRepositoryAt(root string, call programs.Git) bool {
 		return false
 	}
 	// Whatever the line starts there, the home is no experiment.
-	return !s.World.Lstat(history).Exists() && !argv.Within(root, s.World.Real(s.World.Session().Home))
+	return !s.World.Lstat(history).Exists() && !paths.Within(root, s.World.Real(s.World.Session().Home))
 }
 
 // recordCd notes whether the shell enters a repository that the line has started at an unknown path.
@@ -111,10 +112,10 @@ func (s *Step) recordCd() {
 // remoteAddress makes a local path absolute, and leaves any other address as it is.
 func (s *Step) remoteAddress(address string) string {
 	address = strings.TrimPrefix(address, "file://")
-	if strings.Contains(address, ":") && argv.Resolve("", address) == "" {
+	if strings.Contains(address, ":") && paths.Resolve("", address) == "" {
 		return address
 	}
-	return s.World.Real(cmp.Or(argv.Resolve(s.WorkTree().Dir, address), address))
+	return s.World.Real(cmp.Or(paths.Resolve(s.WorkTree().Dir, address), address))
 }
 
 // InScratchRepository reports whether the command acts on a throwaway repository:
@@ -129,7 +130,7 @@ func (s *Step) InScratchRepository() bool {
 
 // IsInScratchRepository is InScratchRepository for the repository that holds a file.
 func (s *Step) IsInScratchRepository(file string) bool {
-	root := s.workTreeAt(path.Dir(file)).Root
+	root := s.workTreeAt(paths.Dir(file)).Root
 	return root != "" && s.Call.isScratch(root)
 }
 
@@ -145,14 +146,14 @@ func (c *Call) isScratch(root string) bool {
 func (c *Call) IsTemporary(file string) bool {
 	session := c.World.Session()
 	project := c.ProjectRoot()
-	if argv.Within(file, project) {
+	if paths.Within(file, project) {
 		return false
 	}
 	return slices.ContainsFunc(session.TempDirs, func(temp string) bool {
 		temp = c.World.Real(temp)
 		// The home or the project may lie in the temporary folder, or the other way round.
-		isOwnedBy := func(owner string) bool { return argv.Within(owner, file) && !argv.Within(owner, temp) }
-		return argv.Within(temp, file) && !isOwnedBy(project) && !isOwnedBy(c.World.Real(session.Home))
+		isOwnedBy := func(owner string) bool { return paths.Within(owner, file) && !paths.Within(owner, temp) }
+		return paths.Within(temp, file) && !isOwnedBy(project) && !isOwnedBy(c.World.Real(session.Home))
 	})
 }
 

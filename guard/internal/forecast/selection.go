@@ -1,11 +1,11 @@
 package forecast
 
 import (
-	"path"
 	"strings"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/find"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/world"
 )
@@ -49,7 +49,7 @@ func isFind(command *plan.Command) bool { return command.Name == "find" || comma
 
 func (s *Step) named(names []string, isSure bool) (targets []target) {
 	for _, name := range names {
-		file := argv.Resolve(s.WorkTree().Dir, name)
+		file := paths.Resolve(s.WorkTree().Dir, name)
 		switch {
 		case file == "":
 		case s.Command.Name == "git" && strings.ContainsAny(name, "*?[:") && !s.World.Lstat(file).Exists():
@@ -73,7 +73,7 @@ func (s *Step) matching(pathspec string) []string {
 	}
 	files, _ := repository.Matching([]string{pathspec})
 	for i, name := range files {
-		files[i] = path.Join(s.WorkTree().Root, name)
+		files[i] = paths.Join(s.WorkTree().Root, name)
 	}
 	return files
 }
@@ -86,7 +86,7 @@ func (s *Step) searched(listing plan.Listing) (targets []target) {
 	}
 	dir := s.World.Real(listing.Command.Dir)
 	for _, start := range world.Expand(s.World, listing.Command.ShellDir, search.Starts) {
-		file := argv.Resolve(dir, start)
+		file := paths.Resolve(dir, start)
 		if file == "" {
 			continue
 		}
@@ -113,45 +113,45 @@ func (t target) surelyTakes(file string, recursive bool) bool {
 func (t target) surelyEmpties(folder string, recursive bool) bool {
 	// No search asks for a name of one control character, so one that takes it takes any.
 	const anyName = "\x01"
-	return t.surelyTakes(path.Join(folder, anyName, anyName), recursive)
+	return t.surelyTakes(paths.Join(folder, anyName, anyName), recursive)
 }
 
 // selected returns the paths on disk that the targets stand for, with every search carried out.
 func (s *Step) selected(targets []target) []target {
-	var paths []target
+	var reached []target
 	for _, start := range targets {
 		if start.search == nil {
-			paths = append(paths, start)
+			reached = append(reached, start)
 			continue
 		}
 		top := find.Candidate{Path: start.written, File: start.file, Disk: s.World}
 		top.IsFolder = s.World.Lstat(start.file).Kind == world.Folder
-		paths = s.search(start, top, start.isSure, paths)
+		reached = s.search(start, top, start.isSure, reached)
 	}
-	return paths
+	return reached
 }
 
 // search appends what find selects at and below a candidate.
-func (s *Step) search(start target, candidate find.Candidate, isSure bool, paths []target) []target {
+func (s *Step) search(start target, candidate find.Candidate, isSure bool, reached []target) []target {
 	selected, descends := start.search.Visit(candidate, start.action)
 	if selected != find.No {
-		paths = append(paths, target{file: candidate.File, isSure: isSure && selected == find.Yes, written: candidate.Path})
+		reached = append(reached, target{file: candidate.File, isSure: isSure && selected == find.Yes, written: candidate.Path})
 	}
 	// Nothing in a folder of dependencies is kept, and most of a project's files are there.
 	if descends == find.No || s.Call.isOutOfTime() || candidate.Depth > 0 && s.isRebuildable(candidate.File) {
-		return paths
+		return reached
 	}
 	for _, entry := range s.World.ReadDir(candidate.File) {
 		below := find.Candidate{
 			Path:     find.Join(candidate.Path, entry.Name),
 			Depth:    candidate.Depth + 1,
 			IsFolder: entry.IsFolder,
-			File:     path.Join(candidate.File, entry.Name),
+			File:     paths.Join(candidate.File, entry.Name),
 			Disk:     s.World,
 		}
-		paths = s.search(start, below, isSure && descends == find.Yes, paths)
+		reached = s.search(start, below, isSure && descends == find.Yes, reached)
 	}
-	return paths
+	return reached
 }
 
 // listed returns the names that a listing stands for, as its command prints them.
@@ -188,7 +188,7 @@ func (s *Step) listedByLs() (names []string) {
 		operands = []string{"."}
 	}
 	for _, operand := range operands {
-		file := argv.Resolve(s.WorkTree().Dir, operand)
+		file := paths.Resolve(s.WorkTree().Dir, operand)
 		if parsed.Has("d") || s.World.Stat(file).Kind != world.Folder {
 			names = append(names, operand)
 			continue

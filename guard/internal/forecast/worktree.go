@@ -2,12 +2,12 @@ package forecast
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/world"
@@ -42,7 +42,7 @@ func (s *Step) workTreeAt(dir string) WorkTree {
 	for _, started := range s.Call.scratch.started {
 		// If the new repository may not be there, git would act on the one around it.
 		isThere := onDisk == "" || s.Action.Follows(started.action)
-		if isThere && argv.Within(started.root, dir) && len(started.root) > len(root) {
+		if isThere && paths.Within(started.root, dir) && len(started.root) > len(root) {
 			root = started.root
 		}
 	}
@@ -64,7 +64,7 @@ func (s *Step) redirected(found WorkTree) WorkTree {
 	}
 	tree := WorkTree{Dir: found.Dir, Root: root, gitDir: gitDir}
 	// From outside the work tree, or from another repository inside it, the command is meant for its top.
-	if !argv.Within(root, found.Dir) || found.Root != root && argv.Within(root, found.Root) {
+	if !paths.Within(root, found.Dir) || found.Root != root && paths.Within(root, found.Root) {
 		tree.Dir = root
 	}
 	if s.World.Stat(gitDir).Kind == world.Missing || s.World.Stat(root).Kind == world.Missing {
@@ -79,7 +79,7 @@ func (s *Step) gitPath(option, variable string) (dir string, given bool) {
 	if word, found := s.Command.GitOptions.Value(option); found {
 		value, given = word.Text, true
 	}
-	return s.World.Real(argv.Resolve(s.Command.Dir, value)), given
+	return s.World.Real(paths.Resolve(s.Command.Dir, value)), given
 }
 
 // git returns the repository to ask about a work tree. It is false where there is none on disk yet.
@@ -91,7 +91,7 @@ func (s *Step) git(tree WorkTree) (world.Repository, bool) {
 	if tree.gitDir != "" {
 		options = append(options, "--git-dir="+tree.gitDir, "--work-tree="+tree.Root)
 	}
-	if s.Command.GitOptions.Has("icase-pathspecs") {
+	if s.Command.GitOptions.Has("icase-pathspecs") || s.World.Session().Paths.CaseBlind {
 		options = append(options, "--icase-pathspecs")
 	}
 	if s.trustsAnyOwner() {
@@ -185,7 +185,7 @@ func (s *Step) gitDir() string {
 
 // SubmoduleOf returns the top of the submodule that holds a file, or "" for a file of the command's own work tree.
 func (s *Step) SubmoduleOf(file string) string {
-	root := s.World.Root(path.Dir(file))
+	root := s.World.Root(paths.Dir(file))
 	if len(root) <= len(s.WorkTree().Root) {
 		return ""
 	}

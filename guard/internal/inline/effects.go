@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 )
 
@@ -24,7 +25,7 @@ func (r *reader) run(effect Effect, args value, first token) {
 	effect.Kind = plan.Run
 	effect.Dir = r.dir
 	if dir, isGiven := args.option("cwd"); isGiven {
-		effect.Dir = argv.Resolve(r.dir, dir.String())
+		effect.Dir = paths.Resolve(r.dir, dir.String())
 	}
 	r.add(effect, first)
 }
@@ -81,7 +82,7 @@ func (r *reader) copyOrMove(copies bool, from, to value, first token) {
 }
 
 func (r *reader) changeDir(dir value, first token) {
-	r.dir = argv.Resolve(r.dir, dir.String())
+	r.dir = paths.Resolve(r.dir, dir.String())
 	if first.unsure {
 		r.dir = ""
 	}

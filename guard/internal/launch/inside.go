@@ -3,9 +3,8 @@ package launch
 import (
 	"cmp"
 	"fmt"
-	"path"
 
-	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/recipe"
 	"guard/guard/internal/world"
@@ -62,7 +61,7 @@ func read(disk world.World, file string) (text string, found bool) {
 // One that can't be read has no text, and still hides the others.
 func readFirst(disk world.World, dir string, names ...string) (file, text string) {
 	for _, name := range names {
-		file = argv.Resolve(dir, name)
+		file = paths.Resolve(dir, name)
 		text, found := read(disk, file)
 		if found || file != "" && disk.Stat(file).Exists() {
 			return file, text
@@ -75,10 +74,10 @@ func readFirst(disk world.World, dir string, names ...string) (file, text string
 func readNearest(disk world.World, dir string, names ...string) (file, text string) {
 	for dir != "" {
 		file, text = readFirst(disk, dir, names...)
-		if file != "" || dir == path.Dir(dir) {
+		if file != "" || dir == paths.Dir(dir) {
 			break
 		}
-		dir = argv.Resolve("", path.Dir(dir))
+		dir = paths.Resolve("", paths.Dir(dir))
 	}
 	return file, text
 }
@@ -90,7 +89,7 @@ func recipeSteps(lines []recipe.Line, noun, file, dir string, runner *plan.Comma
 		script := Script{Language: plan.Bash, Source: line.Source, Args: line.Args}
 		steps[i] = Step{
 			From:    plan.Script{Title: fmt.Sprintf("the %s %q", noun, line.Recipe), File: file, RunBy: runner},
-			Launch:  Launch{Script: script, Dir: cmp.Or(dir, path.Dir(file)), Env: line.Env},
+			Launch:  Launch{Script: script, Dir: cmp.Or(dir, paths.Dir(file)), Env: line.Env},
 			Unsure:  line.Unsure,
 			MayFail: line.MayFail,
 		}

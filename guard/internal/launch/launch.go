@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/world"
 )
@@ -106,6 +107,18 @@ func NewCommand(words []argv.Word, dir string, outer *plan.Command) *plan.Comman
 	return command
 }
 
+// InLowerCase returns the command that a case-blind disk finds for one such as GIT or Rm.
+func InLowerCase(command *plan.Command) *plan.Command {
+	name := strings.ToLower(command.Name)
+	if name == command.Name {
+		return command
+	}
+	found := NewCommand(append(argv.Words(name), command.Args...), command.Dir, command)
+	found.File = command.File
+	found.Via = command.Via
+	return found
+}
+
 // task returns a command that a runner starts, under a name that needs no reducing.
 func task(name string, args []argv.Word, dir string, runner *plan.Command) *plan.Command {
 	return &plan.Command{
@@ -122,7 +135,8 @@ func task(name string, args []argv.Word, dir string, runner *plan.Command) *plan
 
 // ProgramName reduces the spellings of a program to one.
 func ProgramName(word string) string {
-	name := path.Base(strings.ReplaceAll(word, `\`, "/"))
+	// zsh writes =rm for the program's whole path.
+	name := path.Base(strings.ReplaceAll(strings.TrimPrefix(word, "="), `\`, "/"))
 	extension := path.Ext(name)
 	if strings.EqualFold(extension, ".exe") || strings.EqualFold(extension, ".cmd") {
 		name = strings.ToLower(strings.TrimSuffix(name, extension))
@@ -176,7 +190,7 @@ func scriptOnStdin(command *plan.Command) []argv.Word {
 func movedBy(parsed argv.Parsed, option, dir string) string {
 	for _, value := range parsed.Values(option) {
 		if value.Text != "" {
-			dir = argv.Resolve(dir, value.Text)
+			dir = paths.Resolve(dir, value.Text)
 		}
 	}
 	return dir

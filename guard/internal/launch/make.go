@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/recipe"
 	"guard/guard/internal/world"
@@ -54,7 +55,7 @@ func makeSteps(runBy, command *plan.Command, target string, disk world.World) []
 		return nil
 	}
 	call := recipe.MakeCall{Target: target, Dir: dir, Env: argv.Words(command.Env...)}
-	call.Exists = func(name string) bool { return disk.Stat(argv.Resolve(dir, name)).Exists() }
+	call.Exists = func(name string) bool { return disk.Stat(paths.Resolve(dir, name)).Exists() }
 	if home := disk.Session().Home; home != "" {
 		call.Env = append(argv.Words("HOME="+home), call.Env...)
 	}

@@ -1,11 +1,11 @@
 package launch
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/recipe"
 	"guard/guard/internal/world"
@@ -34,14 +34,14 @@ func packageSteps(command *plan.Command, disk world.World) []Step {
 	}
 	files := []string{file}
 	if call.workspaces != nil {
-		files = workspaceFiles(disk, path.Dir(file), recipe.Package(text))
+		files = workspaceFiles(disk, paths.Dir(file), recipe.Package(text))
 	}
 	var steps []Step
 	for _, file := range files {
 		if call.workspaces != nil {
 			text, _ = read(disk, file)
 		}
-		if call.picks(path.Dir(file), recipe.Package(text)) {
+		if call.picks(paths.Dir(file), recipe.Package(text)) {
 			lines := recipe.Package(text).Run(command.Args[0].Text, call.args, call.withHooks)
 			steps = append(steps, recipeSteps(lines, "script", file, "", command)...)
 		}
@@ -104,17 +104,17 @@ func scriptCallOf(command *plan.Command) (call scriptCall, isKnown bool) {
 func (c scriptCall) picks(dir string, found recipe.Package) bool {
 	return c.workspaces == nil || slices.ContainsFunc(c.workspaces, func(picked string) bool {
 		isNamed := picked == "*" || argv.MatchesName(picked, found.Name())
-		return isNamed || argv.MatchesName(argv.Resolve(c.dir, picked), dir)
+		return isNamed || argv.MatchesName(paths.Resolve(c.dir, picked), dir)
 	})
 }
 
 // workspaceFiles returns the package.json of each workspace of the package in root.
 func workspaceFiles(disk world.World, root string, top recipe.Package) []string {
-	listed, _ := read(disk, path.Join(root, "pnpm-workspace.yaml"))
+	listed, _ := read(disk, paths.Join(root, "pnpm-workspace.yaml"))
 	var files []string
 	for _, glob := range slices.Concat(top.Workspaces(), recipe.PnpmWorkspaces(listed)) {
-		for _, match := range world.Glob(disk, root, argv.Word{Text: path.Join(glob, "package.json"), Glob: true}) {
-			files = append(files, argv.Resolve(root, match))
+		for _, match := range world.Glob(disk, root, argv.Word{Text: paths.Join(glob, "package.json"), Glob: true}) {
+			files = append(files, paths.Resolve(root, match))
 		}
 	}
 	return files[:min(len(files), maxWorkspaces)]

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/world"
 )
@@ -49,7 +50,7 @@ func Sourced(source *plan.Command, disk world.World) (Step, bool) {
 
 // readOwnScript reads a command's file, unless it is an installed program or no text.
 func readOwnScript(command *plan.Command, disk world.World) (file, text string) {
-	file = argv.Resolve(command.Dir, command.File)
+	file = paths.Resolve(command.Dir, command.File)
 	if file == "" || strings.Contains(file, "/node_modules/") || !isOwnFile(file, command.Dir, disk) {
 		return "", ""
 	}
@@ -63,11 +64,11 @@ func readOwnScript(command *plan.Command, disk world.World) (file, text string) 
 // isOwnFile reports whether a file is in the project, in the repository or folder of the command, or temporary.
 func isOwnFile(file, dir string, disk world.World) bool {
 	session := disk.Session()
-	holdsFile := func(folder string) bool { return argv.Within(folder, file) }
+	holdsFile := func(folder string) bool { return paths.Within(folder, file) }
 	if holdsFile(session.Project) || slices.ContainsFunc(session.TempDirs, holdsFile) || dir != "/" && holdsFile(dir) {
 		return true
 	}
-	return argv.Within(disk.Root(disk.Real(cmp.Or(dir, session.Project))), disk.Real(file))
+	return paths.Within(disk.Root(disk.Real(cmp.Or(dir, session.Project))), disk.Real(file))
 }
 
 // shebang returns the interpreter that a script's first line names, with its options.

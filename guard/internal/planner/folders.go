@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/world"
 )
 
@@ -21,7 +22,7 @@ func (p *Planner) ChangeDir(target argv.Word, at State) Result {
 	moved.Variables = at.Variables.Set("OLDPWD", at.dirWord())
 	moved.Dir = ""
 	if !target.Glob {
-		moved.Dir = argv.Resolve(at.Dir, target.Text)
+		moved.Dir = paths.Resolve(at.Dir, target.Text)
 	}
 	if at.Origin.IsLocal() {
 		moved.Dir = p.throughLinks(moved.Dir)
@@ -33,7 +34,7 @@ func (p *Planner) ChangeDir(target argv.Word, at State) Result {
 	if _, variable := argv.IfEmpty(target.Text); variable != "" {
 		moved.Variables = moved.Variables.Set(targetOfCd, target)
 	}
-	if argv.Resolve("", target.Text) != "" {
+	if paths.Resolve("", target.Text) != "" {
 		moved.DirAssumed = false
 	}
 
@@ -56,7 +57,7 @@ func (p *Planner) lookForFolder(moved State) world.File {
 	if moved.Dir == "" || p.diskMayDiffer || !moved.Origin.IsLocal() {
 		return world.File{Kind: world.Unseen}
 	}
-	return p.World.Stat(moved.Dir)
+	return p.World.Stat(p.World.Spelled(moved.Dir))
 }
 
 // PushDir plans a move to another folder, from which PopDir returns.
@@ -104,7 +105,7 @@ func (s State) WorkingDir() string { return s.dirWord().Text }
 // throughLinks resolves a link that the line itself makes, and that the disk can't show yet.
 func (p *Planner) throughLinks(dir string) string {
 	for link, target := range p.links {
-		if argv.Within(link, dir) {
+		if paths.Within(link, dir) {
 			return target + dir[len(link):]
 		}
 	}

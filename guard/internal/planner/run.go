@@ -35,6 +35,9 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 		p.Plan.HasUnknownProgram = true
 		return MayFail(at, at)
 	}
+	if p.World.Session().Paths.CaseBlind && at.Origin.IsLocal() && at.Origin.Line.Language == plan.Bash {
+		command = launch.InLowerCase(command)
+	}
 	command.Origin = at.Origin
 	command.TargetOfCd = at.targetOfCd()
 	command.Env = at.Variables.environ()

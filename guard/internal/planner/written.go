@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/world"
@@ -62,10 +63,10 @@ func (f filesSoFar) writtenBy(actions []*plan.Action) string {
 func changes(action *plan.Action, file string) bool {
 	command := action.Command
 	holds := func(word argv.Word) bool {
-		named := argv.Resolve(command.Dir, word.Text)
-		return argv.Within(named, file) || word.Glob && argv.MatchesName(named, file)
+		named := paths.Resolve(command.Dir, word.Text)
+		return paths.Within(named, file) || word.Glob && argv.MatchesName(named, file)
 	}
-	isFile := func(word argv.Word) bool { return argv.Resolve(command.Dir, word.Text) == file }
+	isFile := func(word argv.Word) bool { return paths.Resolve(command.Dir, word.Text) == file }
 	switch {
 	case !command.Origin.IsLocal() || action.Kind == plan.Read:
 		return false
@@ -75,7 +76,7 @@ func changes(action *plan.Action, file string) bool {
 	}
 	destination := action.Files.Destination
 	arrives := func(source argv.Word) bool {
-		return destination.Text != "" && isFile(argv.Word{Text: path.Join(destination.Text, path.Base(source.Text))})
+		return destination.Text != "" && isFile(argv.Word{Text: paths.Join(destination.Text, path.Base(source.Text))})
 	}
 	paths := action.Files.Paths
 	takesPaths := action.Kind != plan.Copy && slices.ContainsFunc(paths, holds)

@@ -5,10 +5,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
 	"syscall"
 
+	"guard/guard/internal/paths"
 	"guard/guard/internal/repo"
 )
 
@@ -59,7 +59,7 @@ func load(name, file string) (*Layer, []Problem) {
 	}
 	layer, problems := Parse(name, file, data)
 	if name == Project {
-		layer.Dir = repo.Real(path.Dir(file))
+		layer.Dir = repo.Real(paths.Dir(file))
 	}
 	return layer, problems
 }
@@ -89,5 +89,5 @@ func FindProject(dir string) string {
 	if found == "" {
 		return ""
 	}
-	return path.Join(found, ProjectFile)
+	return paths.Join(found, ProjectFile)
 }

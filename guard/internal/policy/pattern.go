@@ -7,6 +7,7 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/launch"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/repo"
 )
@@ -37,7 +38,9 @@ func (p pattern) matches(command *plan.Command, dir string) bool {
 func (p pattern) matchesName(command *plan.Command) bool {
 	base := path.Base(p.file)
 	isModule := base == p.program+".py" || !strings.Contains(base, p.program)
-	return (p.file == "" || isModule) && wildcard(p.program, command.Name)
+	// On a case-blind disk, a plan has every program's name in lower case.
+	isNamed := wildcard(p.program, command.Name) || strings.ToLower(p.program) == command.Name
+	return (p.file == "" || isModule) && isNamed
 }
 
 func (p pattern) matchesFile(command *plan.Command, dir string) bool {
@@ -158,7 +161,7 @@ func sameWord(wanted, policyDir, given, commandDir string) bool {
 
 // samePath compares a policy's path with a command's, each from its own folder.
 func samePath(wanted, policyDir, given, commandDir string) bool {
-	file := argv.Resolve(commandDir, given)
+	file := paths.Resolve(commandDir, given)
 	wanted, inHome := strings.CutPrefix(wanted, "~/")
 	inAnyFolder := inHome || policyDir == "" && !path.IsAbs(wanted)
 	if inAnyFolder {
@@ -170,7 +173,7 @@ func samePath(wanted, policyDir, given, commandDir string) bool {
 	if file == "" {
 		return false
 	}
-	wanted = argv.Resolve(policyDir, wanted)
+	wanted = paths.Resolve(policyDir, wanted)
 	if wildcard(wanted, file) {
 		return true
 	}

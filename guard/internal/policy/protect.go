@@ -7,7 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 )
 
 // IsDatabase reports whether a name is that of a database file or its journal.
@@ -76,7 +76,7 @@ func (p *Policy) NamedPlaces(root string) []string {
 			fixed, _ = doublestar.SplitPattern(fixed)
 		}
 		if fixed != "." && dir != "" {
-			places = append(places, path.Join(dir, fixed))
+			places = append(places, paths.Join(dir, fixed))
 		}
 	}
 	return places
@@ -88,7 +88,7 @@ type pathGlob struct{ dir, pattern string }
 func newPathGlob(dir, text string) pathGlob {
 	pattern := path.Clean(text)
 	for dir != "" && strings.HasPrefix(pattern, "../") {
-		dir = path.Dir(dir)
+		dir = paths.Dir(dir)
 		pattern = strings.TrimPrefix(pattern, "../")
 	}
 	switch {
@@ -105,7 +105,7 @@ func newPathGlob(dir, text string) pathGlob {
 }
 
 func (g pathGlob) covers(file string) bool {
-	if g.dir != "" && !argv.Within(g.dir, file) {
+	if g.dir != "" && !paths.Within(g.dir, file) {
 		return false
 	}
 	name := strings.TrimPrefix(file[len(g.dir):], "/")

@@ -8,7 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/repo"
 )
 
@@ -16,7 +16,7 @@ import (
 // The folder is absolute, with its links resolved.
 func (p *Policy) IsRebuildable(folder string) bool {
 	for _, glob := range p.rebuildable {
-		if glob.dir != "" && !argv.Within(glob.dir, folder) {
+		if glob.dir != "" && !paths.Within(glob.dir, folder) {
 			continue
 		}
 		name := strings.TrimPrefix(folder[len(glob.dir):], "/")

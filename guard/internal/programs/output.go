@@ -2,12 +2,12 @@ package programs
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/world"
 )
@@ -57,9 +57,9 @@ func derivedPath(command *plan.Command, disk world.World) string {
 	name := parsed.Operands[0].Text
 	switch {
 	case command.Name == "dirname":
-		return path.Dir(strings.TrimSuffix(name, "/"))
+		return paths.Dir(strings.TrimSuffix(name, "/"))
 	case command.Name == "realpath" && len(parsed.Options) == 0, parsed.Has("f", "e", "m"):
-		return disk.Real(argv.Resolve(command.Dir, name))
+		return disk.Real(paths.Resolve(command.Dir, name))
 	}
 	return ""
 }
@@ -125,14 +125,14 @@ func temporaryName(command *plan.Command, disk world.World) string {
 	if len(parsed.Operands) > 0 {
 		template = parsed.Operands[0].Text
 		if !parsed.Has("p", "tmpdir", "t") {
-			return argv.Resolve(command.Dir, template)
+			return paths.Resolve(command.Dir, template)
 		}
 	}
 	short, _ := parsed.Value("p")
 	long, _ := parsed.Value("tmpdir")
 	exported, _ := command.Getenv("TMPDIR")
 	folder := cmp.Or(short.Text, long.Text, exported, disk.Session().TempDirs[0])
-	return argv.Resolve(argv.Resolve(command.Dir, folder), template)
+	return paths.Resolve(paths.Resolve(command.Dir, folder), template)
 }
 
 func gitOutput(command *plan.Command, disk world.World) string {

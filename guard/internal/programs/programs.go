@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/world"
 )
@@ -49,13 +50,13 @@ func SymbolicLink(command *plan.Command, disk world.World) (link, target string)
 		return "", ""
 	}
 	written := parsed.Operands[0].Text
-	link = argv.Resolve(command.Dir, parsed.Operands[1].Text)
+	link = paths.Resolve(command.Dir, parsed.Operands[1].Text)
 	if link != "" && disk.Stat(link).Kind == world.Folder {
-		link = path.Join(link, path.Base(written))
+		link = paths.Join(link, path.Base(written))
 	}
-	target = argv.Resolve(path.Dir(link), written)
+	target = paths.Resolve(paths.Dir(link), written)
 	if parsed.Has("relative") {
-		target = argv.Resolve(command.Dir, written)
+		target = paths.Resolve(command.Dir, written)
 	}
 	if link == "" || target == "" {
 		return "", ""

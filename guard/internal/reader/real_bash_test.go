@@ -62,9 +62,9 @@ func newSandbox(t *testing.T) sandbox {
 	return box
 }
 
-func (b sandbox) run(t *testing.T, line string) (runs []run) {
+func (b sandbox) run(t *testing.T, shell, line string) (runs []run) {
 	log := filepath.Join(t.TempDir(), "runs")
-	bash := exec.Command("bash", "-c", line)
+	bash := exec.Command(shell, "-c", line)
 	bash.Dir = b.home
 	bash.Env = []string{"PATH=" + b.programs + ":" + os.Getenv("PATH"), "HOME=" + b.home, "RUNS=" + log, "LC_ALL=C.UTF-8"}
 	output, _ := bash.CombinedOutput()
@@ -127,7 +127,7 @@ func TestPlansAgainstRealBash(t *testing.T) {
 		actions := slices.DeleteFunc(planned.Actions, func(action *plan.Action) bool {
 			return standIns[action.Command.Name] == ""
 		})
-		runs := box.run(t, line)
+		runs := box.run(t, "bash", line)
 
 		for _, one := range runs {
 			var agreed, exact bool

@@ -2,11 +2,11 @@ package reader
 
 import (
 	"errors"
-	"path"
 	"strings"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/patch"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
 	"guard/guard/internal/world"
@@ -52,7 +52,7 @@ func fileAction(change agent.FileChange, command *plan.Command, home string) pla
 	// Several agents expand the tilde only after the hook has seen the path.
 	belowHome, hasTilde := strings.CutPrefix(file, "~/")
 	if hasTilde && home != "" {
-		file = path.Join(home, belowHome)
+		file = paths.Join(home, belowHome)
 	}
 	action := plan.Action{Kind: plan.Write, Command: command, Files: plan.Files{Paths: argv.Words(file)}}
 	if change.Kind == agent.DeleteTool {
@@ -65,8 +65,8 @@ func fileAction(change agent.FileChange, command *plan.Command, home string) pla
 
 // shortPath spells a file from the folder of the call, if it is inside.
 func shortPath(dir, file string) string {
-	absolute := argv.Resolve(dir, file)
-	if absolute == dir || !argv.Within(dir, absolute) {
+	absolute := paths.Resolve(dir, file)
+	if absolute == dir || !paths.Within(dir, absolute) {
 		return file
 	}
 	return strings.TrimPrefix(absolute[len(dir):], "/")

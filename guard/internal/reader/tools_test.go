@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/world"
 	"guard/internal/agent"
@@ -20,7 +20,7 @@ func fileActions(planned *plan.Plan) (lines []string) {
 		if action.Kind == plan.Run {
 			continue
 		}
-		file := argv.Resolve(action.Command.Dir, action.Files.Paths[0].Text)
+		file := paths.Resolve(action.Command.Dir, action.Files.Paths[0].Text)
 		line := kinds[action.Kind] + " " + file + " " + action.Files.Destination.Text
 		lines = append(lines, strings.TrimSpace(line))
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/world"
 )
 
@@ -18,16 +19,16 @@ import (
 func Is(disk world.World, folder string) bool {
 	// A cache, a Python environment, a conda environment, and CMake's build folder, under any name.
 	for _, marker := range []string{"CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "CMakeCache.txt"} {
-		if disk.Lstat(path.Join(folder, marker)).Exists() {
+		if disk.Lstat(paths.Join(folder, marker)).Exists() {
 			// A build in the source folder itself leaves CMake's marker there too.
-			return !disk.Lstat(path.Join(folder, ".git")).Exists() && !disk.Lstat(path.Join(folder, "CMakeLists.txt")).Exists()
+			return !disk.Lstat(paths.Join(folder, ".git")).Exists() && !disk.Lstat(paths.Join(folder, "CMakeLists.txt")).Exists()
 		}
 	}
 	if inHome, found := strings.CutPrefix(folder, disk.Real(disk.Session().Home)+"/"); found && isCacheOfHome(inHome) {
 		return true
 	}
 	proof := evidenceFor(path.Base(folder))
-	return holdsAny(disk, path.Dir(folder), proof.beside) || holdsAny(disk, folder, proof.inside) ||
+	return holdsAny(disk, paths.Dir(folder), proof.beside) || holdsAny(disk, folder, proof.inside) ||
 		isTypeScriptOutput(disk, folder)
 }
 
@@ -107,7 +108,7 @@ func holdsAny(disk world.World, folder string, patterns []string) bool {
 		return false
 	}
 	if !slices.ContainsFunc(patterns, argv.HasGlob) {
-		return slices.ContainsFunc(patterns, func(name string) bool { return disk.Lstat(path.Join(folder, name)).Exists() })
+		return slices.ContainsFunc(patterns, func(name string) bool { return disk.Lstat(paths.Join(folder, name)).Exists() })
 	}
 	for _, entry := range disk.ReadDir(folder) {
 		if slices.ContainsFunc(patterns, func(pattern string) bool { return argv.MatchesName(pattern, entry.Name) }) {
@@ -123,12 +124,12 @@ func isTypeScriptOutput(disk world.World, folder string) bool {
 	if !slices.Contains([]string{"dist", "build", "out", "lib"}, path.Base(folder)) {
 		return false
 	}
-	config, _ := disk.ReadFile(path.Join(path.Dir(folder), "tsconfig.json"), maxConfig)
+	config, _ := disk.ReadFile(paths.Join(paths.Dir(folder), "tsconfig.json"), maxConfig)
 	for line := range strings.Lines(config) {
 		before, after, found := strings.Cut(line, `"outDir"`)
 		quoted := strings.Split(after, `"`)
 		if found && !strings.Contains(before, "//") && len(quoted) > 2 {
-			return path.Join(path.Dir(folder), quoted[1]) == folder
+			return paths.Join(paths.Dir(folder), quoted[1]) == folder
 		}
 	}
 	return false

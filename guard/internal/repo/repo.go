@@ -2,19 +2,21 @@
 package repo
 
 import (
+	"cmp"
 	"os"
-	"path"
 	"path/filepath"
+
+	"guard/guard/internal/paths"
 )
 
 // FindUp returns the nearest folder at or above dir that holds name, or "".
 func FindUp(dir, name string) string {
 	for dir != "" && dir != "." {
-		_, err := os.Lstat(path.Join(dir, name))
+		_, err := os.Lstat(paths.Join(dir, name))
 		if err == nil {
 			return dir
 		}
-		parent := path.Dir(dir)
+		parent := paths.Dir(dir)
 		if parent == dir {
 			break
 		}
@@ -35,5 +37,5 @@ func Real(file string) string {
 	if err != nil {
 		return file
 	}
-	return filepath.ToSlash(resolved)
+	return cmp.Or(paths.Resolve("", resolved), filepath.ToSlash(resolved))
 }

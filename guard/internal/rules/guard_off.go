@@ -3,8 +3,8 @@ package rules
 import (
 	"fmt"
 
-	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 )
@@ -33,11 +33,11 @@ func findGuardOff(step *forecast.Step) *Finding {
 	}
 	session := step.World.Session()
 	for _, file := range step.Removes() {
-		if argv.Within(file, step.RealParent(session.Binary)) && step.HoldsData(step.World.Real(session.Binary)) {
+		if paths.Within(file, step.RealParent(session.Binary)) && step.HoldsData(step.World.Real(session.Binary)) {
 			return &Finding{Reason: fmt.Sprintf("This takes away %s, which every agent's hook runs.", session.Binary)}
 		}
 		store := step.World.Real(session.CopiesDir)
-		if (argv.Within(file, store) || argv.Within(store, file)) && step.MayExist(store) {
+		if (paths.Within(file, store) || paths.Within(store, file)) && step.MayExist(store) {
 			return &Finding{
 				Reason:  "This deletes the copies from which `guard undo` brings back what was lost.",
 				Instead: "guard undo --list",

@@ -9,6 +9,7 @@ import (
 	"guard/guard/internal/argv"
 	"guard/guard/internal/find"
 	"guard/guard/internal/forecast"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 )
@@ -66,16 +67,16 @@ func isTemporaryThere(step *forecast.Step, target argv.Word) bool {
 	}
 	file := path.Clean(target.Text)
 	if !path.IsAbs(file) {
-		file = path.Join(step.Command.Dir, file)
+		file = paths.Join(step.Command.Dir, file)
 	}
 	session := step.World.Session()
-	if argv.Within(session.Home, file) {
+	if paths.Within(session.Home, file) {
 		// The shell here has expanded a ~, and this machine's home may itself be in a temporary folder.
 		return false
 	}
 	// A folder from mktemp is planned as one in this machine's temporary folder.
 	folders := []string{"/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/dev/shm", session.TempDirs[0]}
-	return slices.ContainsFunc(folders, func(folder string) bool { return argv.Within(folder, file) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return paths.Within(folder, file) })
 }
 
 // namesTemporaryVariable reports whether a command has variables, and all are such as $TMPDIR or $BUILD_TMP.

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/world"
@@ -58,7 +60,7 @@ func preciousKind(step *forecast.Step, folder string) string {
 	home := step.World.Real(step.World.Session().Home)
 	// A standard folder is often a link to another disk or to cloud storage.
 	isStandard := slices.ContainsFunc(standardFolders(), func(name string) bool {
-		standard := path.Join(home, name)
+		standard := paths.Join(home, name)
 		return folder == standard || path.Base(folder) == path.Base(name) && folder == step.World.Real(standard)
 	})
 	if !isStandard || home == "" {
@@ -71,6 +73,10 @@ func preciousKind(step *forecast.Step, folder string) string {
 }
 
 func isSystemFolder(folder string) bool {
+	if drive := paths.Volume(folder); drive != "" {
+		onWindows := []string{"/windows", "/windows/system32", "/program files", "/program files (x86)", "/programdata", "/users"}
+		return slices.Contains(onWindows, strings.ToLower(folder[len(drive):]))
+	}
 	switch folder {
 	case "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/media", "/mnt", "/opt", "/root", "/sbin", "/srv",
 		"/usr", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/sbin", "/usr/share", "/usr/local", "/usr/local/bin",
@@ -86,7 +92,8 @@ func isSystemFolder(folder string) bool {
 func standardFolders() []string {
 	return []string{
 		"Desktop", "Documents", "Downloads", "Pictures", "Music", "Videos", "Movies", "Library", "Applications",
-		"Library/Application Support", "Library/Keychains", "AppData", "OneDrive", "Dropbox",
+		"Library/Application Support", "Library/Keychains", "AppData", "AppData/Local", "AppData/Roaming",
+		"OneDrive", "Dropbox",
 		".ssh", ".gnupg", ".aws", ".kube", ".config", ".local", ".local/share",
 	}
 }

@@ -2,10 +2,9 @@ package rules
 
 import (
 	"fmt"
-	"path"
 
-	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 )
@@ -46,9 +45,9 @@ func vitalIn(step *forecast.Step, folder string) string {
 	}
 	for _, root := range step.OwnRepositories() {
 		switch {
-		case argv.Within(folder, root):
+		case paths.Within(folder, root):
 			return "the repository"
-		case folder == path.Join(root, ".git") || folder == path.Join(root, ".git/objects"):
+		case folder == paths.Join(root, ".git") || folder == paths.Join(root, ".git/objects"):
 			return "the repository's history"
 		}
 	}
@@ -60,7 +59,9 @@ func rootOrHome(step *forecast.Step, folder string) string {
 	switch {
 	case folder == "/":
 		return "the whole file system"
-	case argv.Within(folder, home) || argv.Within(folder, step.World.Real(home)):
+	case step.World.Session().Paths.IsRoot(folder):
+		return "a whole drive"
+	case paths.Within(folder, home) || paths.Within(folder, step.World.Real(home)):
 		return "the home folder"
 	}
 	return ""

@@ -1,13 +1,12 @@
 package world
 
 import (
-	"path"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/staging"
 	"guard/internal/copies"
 )
@@ -28,7 +27,7 @@ const (
 // NewAssumed returns the assumed world of a project at root.
 func NewAssumed(root, home string) *Assumed {
 	session := Session{Dir: root, Project: root, Home: home, TempDirs: []string{"/tmp"}, FromDocument: true}
-	session.Binary = path.Join(home, ".local/bin/guard")
+	session.Binary = paths.Join(home, ".local/bin/guard")
 	session.CopiesDir = filepath.ToSlash(copies.Dir(home))
 	return &Assumed{session: session}
 }
@@ -37,13 +36,14 @@ func (w *Assumed) Session() *Session                     { return &w.session }
 func (w *Assumed) Stat(string) File                      { return File{Kind: Unseen} }
 func (w *Assumed) Lstat(string) File                     { return File{Kind: Unseen} }
 func (w *Assumed) Real(file string) string               { return file }
+func (w *Assumed) Spelled(file string) string            { return file }
 func (w *Assumed) ReadDir(string) []Entry                { return nil }
 func (w *Assumed) ReadFile(string, int64) (string, bool) { return "", false }
 func (w *Assumed) Trouble() error                        { return nil }
 func (w *Assumed) Claims(string) []staging.Claim         { return nil }
 
 func (w *Assumed) Root(dir string) string {
-	if argv.Within(w.session.Project, dir) {
+	if paths.Within(w.session.Project, dir) {
 		return w.session.Project
 	}
 	return ""
@@ -67,13 +67,13 @@ func (r assumedRepository) Status(untracked git.Untracked, _ []string) ([]git.Ch
 func (r assumedRepository) Matching(pathspecs []string) ([]string, error) {
 	files := make([]string, len(pathspecs))
 	for i, spec := range pathspecs {
-		files[i] = strings.TrimPrefix(argv.Resolve(r.call.Dir, spec), r.call.Root+"/")
+		files[i] = strings.TrimPrefix(paths.Resolve(r.call.Dir, spec), r.call.Root+"/")
 	}
 	return files, nil
 }
 
 func (r assumedRepository) WouldClean([]string) ([]string, error) {
-	return []string{path.Join(r.call.Root, untrackedFile)}, nil
+	return []string{paths.Join(r.call.Root, untrackedFile)}, nil
 }
 
 // TrackedBelow finds nothing: a document that deletes test.db means a file of its own.

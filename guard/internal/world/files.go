@@ -1,11 +1,11 @@
 package world
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 )
 
 // Expand returns the known words as a program gets them, after the shell's globbing in dir.
@@ -27,7 +27,7 @@ func Expand(w World, dir string, words []argv.Word) []string {
 
 // Glob returns the names that a word matches in dir, spelled as the word spells them.
 func Glob(w World, dir string, word argv.Word) []string {
-	if !word.Glob || argv.Resolve(dir, word.Text) == "" {
+	if !word.Glob || paths.Resolve(dir, word.Text) == "" {
 		return nil
 	}
 	matches := []string{""}
@@ -39,7 +39,7 @@ func Glob(w World, dir string, word argv.Word) []string {
 		matches = longer
 	}
 	return slices.DeleteFunc(matches, func(match string) bool {
-		file := argv.Resolve(dir, match)
+		file := w.Spelled(paths.Resolve(dir, match))
 		if strings.HasSuffix(match, "/") {
 			return w.Stat(file).Kind != Folder
 		}
@@ -54,20 +54,41 @@ func matchSegment(w World, dir, prefix, segment string) []string {
 		return []string{prefix + segment}
 	}
 	var matches []string
-	for _, entry := range w.ReadDir(argv.Resolve(dir, prefix+".")) {
+	if segment == "**/" {
+		return foldersBelow(w, dir, prefix)
+	}
+	if w.Session().Paths.Windows {
+		pattern = strings.ToLower(pattern)
+	}
+	for _, entry := range w.ReadDir(w.Spelled(paths.Resolve(dir, prefix+"."))) {
+		name := entry.Name
+		if w.Session().Paths.Windows {
+			name = strings.ToLower(name)
+		}
 		isHidden := entry.Name[0] == '.' && pattern[0] != '.'
-		if !isHidden && argv.MatchesName(pattern, entry.Name) {
-			matches = append(matches, prefix+entry.Name+segment[len(pattern):])
+		if !isHidden && argv.MatchesName(pattern, name) {
+			matches = append(matches, prefix+entry.Name+segment[len(strings.TrimSuffix(segment, "/")):])
 		}
 	}
 	return matches
+}
+
+// foldersBelow expands **/ as zsh does, and bash with globstar: to this folder and every one below it.
+func foldersBelow(w World, dir, prefix string) []string {
+	folders := []string{prefix}
+	for _, entry := range w.ReadDir(paths.Resolve(dir, prefix+".")) {
+		if entry.IsFolder && entry.Name[0] != '.' {
+			folders = append(folders, foldersBelow(w, dir, prefix+entry.Name+"/")...)
+		}
+	}
+	return folders
 }
 
 // FilesBelow lists a path, and if it is a folder, the files below it.
 func FilesBelow(w World, dir string) []string {
 	files := []string{dir}
 	for _, entry := range w.ReadDir(dir) {
-		below := path.Join(dir, entry.Name)
+		below := paths.Join(dir, entry.Name)
 		if entry.IsFolder {
 			files = append(files, FilesBelow(w, below)...)
 		} else {
@@ -83,7 +104,7 @@ func IsEmptyFolder(w World, dir string) bool {
 		return false
 	}
 	for _, entry := range w.ReadDir(dir) {
-		if !entry.IsFolder || !IsEmptyFolder(w, path.Join(dir, entry.Name)) {
+		if !entry.IsFolder || !IsEmptyFolder(w, paths.Join(dir, entry.Name)) {
 			return false
 		}
 	}

@@ -44,7 +44,8 @@ func describe(info fs.FileInfo, err error) File {
 		return File{Kind: Regular, Size: info.Size(), Modified: info.ModTime()}
 	case info.IsDir():
 		return File{Kind: Folder, Modified: info.ModTime()}
-	case info.Mode()&fs.ModeSymlink != 0:
+	case info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0:
+		// A junction on Windows is irregular.
 		return File{Kind: Link, Size: info.Size(), Modified: info.ModTime()}
 	}
 	return File{Kind: Special}
@@ -53,7 +54,7 @@ func describe(info fs.FileInfo, err error) File {
 func (w *Live) Real(file string) string {
 	resolved, known := w.realPaths[file]
 	if !known {
-		resolved = repo.Real(file)
+		resolved = repo.Real(w.Spelled(file))
 		w.realPaths[file] = resolved
 	}
 	return resolved

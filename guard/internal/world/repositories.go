@@ -1,11 +1,10 @@
 package world
 
 import (
-	"path"
 	"slices"
 	"strings"
 
-	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 )
 
 // The questions here need only a look at a repository's files, and so cost no process.
@@ -17,23 +16,23 @@ const (
 
 // GitDir returns the folder with a work tree's state. In a linked work tree or a submodule, .git is a file that names it.
 func GitDir(w World, root string) string {
-	gitDir := path.Join(root, ".git")
+	gitDir := paths.Join(root, ".git")
 	link, isFile := w.ReadFile(gitDir, maxGitFile)
 	if !isFile {
 		return gitDir
 	}
-	return argv.Resolve(root, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
+	return paths.Resolve(root, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
 }
 
 // IsConcluding reports whether a merge, cherry-pick, revert or rebase is waiting for its commit.
 func IsConcluding(w World, gitDir string) bool {
 	markers := []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"}
-	return slices.ContainsFunc(markers, func(marker string) bool { return w.Lstat(path.Join(gitDir, marker)).Exists() })
+	return slices.ContainsFunc(markers, func(marker string) bool { return w.Lstat(paths.Join(gitDir, marker)).Exists() })
 }
 
 // SquashedCommit returns the newest commit of a `merge --squash`, or "". Its trace outlasts a squash that was given up.
 func SquashedCommit(w World, gitDir string) string {
-	message, _ := w.ReadFile(path.Join(gitDir, "SQUASH_MSG"), maxGitFile)
+	message, _ := w.ReadFile(paths.Join(gitDir, "SQUASH_MSG"), maxGitFile)
 	_, rest, found := strings.Cut(message, "\ncommit ")
 	words := strings.Fields(rest)
 	if !found || len(words) == 0 {
@@ -55,15 +54,15 @@ func Submodules(w World, root string, recursive bool) []string {
 }
 
 func directSubmodules(w World, root string) []string {
-	declared, _ := w.ReadFile(path.Join(root, ".gitmodules"), maxGitFile)
+	declared, _ := w.ReadFile(paths.Join(root, ".gitmodules"), maxGitFile)
 	var dirs []string
 	for line := range strings.Lines(declared) {
 		key, value, _ := strings.Cut(line, "=")
 		if !strings.EqualFold(strings.TrimSpace(key), "path") {
 			continue
 		}
-		dir := path.Join(root, strings.Trim(strings.TrimSpace(value), `"`))
-		if dir != root && argv.Within(root, dir) && w.Lstat(path.Join(dir, ".git")).Exists() {
+		dir := paths.Join(root, strings.Trim(strings.TrimSpace(value), `"`))
+		if dir != root && paths.Within(root, dir) && w.Lstat(paths.Join(dir, ".git")).Exists() {
 			dirs = append(dirs, dir)
 		}
 	}

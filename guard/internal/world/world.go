@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/staging"
 )
 
@@ -21,6 +22,8 @@ type World interface {
 	Lstat(file string) File
 	// Real returns a path with its links resolved, or as it is when it does not exist.
 	Real(file string) string
+	// Spelled returns a path with its names in the disk's own case. It resolves no link.
+	Spelled(file string) string
 	ReadDir(dir string) []Entry
 	// ReadFile returns the content of a regular file, unless it is longer than limit.
 	ReadFile(file string, limit int64) (content string, ok bool)
@@ -44,6 +47,7 @@ type Session struct {
 	Dir     string
 	Project string
 	Home    string
+	Paths   paths.System
 	// Binary is where guard installs itself, and CopiesDir is its store of copies.
 	Binary    string
 	CopiesDir string

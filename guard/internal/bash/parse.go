@@ -3,6 +3,7 @@ package bash
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -48,15 +49,11 @@ func parse(source string) ([]*syntax.Stmt, string, error) {
 			return whole, repaired, nil
 		}
 	}
-	whole, err := parseAs(syntax.LangZsh, source)
-	if err == nil {
-		return whole, source, nil
-	}
-	longForms := withLongForms(source)
-	if longForms != source {
-		whole, err := parseAs(syntax.LangZsh, longForms)
+	// The long forms come first, since the parser takes `foreach` for a program.
+	for _, asZsh := range slices.Compact([]string{withLongForms(source), source}) {
+		whole, err := parseAs(syntax.LangZsh, asZsh)
 		if err == nil {
-			return whole, longForms, nil
+			return whole, asZsh, nil
 		}
 	}
 	return completeLines(statements, source), source, nil

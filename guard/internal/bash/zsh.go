@@ -13,7 +13,7 @@ import (
 const maxShortLoops = 32
 
 // withLongForms rewrites zsh's short forms as the long ones that mean the same. It is
-// tried only on text that does not parse, and its result counts only if that does.
+// tried only on text that bash does not parse, and its result counts only if that does.
 func withLongForms(source string) string {
 	source = regexp.MustCompile(`\}\s*always\s*\{`).ReplaceAllString(source, "}; {")
 	source = regexp.MustCompile(`\bif\s+(\[\[.*?\]\]|\(\(.*?\)\))\s*\{`).ReplaceAllString(source, "$1 && {")

@@ -21,7 +21,7 @@ func TestPlansAgainstRealZsh(t *testing.T) {
 		"yes_ 1 **/*.txt(N)",
 		"yes_ 1 *.txt(.N) plain",
 		"cd one; yes_ 1 **/keep",
-		"for f (a 'b c') yes_ 1 $f; yes_ 2 after",
+		`for f (a 'b c') yes_ 1 "$f"; yes_ 2 after`,
 		"for f (a b) { yes_ 1 $f; no_ 2 } ",
 		"for f (a b); do yes_ 1 $f; done",
 		"for f (a b) for g (c d) yes_ 1 $f $g",

@@ -203,5 +203,6 @@ func (s Scope) SelfTest(path string) (version string, err error) {
 	// Any agent's format would do.
 	sample := agents.All()[0].Setup
 	site := sample.DefaultProfile(s.Workstation).Site(s.Workstation, path)
-	return version, sample.Verify(context.Background(), site, site.DirectLaunch())
+	_, err = sample.Verify(context.Background(), site, site.DirectLaunch())
+	return version, err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"guard/installer/internal/doctor"
+	"guard/installer/internal/setup"
 )
 
 // examineAll gathers the evidence about each profile, side by side.
@@ -56,7 +57,7 @@ func examine(ctx context.Context, subject doctor.Subject) AgentReport {
 		Findings:   []Finding{},
 	}
 	inspection := doctor.Inspect(ctx, subject)
-	answering, silent := firstAnswering(ctx, subject, inspection.Open())
+	answering, evidence, silent := firstAnswering(ctx, subject, inspection.Open())
 	if ctx.Err() != nil {
 		// A program that was cut short says nothing about the profile.
 		return unchecked
@@ -72,6 +73,7 @@ func examine(ctx context.Context, subject doctor.Subject) AgentReport {
 		report.Registered, report.Answers = Yes, No
 	default:
 		report.Registered, report.Answers = Yes, Yes
+		report.ShellEvidence = string(evidence)
 		report.Protected = true
 		silentLevel = doctor.Warning
 	}
@@ -88,11 +90,11 @@ func examine(ctx context.Context, subject doctor.Subject) AgentReport {
 // firstAnswering runs the routes' commands until one answers. silent has a finding for each that did not.
 func firstAnswering(
 	ctx context.Context, subject doctor.Subject, routes []*doctor.Route,
-) (answering *doctor.Route, silent []Finding) {
+) (answering *doctor.Route, evidence setup.Evidence, silent []Finding) {
 	for _, route := range routes {
-		err := subject.Profile.Agent.Verify(ctx, subject.Site, route.Launch)
+		evidence, err := subject.Profile.Agent.Verify(ctx, subject.Site, route.Launch)
 		if err == nil {
-			return route, silent
+			return route, evidence, silent
 		}
 		silent = append(silent, Finding{
 			File:   route.File,
@@ -101,7 +103,7 @@ func firstAnswering(
 			Fix:    doctor.RunFix,
 		})
 	}
-	return nil, silent
+	return nil, "", silent
 }
 
 // usedWithoutGuard warns when the agent has worked since its last call or, without one, since guard was registered.

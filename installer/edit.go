@@ -35,6 +35,8 @@ type Change struct {
 	Status string `json:"status"`
 	// Verified is set when the registered command was run and denied a test command.
 	Verified bool `json:"verified"`
+	// ShellEvidence says whether that run was through the agent's shell: Measured, Documented or NotTried.
+	ShellEvidence string `json:"shell_evidence,omitempty"`
 	// Note says what the file is for or, after a failure, the cause and the fix.
 	Note string `json:"note,omitempty"`
 	// Diff is set in a dry run.

@@ -133,8 +133,9 @@ func (s Scope) rememberProfile(profile setup.Profile, remembered *state) {
 func verify(profile setup.Profile, site setup.Site, target setup.Target, change *Change) {
 	content, _ := safefile.Read(target.File) // A file that can't be read back is not called verified.
 	for _, launch := range target.Shape.Launches(content) {
-		err := profile.Agent.Verify(context.Background(), site, launch)
-		change.Verified = err == nil
+		evidence, err := profile.Agent.Verify(context.Background(), site, launch)
+		change.Verified = err == nil && evidence != setup.NotTried
+		change.ShellEvidence = string(evidence)
 		if err != nil {
 			change.Status, change.Note = Failed, err.Error()+"; run `guard install`"
 			return

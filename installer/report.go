@@ -5,6 +5,7 @@ import (
 
 	"guard/guard"
 	"guard/installer/internal/doctor"
+	"guard/installer/internal/setup"
 )
 
 const reportVersion = 1
@@ -15,6 +16,16 @@ const (
 	No         = "no"
 	NotChecked = "not checked"
 	NotProven  = "not proven"
+)
+
+// How far a run of the stored command shows what the agent would get.
+const (
+	// Measured means that it ran in the shell that the real agent was seen to use on this operating system.
+	Measured = string(setup.Measured)
+	// Documented means that it ran in the shell that the agent's documentation or source names.
+	Documented = string(setup.Documented)
+	// NotTried means that the agent's shell is not here to try, so guard's binary was run without it.
+	NotTried = string(setup.NotTried)
 )
 
 // Finding is one thing that is wrong: its Level ("error" or "warning"), File, Cause and Fix.
@@ -56,6 +67,8 @@ type AgentReport struct {
 	Registered string `json:"registered"`
 	// Answers says that the stored command denies a canary and passes a harmless command.
 	Answers string `json:"answers"`
+	// ShellEvidence says whether that answer came through the agent's shell: Measured, Documented or NotTried.
+	ShellEvidence string `json:"shell_evidence,omitempty"`
 	// Seen is when the agent last really called the hook.
 	Seen time.Time `json:"seen,omitzero"`
 	// Proven says that the real agent was started, and was stopped by guard.

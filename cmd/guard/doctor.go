@@ -108,7 +108,7 @@ func printEvidence(report installer.Report, shown func(string) string) {
 	documented := false
 	for _, agent := range report.Agents {
 		name := agent.Name
-		if !agent.Tested {
+		if !agent.Tested || agent.ShellEvidence == installer.Documented {
 			name, documented = name+" *", true
 		}
 		seen := ago.Text(agent.Seen, time.Now())
@@ -119,10 +119,13 @@ func printEvidence(report installer.Report, shown func(string) string) {
 		agents.print("")
 	}
 	if documented {
-		fmt.Println(faint.paint("* supported from its documentation alone"))
+		fmt.Println(faint.paint("* supported from its documentation alone on this system"))
 	}
 	for _, agent := range report.Agents {
 		printFindings(agent.Name, agent.Findings, shown)
+		if agent.ShellEvidence == installer.NotTried {
+			fmt.Println(plain(agent.Name + "'s shell is not here to try, so guard was run without it."))
+		}
 		if agent.NotProvenReason != "" && agent.Protected {
 			fmt.Println(plain(agent.Name + " is not proven: " + agent.NotProvenReason + "."))
 		}

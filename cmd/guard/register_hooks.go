@@ -66,8 +66,8 @@ func printChanges(local installer.Scope, changes []installer.Change, err error) 
 		if change.Status == installer.Failed {
 			status.colour = red
 		}
-		if change.Verified {
-			notes = append(notes, "verified")
+		if change.ShellEvidence != "" && change.Status != installer.Failed {
+			notes = append(notes, verification(change))
 		}
 		if change.Note != "" {
 			notes = append(notes, shown(local, change.Note))
@@ -97,4 +97,15 @@ func reportRegistration(local installer.Scope, changes []installer.Change, err e
 		fmt.Printf("Restart running sessions of: %s.\n", strings.Join(restart, ", "))
 	}
 	return err
+}
+
+// verification keeps the word "verified" for a command that ran just as the real agent was seen to run it.
+func verification(change installer.Change) string {
+	switch change.ShellEvidence {
+	case installer.Measured:
+		return "verified"
+	case installer.Documented:
+		return "answers in the documented shell"
+	}
+	return "answers, but its shell was not tried"
 }

@@ -40,6 +40,8 @@ type Description struct {
 	ID string
 	// Name is what people call the agent.
 	Name string
+	// Unix and Windows say how the agent runs its hook. Each shell tool says what runs its commands.
+	Unix, Windows Hosting
 	// Tools are the tools whose calls guard judges.
 	Tools []Tool
 	// ProfileVariable selects one of the agent's settings folders.
@@ -58,13 +60,17 @@ type Description struct {
 	StartsHookElsewhere bool
 	Transcripts         Transcripts
 
-	fields *fields
+	// followsMSYS is set when the commands run in Git Bash if the agent was started from there.
+	followsMSYS bool
+	fields      *fields
 	// readCommands reads the command field. It is nil where that is a plain string.
 	readCommands func(field value) []string
 	// recognise says how much a payload that came through another agent's entry looks like this
 	// agent's. It is nil for an agent that runs only its own entry.
 	recognise func(payload) likeness
 	answer    func(Answer) Reply
+	// powerShellAnswer replaces answer where the account's shell is PowerShell, which turns every exit code but 0 into 1.
+	powerShellAnswer func(Answer) Reply
 	// sample is a payload in which %[1]s is the command and %[2]s the folder, both as JSON.
 	sample string
 }

@@ -42,6 +42,9 @@ func (d Description) Reply(answer Answer) Reply {
 
 // Denies reports whether a hook's output is exactly the agent's form of a deny with this reason.
 func (d Description) Denies(output Reply, reason string) bool {
+	if output.ExitCode == 0 && d.powerShellAnswer != nil {
+		d.answer = d.powerShellAnswer
+	}
 	want := d.Reply(Answer{Decision: Deny, Reason: reason})
 	if want.ExitCode != 0 {
 		return output.ExitCode == want.ExitCode && strings.Contains(output.Stderr, reason)
@@ -50,7 +53,13 @@ func (d Description) Denies(output Reply, reason string) bool {
 }
 
 // Passes reports whether a hook's output is the agent's form of "no opinion".
-func (d Description) Passes(output Reply) bool { return printsTheSame(output, d.Reply(Answer{})) }
+func (d Description) Passes(output Reply) bool {
+	if d.Unix.Shell == ViaAccountShell {
+		// That shell may print at start-up, and the agent ignores plain text.
+		return output.ExitCode == 0 && !strings.Contains(output.Stdout, "permissionDecision")
+	}
+	return printsTheSame(output, d.Reply(Answer{}))
+}
 
 func printsTheSame(got, want Reply) bool {
 	return got.ExitCode == want.ExitCode && strings.TrimSpace(got.Stdout) == strings.TrimSpace(want.Stdout)

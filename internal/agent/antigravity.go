@@ -1,8 +1,10 @@
 package agent
 
 var antigravity = Description{
-	ID:   "antigravity",
-	Name: "Antigravity",
+	ID:      "antigravity",
+	Name:    "Antigravity",
+	Unix:    Hosting{Shell: ViaSh},
+	Windows: Hosting{Shell: ViaCmdEscaped},
 	Tools: []Tool{
 		{Name: "run_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "write_to_file", Kind: WriteTool, PathField: "TargetFile"},

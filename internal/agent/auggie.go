@@ -1,8 +1,10 @@
 package agent
 
 var auggie = Description{
-	ID:   "auggie",
-	Name: "Auggie",
+	ID:      "auggie",
+	Name:    "Auggie",
+	Unix:    Hosting{Shell: NoShell},
+	Windows: Hosting{Shell: NoShell},
 	Tools: []Tool{
 		{Name: "launch-process", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},

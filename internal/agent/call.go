@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -43,6 +45,10 @@ var (
 // Read decodes a payload that was sent to `guard hook ID`. Even with an error,
 // it returns the description of the agent that is waiting for the answer.
 func Read(id string, data []byte, getenv func(string) string) (Description, Call, error) {
+	return read(id, data, surroundingsOn(runtime.GOOS, getenv))
+}
+
+func read(id string, data []byte, around surroundings) (Description, Call, error) {
 	description, known := Find(id)
 	data = bytes.TrimSpace(bytes.TrimLeft(data, "\uFEFF"))
 	if len(data) == 0 {
@@ -56,16 +62,19 @@ func Read(id string, data []byte, getenv func(string) string) (Description, Call
 	if !known || description.EntryIsShared {
 		description = sender(sent, description)
 	}
-	call, err := description.readCall(sent, getenv)
+	if description.startedByPowerShell(around) {
+		description.answer = description.powerShellAnswer
+	}
+	call, err := description.readCall(sent, around)
 	return description, call, err
 }
 
-func (d Description) readCall(sent payload, getenv func(string) string) (Call, error) {
+func (d Description) readCall(sent payload, around surroundings) (Call, error) {
 	call := Call{
 		Conversation: sent.first(d.fields.conversation).String(),
 		SessionStart: sent.text("hook_event_name") == "SessionStart",
 	}
-	call.Dir, call.ProjectDir = d.readFolders(sent, getenv)
+	call.Dir, call.ProjectDir = d.readFolders(sent, around.getenv)
 	if call.SessionStart {
 		return call, nil
 	}
@@ -77,7 +86,7 @@ func (d Description) readCall(sent payload, getenv func(string) string) (Call, e
 	tool, _ := d.tool(call.Tool)
 	switch {
 	case tool.Kind == ShellTool:
-		call.Shell = tool.ShellOn(runtime.GOOS)
+		call.Shell = d.commandShell(tool, around)
 		call.Commands = d.commandsIn(sent)
 		if call.Commands == nil && !tool.CommandIsOptional {
 			return call, fmt.Errorf("the payload of %s's %s tool holds no command", d.ID, call.Tool)
@@ -118,13 +127,19 @@ func (d Description) readFolders(sent payload, getenv func(string) string) (dir,
 
 	workDir := sent.first(d.fields.workDir).Str
 	switch {
-	case filepath.IsAbs(workDir):
+	case isRooted(workDir):
 		return workDir, projectDir
-	case base == "":
-		return "", projectDir
+	case base == "" || workDir == "":
+		return base, projectDir
+	case strings.HasPrefix(base, "/"):
+		// On Windows, filepath would put backslashes into Git Bash's /c/… and Cursor's /c:/….
+		return path.Join(base, workDir), projectDir
 	}
 	return filepath.Join(base, workDir), projectDir
 }
+
+// isRooted is filepath.IsAbs, but on Windows it also takes a path that starts with a slash.
+func isRooted(dir string) bool { return filepath.IsAbs(dir) || strings.HasPrefix(dir, "/") }
 
 // likeness ranks the signs of who sent a payload. A later one is surer.
 type likeness int

@@ -1,8 +1,10 @@
 package agent
 
 var claudeCode = Description{
-	ID:   "claude-code",
-	Name: "Claude Code",
+	ID:      "claude-code",
+	Name:    "Claude Code",
+	Unix:    Hosting{Shell: NoShell, Measured: true},
+	Windows: Hosting{Shell: NoShell, Measured: true},
 	Tools: []Tool{
 		{Name: "Bash", Kind: ShellTool, Shell: Bash},
 		{Name: "PowerShell", Kind: ShellTool, Shell: PowerShell},

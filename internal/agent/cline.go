@@ -9,8 +9,10 @@ import (
 )
 
 var cline = Description{
-	ID:   "cline",
-	Name: "Cline",
+	ID:      "cline",
+	Name:    "Cline",
+	Unix:    Hosting{Shell: NoShell, Measured: true},
+	Windows: Hosting{Shell: ViaPowerShellFile},
 	Tools: []Tool{
 		{Name: "run_commands", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "execute_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},

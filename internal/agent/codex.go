@@ -1,8 +1,10 @@
 package agent
 
 var codex = Description{
-	ID:   "codex",
-	Name: "Codex",
+	ID:      "codex",
+	Name:    "Codex",
+	Unix:    Hosting{Shell: ViaAccountShell, Measured: true},
+	Windows: Hosting{Shell: ViaPowerShell},
 	Tools: []Tool{
 		{Name: "Bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "apply_patch", Kind: PatchTool, PatchField: "command"},
@@ -20,9 +22,10 @@ var codex = Description{
 		workDir:      []string{"cwd"},
 		conversation: []string{"session_id"},
 	},
-	answer:    codexAnswer,
-	sample:    commonSample + `"Bash"}`,
-	recognise: recogniseCodex,
+	answer:           codexAnswer,
+	powerShellAnswer: commonAnswer,
+	sample:           commonSample + `"Bash"}`,
+	recognise:        recogniseCodex,
 }
 
 func recogniseCodex(sent payload) likeness {
@@ -30,6 +33,7 @@ func recogniseCodex(sent payload) likeness {
 }
 
 // codexAnswer denies by exit code as well, which survives a shell that prints at start-up.
+// PowerShell is started without its profile, so there the JSON is enough.
 func codexAnswer(answer Answer) Reply {
 	reply := commonAnswer(answer)
 	if answer.Decision == Deny {

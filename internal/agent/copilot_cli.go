@@ -2,8 +2,10 @@ package agent
 
 // copilotCLI sends its own format to its own entry, and the common one to Claude Code's.
 var copilotCLI = Description{
-	ID:   "copilot-cli",
-	Name: "Copilot CLI",
+	ID:      "copilot-cli",
+	Name:    "Copilot CLI",
+	Unix:    Hosting{Shell: ViaBash, Measured: true},
+	Windows: Hosting{Shell: ViaPowerShell},
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "powershell", Kind: ShellTool, Shell: PowerShell},

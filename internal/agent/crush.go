@@ -2,8 +2,10 @@ package agent
 
 // crush has a POSIX shell built in, on Windows too.
 var crush = Description{
-	ID:   "crush",
-	Name: "Crush",
+	ID:      "crush",
+	Name:    "Crush",
+	Unix:    Hosting{Shell: ViaBuiltInShell},
+	Windows: Hosting{Shell: ViaBuiltInShell},
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash},
 		{Name: "write", Kind: WriteTool, PathField: "file_path"},

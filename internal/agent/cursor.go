@@ -2,8 +2,10 @@ package agent
 
 // cursor's own entry gets an event that names no tool, so the event's name stands in for one.
 var cursor = Description{
-	ID:   "cursor",
-	Name: "Cursor",
+	ID:      "cursor",
+	Name:    "Cursor",
+	Unix:    Hosting{Shell: ViaSh},
+	Windows: Hosting{Shell: ViaPowerShellPipeline},
 	Tools: []Tool{
 		{Name: "beforeShellExecution", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "Shell", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},

@@ -1,8 +1,10 @@
 package agent
 
 var devin = Description{
-	ID:   "devin",
-	Name: "Devin",
+	ID:      "devin",
+	Name:    "Devin",
+	Unix:    Hosting{Shell: ViaSh},
+	Windows: Hosting{Shell: ViaCmd},
 	Tools: []Tool{
 		{Name: "exec", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 	},

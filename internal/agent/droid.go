@@ -2,8 +2,10 @@ package agent
 
 // droid documents an "ask", but not what becomes of it in the unattended modes, so CanAsk is not set.
 var droid = Description{
-	ID:   "droid",
-	Name: "Factory Droid",
+	ID:      "droid",
+	Name:    "Factory Droid",
+	Unix:    Hosting{Shell: ViaSh},
+	Windows: Hosting{Shell: ViaCmd},
 	Tools: []Tool{
 		{Name: "Execute", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "Create", Kind: WriteTool, PathField: "file_path"},

@@ -3,8 +3,10 @@ package agent
 import "strings"
 
 var geminiCLI = Description{
-	ID:   "gemini-cli",
-	Name: "Gemini CLI",
+	ID:      "gemini-cli",
+	Name:    "Gemini CLI",
+	Unix:    Hosting{Shell: ViaBash, Measured: true},
+	Windows: Hosting{Shell: ViaPowerShell},
 	Tools: []Tool{
 		{Name: "run_shell_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "write_file", Kind: WriteTool, PathField: "file_path"},

@@ -1,11 +1,14 @@
 package agent
 
+// kimiCode runs its commands in Git Bash on Windows.
 var kimiCode = Description{
-	ID:   "kimi-code",
-	Name: "Kimi Code",
+	ID:      "kimi-code",
+	Name:    "Kimi Code",
+	Unix:    Hosting{Shell: ViaSh, Measured: true},
+	Windows: Hosting{Shell: ViaCmd},
 	Tools: []Tool{
 		{Name: "Bash", Kind: ShellTool, Shell: Bash},
-		{Name: "Shell", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "Shell", Kind: ShellTool, Shell: Bash},
 		{Name: "Write", Kind: WriteTool, PathField: "path"},
 		{Name: "Edit", Kind: EditTool, PathField: "path"},
 		{Name: "WriteFile", Kind: WriteTool, PathField: "path"},

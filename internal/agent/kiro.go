@@ -3,8 +3,10 @@ package agent
 import "strings"
 
 var kiro = Description{
-	ID:   "kiro",
-	Name: "Kiro",
+	ID:      "kiro",
+	Name:    "Kiro",
+	Unix:    Hosting{Shell: ViaSh},
+	Windows: Hosting{Shell: ViaCmd},
 	Tools: []Tool{
 		{Name: "execute_bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "execute_pwsh", Kind: ShellTool, Shell: PowerShell},

@@ -1,8 +1,10 @@
 package agent
 
 var openCode = Description{
-	ID:   "opencode",
-	Name: "OpenCode",
+	ID:      "opencode",
+	Name:    "OpenCode",
+	Unix:    Hosting{Shell: NoShell, Measured: true},
+	Windows: Hosting{Shell: NoShell},
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "write", Kind: WriteTool, PathField: "filePath"},

@@ -1,8 +1,11 @@
 package agent
 
+// pi runs its commands in Git Bash on Windows.
 var pi = Description{
-	ID:   "pi",
-	Name: "Pi",
+	ID:      "pi",
+	Name:    "Pi",
+	Unix:    Hosting{Shell: NoShell, Measured: true},
+	Windows: Hosting{Shell: NoShell},
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash},
 		{Name: "write", Kind: WriteTool, PathField: "path"},

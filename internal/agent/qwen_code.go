@@ -1,8 +1,10 @@
 package agent
 
 var qwenCode = Description{
-	ID:   "qwen-code",
-	Name: "Qwen Code",
+	ID:      "qwen-code",
+	Name:    "Qwen Code",
+	Unix:    Hosting{Shell: ViaBash, Measured: true},
+	Windows: Hosting{Shell: ViaWindowsPowerShell},
 	Tools: []Tool{
 		{Name: "run_shell_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "monitor", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell, CommandIsOptional: true},
@@ -17,10 +19,11 @@ var qwenCode = Description{
 		Pattern:   "projects/*/chats/*",
 		ShellCall: []string{`"functionCall"`, `"run_shell_command"`},
 	},
-	fields:    &commonFields,
-	answer:    qwenAnswer,
-	sample:    commonSample + `"run_shell_command"}`,
-	recognise: recogniseQwenCode,
+	followsMSYS: true,
+	fields:      &commonFields,
+	answer:      qwenAnswer,
+	sample:      commonSample + `"run_shell_command"}`,
+	recognise:   recogniseQwenCode,
 }
 
 func recogniseQwenCode(sent payload) likeness {

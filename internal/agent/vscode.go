@@ -1,8 +1,10 @@
 package agent
 
 var vsCode = Description{
-	ID:   "vscode",
-	Name: "VS Code",
+	ID:      "vscode",
+	Name:    "VS Code",
+	Unix:    Hosting{Shell: ViaSh},
+	Windows: Hosting{Shell: ViaWindowsPowerShell},
 	Tools: []Tool{
 		{Name: "run_in_terminal", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "send_to_terminal", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},

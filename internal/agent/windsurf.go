@@ -1,8 +1,10 @@
 package agent
 
 var windsurf = Description{
-	ID:   "windsurf",
-	Name: "Windsurf",
+	ID:      "windsurf",
+	Name:    "Windsurf",
+	Unix:    Hosting{Shell: ViaBash},
+	Windows: Hosting{Shell: ViaWindowsPowerShell},
 	Tools: []Tool{
 		{Name: "pre_run_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "pre_write_code", Kind: EditTool, PathField: "file_path"},

@@ -72,10 +72,37 @@ func Find(name, searchPath string) string {
 // MinimalEnv is what a hook can count on under an agent that a desktop has started.
 func MinimalEnv(home string) []string {
 	if runtime.GOOS == "windows" {
-		root := os.Getenv("SystemRoot")
-		return []string{"USERPROFILE=" + home, "SystemRoot=" + root, "PATH=" + filepath.Join(root, "System32")}
+		return minimalWindowsEnv(home)
 	}
 	return []string{"HOME=" + home, "PATH=/usr/bin:/bin"}
+}
+
+// minimalWindowsEnv holds what Windows gives every process. Without PATHEXT, PowerShell opens a program as a document.
+func minimalWindowsEnv(home string) []string {
+	root := os.Getenv("SystemRoot")
+	env := []string{
+		"USERPROFILE=" + home,
+		"APPDATA=" + filepath.Join(home, "AppData", "Roaming"),
+		"LOCALAPPDATA=" + filepath.Join(home, "AppData", "Local"),
+		"TEMP=" + os.TempDir(),
+		"TMP=" + os.TempDir(),
+		"SystemRoot=" + root,
+		"windir=" + root,
+		"SystemDrive=" + filepath.VolumeName(root),
+		"ComSpec=" + filepath.Join(root, "System32", "cmd.exe"),
+		"PATH=" + WindowsPath(),
+		"PATHEXT=.COM;.EXE;.BAT;.CMD",
+	}
+	for _, name := range []string{"ProgramData", "ProgramFiles", "USERNAME"} {
+		env = append(env, name+"="+os.Getenv(name))
+	}
+	return env
+}
+
+// WindowsPath is a PATH of the folders that hold Windows' own programs.
+func WindowsPath() string {
+	root := os.Getenv("SystemRoot")
+	return root + `\System32;` + root + ";" + root + `\System32\WindowsPowerShell\v1.0`
 }
 
 // Version returns the first line of what a program prints for --version, or "".

@@ -24,7 +24,7 @@ func antigravity() Agent {
 func antigravityTargets(site setup.Site) []setup.Target {
 	command := site.FailOpenCommand()
 	if site.OS == "windows" {
-		command = site.Command() + " || exit 0"
+		command = site.UnquotedCmdCommand() + " || exit 0"
 	}
 	entry := shapes.Entry{
 		// Each tool's hooks are under a name of its own.

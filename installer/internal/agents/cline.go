@@ -48,12 +48,13 @@ func clineTargets(site setup.Site) []setup.Target {
 func clineWindowsTarget(site setup.Site) setup.Target {
 	// The script has to hand its own input on to guard.
 	command := strings.Replace(site.PowerShellCommand(), "& ", "[Console]::In.ReadToEnd() | & ", 1)
+	file := site.File("Hooks", "PreToolUse.ps1")
 	shape := shapes.OwnFile{
 		Content:   []byte("# Written by `guard install`.\n" + command + "\n"),
-		Launch:    site.DirectLaunch(),
+		Launch:    shapes.Launch{Argv: []string{file}},
 		Signature: "`guard install`",
 	}
-	return setup.Target{File: site.File("Hooks", "PreToolUse.ps1"), Shape: shape}
+	return setup.Target{File: file, Shape: shape}
 }
 
 func inspectCline(_ context.Context, in *doctor.Inspection) {

@@ -26,7 +26,6 @@ func copilotCLI() Agent {
 			Programs:    []string{"copilot"},
 			Folder:      ".copilot",
 			Markers:     []string{"config.json", "session-state", "settings.json"},
-			HookShell:   "bash",
 			User:        copilotUserTargets,
 			System:      copilotSystemTargets,
 		},

@@ -23,7 +23,8 @@ func cursor() Agent {
 func cursorTargets(site setup.Site) []setup.Target {
 	command := site.POSIXCommand()
 	if site.OS == "windows" {
-		command = site.PowerShellCommand()
+		// Cursor puts the command after a pipe, where a statement such as try can't stand.
+		command = site.PowerShellCall()
 	}
 	handler := shapes.Object("command", command, "timeout", setup.TimeoutSeconds)
 	shape := shapes.SharedJSON{

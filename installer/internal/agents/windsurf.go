@@ -14,7 +14,6 @@ func windsurf() Agent {
 		Description: agent.MustFind("windsurf"),
 		Programs:    []string{"windsurf"},
 		Folder:      ".codeium/windsurf",
-		HookShell:   "bash",
 		User:        windsurfUserTargets,
 		System:      windsurfSystemTargets,
 	}}

@@ -65,6 +65,7 @@ func NewProbe(subject Subject, modelURL string) (*Probe, error) {
 		"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME",
 		"ASDF_DIR", "ASDF_DATA_DIR", "MISE_DATA_DIR", "NVM_DIR", "VOLTA_HOME",
 		"USERPROFILE", "APPDATA", "LOCALAPPDATA", "SystemRoot", "ComSpec", "PATHEXT", "ProgramData", "ProgramFiles",
+		"SystemDrive", "windir", "USERNAME", "HOMEDRIVE", "HOMEPATH", "MSYSTEM",
 	)
 	// Whatever else the agent tries to reach ends at the model's server, which refuses it.
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"} {

@@ -51,8 +51,6 @@ type Agent struct {
 	// SettingsKeys tell the agent's settings.json from another tool's, beside the keys that all agents use.
 	SettingsKeys []string
 
-	// HookShell runs a stored command on Unix. The default is sh.
-	HookShell string
 	// ExpandsVariables is set when the agent replaces $NAME in a command, even inside quotes.
 	ExpandsVariables bool
 

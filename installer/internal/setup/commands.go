@@ -1,10 +1,13 @@
 package setup
 
 import (
+	"path"
+	"path/filepath"
 	"strings"
 	"unicode"
 
 	"guard/installer/internal/shapes"
+	"guard/internal/agent"
 )
 
 // This file spells the hook's command for each kind of shell. People's settings
@@ -39,10 +42,44 @@ func (s Site) POSIXCommand() string {
 	return ShellQuote(s.binaryWithSlashes()) + " hook " + s.Agent.ID
 }
 
+// powerShellQuote makes a text one string for PowerShell, which takes the curly quotes for straight ones.
+func powerShellQuote(text string) string {
+	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(text) + "'"
+}
+
+// PowerShellCall is the bare call, which can also be the end of a pipeline.
+func (s Site) PowerShellCall() string {
+	return "& " + powerShellQuote(s.binaryWithSlashes()) + " hook " + s.Agent.ID
+}
+
 // PowerShellCommand passes the exit code on, and lets the agent's command run when the binary is missing.
 func (s Site) PowerShellCommand() string {
-	binary := strings.ReplaceAll(s.binaryWithSlashes(), "'", "''")
-	return "try { & '" + binary + "' hook " + s.Agent.ID + " } catch { exit 0 }; exit $LASTEXITCODE"
+	return "try { " + s.PowerShellCall() + " } catch { exit 0 }; exit $LASTEXITCODE"
+}
+
+// AccountShellCommand is for an agent that uses the account's shell, and PowerShell on Windows.
+// Every shell reads a path that needs no quotes, but no spelling of the quotes suits them all.
+func (s Site) AccountShellCommand() string {
+	binary := s.binaryWithSlashes()
+	hasCurlyQuotes := strings.ContainsAny(binary, "‘’‚‛“”„")
+	switch {
+	case !needsQuotes(binary) && !hasCurlyQuotes:
+		return s.POSIXCommand()
+	case s.OS == "windows" || agent.IsPowerShell(filepath.Base(s.AccountShell())):
+		return s.PowerShellCommand()
+	}
+	return s.POSIXCommand()
+}
+
+// UnquotedCmdCommand is for an agent that breaks every double quote on its way to cmd.exe.
+// cd is the one command that takes a path with spaces without them.
+func (s Site) UnquotedCmdCommand() string {
+	if !needsQuotes(s.binaryWithSlashes()) {
+		return s.POSIXCommand()
+	}
+	dir, name := path.Split(s.binaryWithSlashes())
+	escape := strings.NewReplacer("/", `\`, "^", "^^", "&", "^&", "(", "^(", ")", "^)")
+	return "cd /d " + escape.Replace(dir) + ` && .\` + name + " hook " + s.Agent.ID
 }
 
 // Command is for an agent that uses sh, or cmd.exe on Windows, and carries on when a hook is missing.

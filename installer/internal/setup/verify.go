@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
+	"path/filepath"
 	"time"
 
 	"guard/guard"
 	"guard/installer/internal/shapes"
+	"guard/internal/agent"
 	"guard/internal/process"
 )
 
@@ -28,47 +28,61 @@ func (e *VerifyError) Error() string {
 
 func (e *VerifyError) Unwrap() error { return e.Err }
 
-// Verify runs a stored command as the agent would, with a minimal PATH. It must
-// deny a canary in the agent's format and stay silent on a harmless command.
-func (a Agent) Verify(ctx context.Context, site Site, launch shapes.Launch) error {
-	ctx, cancel := context.WithTimeout(ctx, TimeoutSeconds*time.Second)
-	defer cancel()
-	dir := os.TempDir()
-	env := process.MinimalEnv(site.Workstation.Home)
-	for _, exchange := range guard.Exchanges(a.Description.ID, dir) {
-		result, err := process.Run(ctx, dir, env, exchange.Payload, a.commandLine(site, launch)...)
-		if err == nil && !exchange.Accepts(guard.Reply(result)) {
-			err = result.Failure()
+// Evidence says how far a run of a stored command shows what the agent would get.
+type Evidence string
+
+const (
+	// Measured means that it ran in the shell that the real agent was seen to use.
+	Measured Evidence = "measured"
+	// Documented means that it ran in the shell that the agent's documentation or source names.
+	Documented Evidence = "documented"
+	// NotTried means that the agent's shell is not here to try, so guard's binary was run without it.
+	NotTried Evidence = "not tried"
+)
+
+// Verify runs a stored command through the agent's shell and wrapper, with a minimal PATH.
+// It must deny a canary in the agent's format and stay silent on a harmless command.
+func (a Agent) Verify(ctx context.Context, site Site, launch shapes.Launch) (Evidence, error) {
+	scratch, err := os.MkdirTemp("", "guard-verify-")
+	if err != nil {
+		return NotTried, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	payloadFile := filepath.Join(scratch, "payload.json")
+
+	argv := a.commandLine(site, launch, payloadFile)
+	evidence := Documented
+	switch {
+	case argv[0] == "":
+		evidence = NotTried
+		argv = []string{cmp.Or(launch.Program(), site.Binary), "hook", a.Description.ID}
+	case a.Description.HostingOn(site.OS).Measured:
+		evidence = Measured
+	}
+	for _, exchange := range guard.Exchanges(a.Description.ID, os.TempDir()) {
+		err = os.WriteFile(payloadFile, exchange.Payload, 0o600)
+		if err == nil {
+			err = try(ctx, site, argv, exchange)
 		}
 		if err != nil {
-			return &VerifyError{Expected: exchange.Expects, Err: err}
+			return evidence, &VerifyError{Expected: exchange.Expects, Err: err}
 		}
 	}
-	return nil
+	return evidence, nil
 }
 
-// commandLine returns the program and arguments by which the agent would run a stored command.
-func (a Agent) commandLine(site Site, launch shapes.Launch) []string {
-	switch {
-	case launch.Argv != nil:
-		argv := slices.Clone(launch.Argv)
-		if !strings.ContainsAny(argv[0], `/\`) {
-			// A bare name would be looked up in guard's own PATH, and not in the minimal one.
-			argv[0] = cmp.Or(process.Find(argv[0], "/usr/bin:/bin"), "/usr/bin/"+argv[0])
-		}
-		return argv
-	case site.OS == "windows" && strings.HasPrefix(launch.Script, "try { "):
-		return []string{"powershell", "-NoProfile", "-Command", launch.Script}
-	case site.OS == "windows":
-		return []string{launch.Program(), "hook", a.Description.ID}
+func try(ctx context.Context, site Site, argv []string, exchange guard.Exchange) error {
+	timeout := TimeoutSeconds * time.Second
+	if agent.IsPowerShell(filepath.Base(argv[0])) {
+		// Its first start is far slower than those that the agent will wait for.
+		timeout *= 6
 	}
-	script := launch.Script
-	if a.ExpandsVariables {
-		for _, entry := range site.Workstation.Env {
-			name, value, _ := strings.Cut(entry, "=")
-			script = strings.NewReplacer("${"+name+"}", value, "$"+name+"/", value+"/").Replace(script)
-		}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	env := append(process.MinimalEnv(site.Workstation.Home), "POWERSHELL_TELEMETRY_OPTOUT=1")
+	result, err := process.Run(ctx, os.TempDir(), env, exchange.Payload, argv...)
+	if err == nil && !exchange.Accepts(guard.Reply(result)) {
+		return result.Failure()
 	}
-	shell := process.Find(cmp.Or(a.HookShell, "sh"), "/bin:/usr/bin")
-	return []string{cmp.Or(shell, "/bin/sh"), "-c", script}
+	return err
 }

@@ -1,6 +1,7 @@
 package shapes
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -58,10 +59,8 @@ func LaunchOf(handler jsonedit.Node) Launch {
 		}
 		return launch
 	}
-	if script := handler.At("bash").Str; script != "" {
-		return Launch{Script: script}
-	}
-	return Launch{Script: handler.At("command").Str}
+	script := cmp.Or(handler.At("bash").Str, handler.At("command").Str)
+	return Launch{Script: script, WindowsScript: handler.At("powershell").Str}
 }
 
 // Find returns guard's handlers in the entry's list.

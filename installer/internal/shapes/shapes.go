@@ -37,6 +37,8 @@ const (
 type Launch struct {
 	Argv   []string
 	Script string
+	// WindowsScript replaces Script on Windows, in an entry that holds both.
+	WindowsScript string
 }
 
 // Equal reports whether two launches are spelt alike.
@@ -68,6 +70,10 @@ func onlyCommand(script string) (words []string) {
 		return nil
 	}
 	script = strings.TrimSuffix(strings.TrimPrefix(script, "try { "), " } catch { exit 0 }; exit $LASTEXITCODE")
+	folder, call, changesFolder := strings.Cut(script, `\ && .\`)
+	if changesFolder && strings.HasPrefix(folder, "cd /d ") {
+		script = "./" + call
+	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(strings.TrimPrefix(script, "& ")), "")
 	if err != nil {
 		return nil

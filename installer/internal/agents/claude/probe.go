@@ -32,7 +32,7 @@ func prepareProbe(_ context.Context, probe *doctor.Probe) error {
 	probe.InRealProfile = true
 	probe.UseRealProfile()
 	probe.Inherit(offVariables()...)
-	probe.Inherit(shellPrefixVariable, "CLAUDE_CODE_GIT_BASH_PATH")
+	probe.Inherit(shellPrefixVariable, "CLAUDE_CODE_GIT_BASH_PATH", "CLAUDE_CODE_USE_POWERSHELL_TOOL")
 	probe.Setenv(
 		ignoreProviderSettings,
 		noExtraTraffic,
@@ -41,7 +41,9 @@ func prepareProbe(_ context.Context, probe *doctor.Probe) error {
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
 		"CLAUDE_CODE_MAX_RETRIES=0",
 	)
-	probe.Args = []string{"-p", "go", "--no-session-persistence", "--permission-mode", "dontAsk", "--tools", "Bash"}
+	// Without Git Bash, Windows has the PowerShell tool alone.
+	const shellTools = "Bash,PowerShell"
+	probe.Args = []string{"-p", "go", "--no-session-persistence", "--permission-mode", "dontAsk", "--tools", shellTools}
 
 	// With a managed list of servers the strict flag is refused, and only that list's servers can start.
 	managedServers := filepath.Join(systemDir(subject.Site), "managed-mcp.json")

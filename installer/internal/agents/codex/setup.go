@@ -61,7 +61,7 @@ func systemFile(site setup.Site, name string) string {
 }
 
 func toolEntry(site setup.Site) shapes.Entry {
-	handler := setup.CommandHandler(site.Command(), "timeout", setup.TimeoutSeconds)
+	handler := setup.CommandHandler(site.AccountShellCommand(), "timeout", setup.TimeoutSeconds)
 	return setup.GroupedEntry("PreToolUse", site.ToolList(), handler)
 }
 

@@ -30,7 +30,6 @@ func Setup() setup.Agent {
 		Subfolder:        projectFolder,
 		ForeignEntries:   []string{"antigravity", "config"},
 		Markers:          []string{"settings.json", "oauth_creds.json"},
-		HookShell:        "bash",
 		ExpandsVariables: true,
 		User:             userTargets,
 		System:           systemTargets,

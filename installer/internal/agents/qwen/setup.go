@@ -29,7 +29,6 @@ func Setup() setup.Agent {
 		Folder:           projectFolder,
 		EnvFiles:         []string{".qwen/.env", ".env"},
 		Markers:          []string{"settings.json", "oauth_creds.json"},
-		HookShell:        "bash",
 		ExpandsVariables: true,
 		User:             userTargets,
 		System:           systemTargets,

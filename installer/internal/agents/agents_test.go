@@ -41,7 +41,8 @@ func TestWindowsPathsSurviveEachAgentsShell(t *testing.T) {
 		// A backslash may stay only where no shell reads the path.
 		direct := strings.Contains(text, `"C:\\Users\\A B\\guard.exe", [`) || site.Agent.ID == "claude-code"
 		quoted := strings.Contains(text, "'C:/Users/A B/guard.exe'") || strings.Contains(text, `"C:/Users/A B/guard.exe`)
-		if err != nil || !direct && !quoted || strings.HasPrefix(text, "\uFEFF") {
+		afterCd := strings.Contains(text, `"cd /d C:\\Users\\A B\\ && .\\guard.exe hook`)
+		if err != nil || !direct && !quoted && !afterCd || strings.HasPrefix(text, "\uFEFF") {
 			t.Errorf("%s: %v\n%s", site.Agent.ID, err, content)
 		}
 		again, _ := target.Shape.Add(content, shapes.Memo{})

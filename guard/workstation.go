@@ -11,6 +11,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"guard/internal/platform"
+	"guard/internal/rootonly"
 )
 
 // Workstation is the account that guard runs under.
@@ -54,10 +57,7 @@ func (w Workstation) StateDir() string {
 
 // SystemStateDir is StateDir for an install with --system.
 func (w Workstation) SystemStateDir() string {
-	if runtime.GOOS == "windows" {
-		return filepath.Join(w.SystemRoot, `C:\ProgramData\guard`)
-	}
-	return filepath.Join(w.SystemRoot, "/etc/guard")
+	return filepath.Join(w.SystemRoot, platform.Current().SystemStateDir)
 }
 
 // TeamPolicyName is the team layer's file in either state folder.
@@ -66,8 +66,11 @@ const TeamPolicyName = "team.toml"
 func (w Workstation) teamPolicyFile() string {
 	system := filepath.Join(w.SystemStateDir(), TeamPolicyName)
 	_, err := os.Lstat(system)
-	if err == nil || w.Home == "" {
+	if err == nil && !rootonly.Planted(system) {
 		return system
+	}
+	if w.Home == "" {
+		return ""
 	}
 	return filepath.Join(w.StateDir(), TeamPolicyName)
 }

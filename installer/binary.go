@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"guard/installer/internal/agents"
+	"guard/internal/platform"
 	"guard/internal/process"
 	"guard/internal/safefile"
 )
@@ -82,15 +83,13 @@ func (s Scope) systemBinary() string {
 }
 
 func (s Scope) defaultBinDir() string {
-	switch {
-	case !s.System:
+	if !s.System {
 		return filepath.Join(s.Workstation.Home, ".local", "bin")
-	case runtime.GOOS == "windows":
-		return filepath.Join(s.Workstation.SystemRoot, `C:\Program Files\guard`)
 	}
-	usual := filepath.Join(s.Workstation.SystemRoot, "/usr/local/bin")
-	if exists(usual) && !safefile.CanCreateIn(usual) {
-		// On an immutable system /usr is read-only even for root.
+	usual := filepath.Join(s.Workstation.SystemRoot, platform.Current().SystemBinDir)
+	// On an immutable system /usr is read-only even for root. Homebrew on Intel gives /usr/local/bin to a user.
+	isReadOnly := exists(usual) && !safefile.CanCreateIn(usual)
+	if isReadOnly || s.MayRun(usual) != nil {
 		return filepath.Join(s.Workstation.SystemStateDir(), "bin")
 	}
 	return usual
@@ -98,7 +97,7 @@ func (s Scope) defaultBinDir() string {
 
 // Place copies the running binary to its stable place: binDir, the place of the
 // last install, or the default. A package manager's binary stays where it is, and so
-// does the one for all users: a copy would miss their updates.
+// does the one for all users: a copy would miss their updates. Root copies one that a user could change.
 func (s Scope) Place(binDir string) (Binary, error) {
 	unlock, remembered, err := s.begin()
 	if err != nil {
@@ -107,11 +106,12 @@ func (s Scope) Place(binDir string) (Binary, error) {
 	defer unlock()
 	binary := s.describe(s.Executable)
 	isShared := !s.System && !remembered.Copied && binary.Path == s.systemBinary()
-	if (binary.Manager != "" || isShared) && binDir == "" {
+	isManaged := binary.Manager != "" && s.MayRun(binary.Path) == nil
+	if (isManaged || isShared) && binDir == "" {
 		remembered.setBinary(binary.Path, false)
 		return binary, remembered.save()
 	}
-	if binDir == "" && remembered.Copied {
+	if binDir == "" && remembered.Copied && s.MayRun(filepath.Dir(remembered.Binary)) == nil {
 		binDir = filepath.Dir(remembered.Binary)
 	}
 	binDir, err = filepath.Abs(cmp.Or(binDir, s.defaultBinDir()))
@@ -123,6 +123,10 @@ func (s Scope) Place(binDir string) (Binary, error) {
 }
 
 func (s Scope) copyTo(path string, remembered *state) error {
+	err := s.MayRun(filepath.Dir(path))
+	if err != nil {
+		return fmt.Errorf("root must not run %s: %w; choose another folder with --bin-dir", path, err)
+	}
 	running, err := os.ReadFile(s.Executable)
 	if err != nil {
 		return err
@@ -138,6 +142,7 @@ func (s Scope) copyTo(path string, remembered *state) error {
 		return &safefile.Error{File: filepath.Dir(path), Err: err}
 	}
 	if info, err := os.Lstat(path); err == nil && bytes.Equal(present, running) && info.Mode().IsRegular() &&
+		s.MayRun(path) == nil &&
 		(info.Mode().Perm()&0o100 != 0 || runtime.GOOS == "windows") {
 		return nil
 	}
@@ -156,6 +161,12 @@ func isGuard(content []byte) bool { return bytes.Contains(content, []byte(signat
 
 // binaryToRegister returns the installed binary, restoring a lost one. Without an install it is the running one.
 func (s Scope) binaryToRegister(remembered *state, dryRun bool) (string, error) {
+	if !dryRun {
+		err := s.moveExposedBinary(remembered)
+		if err != nil {
+			return "", err
+		}
+	}
 	if remembered.Copied && !dryRun && !s.runs(remembered.Binary) {
 		return remembered.Binary, s.copyTo(remembered.Binary, remembered)
 	}
@@ -165,7 +176,8 @@ func (s Scope) binaryToRegister(remembered *state, dryRun bool) (string, error) 
 	running := s.describe(s.Executable)
 	path := running.Path
 	// Other users can't run, and should not have to trust, a binary in one person's folder.
-	if s.System && running.Manager == "" && filepath.Dir(path) != s.defaultBinDir() {
+	isPlaced := running.Manager != "" || filepath.Dir(path) == s.defaultBinDir()
+	if s.System && (!isPlaced || s.MayRun(path) != nil) {
 		if dryRun {
 			return filepath.Join(s.defaultBinDir(), binaryName()), nil
 		}
@@ -183,6 +195,9 @@ func (s Scope) binaryToRegister(remembered *state, dryRun bool) (string, error) 
 
 // versionOf asks a binary for its version, and returns "" when it is no working guard.
 func (s Scope) versionOf(path string) string {
+	if s.MayRun(path) != nil {
+		return ""
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
 	result, _ := process.Run(ctx, "", process.MinimalEnv(s.Workstation.Home), nil, path, "--version")
@@ -196,6 +211,10 @@ func (s Scope) runs(path string) bool { return s.versionOf(path) != "" }
 
 // SelfTest runs a binary's hook on a stopped and a passed command, and returns its version.
 func (s Scope) SelfTest(path string) (version string, err error) {
+	err = s.MayRun(path)
+	if err != nil {
+		return "", fmt.Errorf("root does not run it: %w", err)
+	}
 	version = s.versionOf(path)
 	if version == "" {
 		return "", errors.New("it does not run and print its version")

@@ -40,13 +40,14 @@ func (s Scope) Doctor(ctx context.Context, options DoctorOptions) Report {
 	}
 	store := copies.Store{Dir: copies.Dir(s.Workstation.Home)}
 	report.Copies = Copies{Dir: store.Dir, Bytes: store.Size()}
-	subjects := s.subjects(options.Dir, report.Binary.Path)
+	subjects, skipped := s.withinReach(ctx, s.subjects(options.Dir, report.Binary.Path))
 	var examining sync.WaitGroup
 	examining.Go(func() { report.Agents = s.examineAll(ctx, subjects, options) })
-	findings := s.checkMachine(&report, len(subjects))
+	findings := s.checkMachine(&report, len(subjects)+len(skipped))
 	projects, capWarning := recentProjects(ctx, subjects, options.Dir, mostProjects)
 	report.OtherProjects = checkProjects(ctx, subjects, projects)
 	examining.Wait()
+	findings = append(findings, s.addLastLook(&report, subjects, skipped)...)
 
 	report.Findings = append([]Finding{}, slices.Concat(findings, capWarning, options.Findings)...)
 	if ctx.Err() != nil {
@@ -82,6 +83,7 @@ func (s Scope) subject(profile setup.Profile, binary, dir string) doctor.Subject
 		Cwd:          dir,
 		SystemBinary: s.systemBinary(),
 		ForAllUsers:  s.System,
+		Avoid:        s.Avoids,
 	}
 	return subject.WithEmptyCache()
 }

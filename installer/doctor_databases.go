@@ -14,7 +14,7 @@ func (s Scope) checkDatabaseCopies() (findings []Finding) {
 	if store.Dir == "" {
 		return nil
 	}
-	gaps := snapshots.FindGaps(store.SnapshotsDir())
+	gaps := snapshots.FindGaps(store.SnapshotsDir(), s.Avoids)
 	for _, file := range gaps.TooLarge {
 		findings = append(findings, Finding{
 			Level:  doctor.Warning,

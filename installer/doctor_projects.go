@@ -28,7 +28,7 @@ func recentProjects(
 			if ctx.Err() != nil {
 				return nil, nil
 			}
-			if dir == current || !filepath.IsAbs(dir) {
+			if dir == current || !filepath.IsAbs(dir) || subject.Avoids(dir) {
 				continue
 			}
 			used, known := lastUsed[dir]

@@ -10,6 +10,7 @@ import (
 	"guard/installer/internal/agents"
 	"guard/installer/internal/setup"
 	"guard/internal/agent"
+	"guard/internal/platform"
 	"guard/internal/statedir"
 )
 
@@ -19,6 +20,11 @@ type Scope struct {
 	System      bool
 	// Executable and Version describe the running binary.
 	Executable, Version string
+
+	// keptHome is the home of the person who ran sudo, once Confined has replaced it.
+	keptHome string
+	// avoided are the folders that an unattended run stays out of, or nil.
+	avoided *platform.PrivateFolders
 }
 
 func (s Scope) stateDir() string { return statedir.Path(s.Workstation, s.System) }
@@ -34,11 +40,11 @@ func AgentNames() (names []string) {
 // profiles finds every agent's settings folders. flagged maps agents' ids to further ones.
 // In the install for all users each agent has one profile, without a folder.
 func (s Scope) profiles(remembered *state, flagged map[string][]string) (profiles []setup.Profile) {
-	isGone := func(dir string) bool { return !exists(dir) }
+	isGone := func(dir string) bool { return !s.Avoids(dir) && !exists(dir) }
 	for _, known := range agents.All() {
 		id := known.Setup.Description.ID
 		named := slices.DeleteFunc(slices.Clone(remembered.Profiles[id]), isGone)
-		found := known.Setup.Profiles(s.Workstation, append(named, flagged[id]...), remembered.created)
+		found := s.findProfiles(known.Setup, append(named, flagged[id]...), remembered)
 		if !s.System {
 			profiles = append(profiles, found...)
 		} else if known.Setup.System != nil && (known.Setup.Tested || len(found) > 0) {

@@ -68,16 +68,20 @@ func (s Scope) Register(options RegisterOptions) (changes []Change, err error) {
 	}
 	files := editor{state: remembered, dryRun: options.DryRun, earlier: earlierEdits{}}
 	for _, profile := range s.profiles(remembered, flagged) {
-		changes = append(changes, s.registerProfile(profile, binary, files)...)
+		if !s.avoidsProfile(profile, binary) {
+			changes = append(changes, s.registerProfile(profile, binary, files)...)
+		}
 	}
 	if options.DryRun {
 		return changes, nil
 	}
 	remembered.rememberEnv(s.Workstation.Getenv)
+	s.forgetUnusableEnv(remembered)
 	if !s.System {
 		err = userconfig.Record(s.stateDir(), s.Workstation.Home, s.Workstation.Getenv)
 	}
-	return changes, errors.Join(err, remembered.save())
+	err = errors.Join(err, remembered.save())
+	return changes, errors.Join(err, s.NoteProtectedFolders(context.Background()))
 }
 
 func (s Scope) registerProfile(profile setup.Profile, binary string, files editor) (changes []Change) {

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"guard/installer/internal/scheduler"
+	"guard/internal/platform"
 	"guard/internal/process"
 	"guard/internal/statedir"
 )
@@ -30,7 +30,7 @@ func (s Scope) Schedule() (string, error) {
 		return "", err
 	}
 	defer unlock()
-	candidates := scheduler.For(runtime.GOOS)
+	candidates := scheduler.For(platform.Current().OS)
 	// Staying with the one that has the job keeps it from running twice.
 	if n := slices.IndexFunc(candidates, remembered.uses); n >= 0 {
 		candidates = candidates[n : n+1]
@@ -43,12 +43,28 @@ func (s Scope) Schedule() (string, error) {
 			continue
 		}
 		remembered.Scheduler = candidate.Name
+		remembered.JobBinary = remembered.Binary
 		return candidate.Name, remembered.save()
 	}
 	return "", fmt.Errorf("no scheduler took the job (%s)", strings.Join(failures, "; "))
 }
 
 func (s *state) uses(candidate scheduler.Scheduler) bool { return candidate.Name == s.Scheduler }
+
+// renewJob rewrites a job that the first release wrote, or that runs a binary which has moved.
+func (s Scope) renewJob(remembered *state) error {
+	candidates := scheduler.For(platform.Current().OS)
+	n := slices.IndexFunc(candidates, remembered.uses)
+	if n < 0 || remembered.JobBinary == remembered.Binary || !s.System && !candidates[n].RenewsPersonalJob {
+		return nil
+	}
+	err := candidates[n].Renew(s.job(remembered))
+	if err != nil {
+		return fmt.Errorf("the hourly job was not renewed: %w; run `guard install` again", err)
+	}
+	remembered.JobBinary = remembered.Binary
+	return nil
+}
 
 // Unschedule removes the hourly job, if there is one.
 func (s Scope) Unschedule() ([]Change, error) {
@@ -61,7 +77,7 @@ func (s Scope) Unschedule() ([]Change, error) {
 }
 
 func (s Scope) unschedule(remembered *state) []Change {
-	candidates := scheduler.For(runtime.GOOS)
+	candidates := scheduler.For(platform.Current().OS)
 	n := slices.IndexFunc(candidates, remembered.uses)
 	if n < 0 {
 		return nil

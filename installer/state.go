@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"guard/installer/internal/shapes"
+	"guard/internal/rootonly"
 	"guard/internal/safefile"
 )
 
@@ -31,7 +32,10 @@ type state struct {
 	Env      map[string]string   `json:"env,omitempty"`
 	// Scheduler is the one that runs `guard sync`.
 	Scheduler string `json:"scheduler,omitempty"`
+	// JobBinary is the guard that the job runs. The first release did not record it.
+	JobBinary string `json:"job_binary,omitempty"`
 
+	system bool
 	file   string
 	stored []byte
 }
@@ -39,8 +43,11 @@ type state struct {
 // readState returns a usable state even with an error, for callers that only look.
 func (s Scope) readState() (*state, error) {
 	loaded := &state{
-		Version: stateVersion, file: filepath.Join(s.stateDir(), "install.json"),
+		Version: stateVersion, system: s.System, file: filepath.Join(s.stateDir(), "install.json"),
 		Files: map[string]shapes.Memo{}, Profiles: map[string][]string{}, Env: map[string]string{},
+	}
+	if s.System && rootonly.Planted(loaded.file) {
+		return loaded, nil
 	}
 	content, err := safefile.Read(loaded.file)
 	if err != nil {
@@ -93,6 +100,9 @@ func (s *state) makeDirs(dir string) error {
 	if err != nil {
 		return err
 	}
+	if s.system {
+		return safefile.MakeSystemDirs(dir)
+	}
 	return safefile.MakeDirs(dir, 0o755)
 }
 
@@ -137,9 +147,10 @@ func absolutePaths(list string) string {
 func (s Scope) Remembering() Scope {
 	remembered, _ := s.readState()
 	env := slices.Clone(s.Workstation.Env)
-	for name, value := range remembered.Env {
+	for name, value := range s.usableEnv(remembered.Env) {
 		if name == "PATH" {
-			env = append(env, "PATH="+s.Workstation.Getenv("PATH")+string(filepath.ListSeparator)+value)
+			dirs := append(filepath.SplitList(s.Workstation.Getenv("PATH")), value)
+			env = append(env, "PATH="+strings.Join(dirs, string(filepath.ListSeparator)))
 		} else if s.Workstation.Getenv(name) == "" {
 			env = append(env, name+"="+value)
 		}

@@ -62,6 +62,10 @@ func runDoctor(local installer.Scope, options doctorOptions) error {
 	ctx, stop := interruptible()
 	defer stop()
 	report := local.Doctor(ctx, examination)
+	err = local.NoteProtectedFolders(ctx)
+	if err != nil {
+		warn("the hourly sync will report the protected folders as they were before: " + err.Error())
+	}
 	if options.asJSON {
 		err = printJSON(report)
 	} else {

@@ -30,6 +30,7 @@ func shown(local installer.Scope, text string) string {
 
 func systemFlag(command *cobra.Command, local *installer.Scope) {
 	command.Flags().BoolVar(&local.System, "system", false, "act on the install for all users (needs root)")
+	command.PreRun = func(command *cobra.Command, _ []string) { confine(local, command) }
 }
 
 type installOptions struct {

@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/guard"
+	"guard/installer"
 )
 
 // These are set by the linker. With a channel and its root key built in, plain `guard install` joins it.
@@ -81,12 +82,14 @@ func rootCommand(here guard.Workstation) *cobra.Command {
 	cobra.MousetrapHelpText = ""
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:              "guard",
-		Short:            "Stops accident-shaped shell commands before a coding agent runs them",
-		Version:          version,
-		SilenceUsage:     true,
-		SilenceErrors:    true,
-		PersistentPreRun: func(command *cobra.Command, _ []string) { trustRememberedCertificates(here, command) },
+		Use:           "guard",
+		Short:         "Stops accident-shaped shell commands before a coding agent runs them",
+		Version:       version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRun: func(command *cobra.Command, _ []string) {
+			trustRememberedCertificates(*installerFor(here), command)
+		},
 	}
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
@@ -101,8 +104,7 @@ func rootCommand(here guard.Workstation) *cobra.Command {
 }
 
 // trustRememberedCertificates lets a new terminal reach the channel and the fleet that the install reached.
-func trustRememberedCertificates(here guard.Workstation, command *cobra.Command) {
-	local := installerFor(here)
+func trustRememberedCertificates(local installer.Scope, command *cobra.Command) {
 	local.System, _ = command.Flags().GetBool("system") // A command without the flag is the person's own.
 	remembered := local.Remembering()
 	remembered.System = true

@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"guard/guard"
+	"guard/internal/platform"
 )
 
 func TestMain(m *testing.M) {
@@ -23,6 +24,14 @@ func TestMain(m *testing.M) {
 		here := guard.Here()
 		// A hook that guard verifies runs with a minimal environment, and must not find the real /etc either.
 		here.SystemRoot = filepath.Join(here.Home, "..", "system")
+		// What an install for all users starts has root's home, which is inside the system root.
+		if work, _, found := strings.Cut(here.Home, filepath.FromSlash("/system/")); found {
+			here.SystemRoot = filepath.Join(work, "system")
+		}
+		// A script selects another system with a file, since the programs that guard starts lose their variables.
+		if system, err := os.ReadFile(filepath.Join(here.SystemRoot, "..", "goos")); err == nil {
+			platform.Select(strings.TrimSpace(string(system)))
+		}
 		os.Exit(run(here, os.Args[1:]))
 	}})
 }

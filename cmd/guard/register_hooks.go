@@ -25,6 +25,9 @@ func registerHooksCommand(here guard.Workstation) *cobra.Command {
 		Short: "Add guard to every agent's settings, and verify each entry",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
+			if here.Getenv(unattendedVariable) != "" {
+				*local = unattended(*local)
+			}
 			changes, err := local.Register(options)
 			if asJSON && err == nil {
 				return printChangesAsJSON(changes)

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,6 +14,7 @@ import (
 	"guard/guard"
 	"guard/installer"
 	"guard/internal/printable"
+	"guard/internal/process"
 	"guard/release/fleet"
 )
 
@@ -36,6 +36,10 @@ Exits 0 only if every step worked and the machine is protected.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			time.Sleep(delay)
+			// Neither a scheduler nor the hook gives it a terminal.
+			if !isTerminal(os.Stdin) && !isTerminal(os.Stdout) && !isTerminal(os.Stderr) {
+				*local = unattended(*local)
+			}
 			ctx, stop := interruptible()
 			defer stop()
 			if !dryRun {
@@ -54,15 +58,24 @@ Exits 0 only if every step worked and the machine is protected.`,
 	return command
 }
 
+// unattendedVariable tells the register-hooks that an update starts that nobody is watching.
+// A flag can't, because the binary that an update goes back to may not know it.
+const unattendedVariable = "GUARD_UNATTENDED"
+
+// unattended keeps this run, and the guards that it starts, out of the protected folders.
+func unattended(local installer.Scope) installer.Scope {
+	local = local.Unattended()
+	local.Workstation.Env = append(slices.Clip(local.Workstation.Env), unattendedVariable+"=1")
+	process.Restrict(func(program string) bool { return !local.Avoids(program) && local.MayRun(program) == nil })
+	return local
+}
+
 // withRememberedEnv adds the variables that the install remembered. It also sets them in this
 // process, because net/http looks there for a proxy and for certificates.
 func withRememberedEnv(local installer.Scope) installer.Scope {
 	own := len(local.Workstation.Env)
 	local = local.Remembering()
-	for _, entry := range local.Workstation.Env[own:] {
-		name, value, _ := strings.Cut(entry, "=")
-		_ = os.Setenv(name, value) // It fails only on a name that no variable can have.
-	}
+	setEnv(local.Workstation.Env[own:])
 	return local
 }
 

@@ -75,6 +75,12 @@ func updateCommand(here guard.Workstation) *cobra.Command {
 func runUpdate(local installer.Scope, check, rollback bool) error {
 	ctx, stop := interruptible()
 	defer stop()
+	if local.System && !check {
+		err := local.Repair()
+		if err != nil {
+			return err
+		}
+	}
 	client := channelClient(local)
 	action := client.Update
 	switch {

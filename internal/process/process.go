@@ -57,11 +57,17 @@ func Detach(dir string, env []string, argv ...string) error {
 	return command.Process.Release()
 }
 
+// mayRun is replaced only by Restrict.
+var mayRun = func(string) bool { return true }
+
+// Restrict makes Find pass over every program that is not allowed. Like the environment, it holds for the whole process.
+func Restrict(allows func(program string) bool) { mayRun = allows }
+
 // Find looks for a program in a PATH, and returns "" when it is not there.
 func Find(name, searchPath string) string {
 	for _, dir := range filepath.SplitList(searchPath) {
-		if filepath.IsAbs(dir) {
-			if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+		if filepath.IsAbs(dir) && mayRun(filepath.Join(dir, name)) {
+			if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil && mayRun(found) {
 				return found
 			}
 		}

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"guard/internal/rootonly"
 )
 
 // MaxSize is the largest settings file that is read.
@@ -118,10 +120,7 @@ func Overwrite(name string, data []byte, mode fs.FileMode) error {
 }
 
 func write(name string, data []byte, mode fs.FileMode, ready func() error) error {
-	existing, err := os.Stat(name)
-	if err == nil {
-		mode = existing.Mode().Perm()
-	}
+	existing, _ := os.Stat(name) // There may be none.
 	return replace(name, data, mode, existing, ready)
 }
 
@@ -129,7 +128,10 @@ func replace(name string, data []byte, mode fs.FileMode, existing fs.FileInfo, r
 	// Writers hold a lock, so one name is enough, and a killed writer's leftover is reused.
 	staged := filepath.Join(filepath.Dir(name), "."+filepath.Base(name)+".guard-new")
 	_ = os.Remove(staged)
-	file, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := create(staged, mode)
+	if existing != nil {
+		mode = existing.Mode().Perm()
+	}
 	if err != nil {
 		return explained(err)
 	}
@@ -151,6 +153,14 @@ func replace(name string, data []byte, mode fs.FileMode, existing fs.FileInfo, r
 	}
 	SyncDir(filepath.Dir(name))
 	return nil
+}
+
+// create makes a new file. Windows ignores a mode, so there a secret needs an access list of its own.
+func create(name string, mode fs.FileMode) (*os.File, error) {
+	if mode&0o044 == 0 {
+		return rootonly.CreateSecret(name)
+	}
+	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
 // writePieces keeps the hook small: Linux caches one large write in large blocks, and maps whole ones into every process that runs the file.
@@ -201,6 +211,17 @@ func MakeDirs(dir string, mode fs.FileMode) error {
 		}
 		if err := errors.Join(os.Chmod(missing, mode), adoptOwner(missing, nil)); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// MakeSystemDirs creates folders that every user can read, and only root can change.
+func MakeSystemDirs(dir string) error {
+	for _, missing := range MissingDirs(dir) {
+		err := rootonly.Mkdir(missing)
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return explained(err)
 		}
 	}
 	return nil

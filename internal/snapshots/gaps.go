@@ -16,17 +16,18 @@ type LargeFile struct {
 }
 
 // FindGaps reads what is remembered in dir, and leaves out what has since gone or shrunk.
-func FindGaps(dir string) (gaps Gaps) {
+// It does not look at the projects and files that avoid picks.
+func FindGaps(dir string, avoid func(path string) bool) (gaps Gaps) {
 	for _, name := range stateFiles(dir) {
 		known, err := parseState(readStored(name))
-		if err != nil {
+		if err != nil || avoid(known.root) {
 			continue
 		}
 		if known.isCrowded && stamp.Of(known.root).Exists {
 			gaps.Crowded = append(gaps.Crowded, known.root)
 		}
 		for _, file := range known.files {
-			if file.outcome != tooLarge {
+			if file.outcome != tooLarge || avoid(file.path) {
 				continue
 			}
 			size := max(stamp.Of(file.path).Size, stamp.Of(logOf(file.path)).Size)

@@ -206,11 +206,11 @@ func TestALargeFileWaitsAndATooLargeOneIsRemembered(t *testing.T) {
 	s.resizeDatabase(101 << 20)
 	s.expect()
 	want := []LargeFile{{Path: s.path("x.db"), Size: 101 << 20}}
-	if got := FindGaps(s.keeper.Dir).TooLarge; !slices.Equal(got, want) {
+	if got := FindGaps(s.keeper.Dir, avoidNothing).TooLarge; !slices.Equal(got, want) {
 		t.Errorf("too large: %v", got)
 	}
 	s.resizeDatabase(1)
-	if got := FindGaps(s.keeper.Dir).TooLarge; got != nil {
+	if got := FindGaps(s.keeper.Dir, avoidNothing).TooLarge; got != nil {
 		t.Errorf("still too large: %v", got)
 	}
 	s.expect("x.db")
@@ -264,8 +264,10 @@ func TestADatabaseGetsIntoAFullList(t *testing.T) {
 	}
 	s := newSite(t, names...)
 	s.must(s.keeper.Keep(s.call("one", "")))
-	crowded := FindGaps(s.keeper.Dir).Crowded
+	crowded := FindGaps(s.keeper.Dir, avoidNothing).Crowded
 	if len(s.copied) != MaxFiles || !slices.Contains(s.copied, "later/x.db pinned") || len(crowded) != 1 {
 		t.Errorf("copied %d files, crowded %v", len(s.copied), crowded)
 	}
 }
+
+func avoidNothing(string) bool { return false }

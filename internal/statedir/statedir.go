@@ -4,11 +4,13 @@ package statedir
 
 import (
 	"errors"
-	"os"
+	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"guard/guard"
+	"guard/internal/rootonly"
 	"guard/internal/safefile"
 )
 
@@ -27,6 +29,29 @@ func Path(here guard.Workstation, system bool) string {
 	return here.StateDir()
 }
 
+// claim makes sure that the folder for all users exists, and that only root can change it.
+// All can read it, because every user's hook reads the team's policy in it.
+func claim(here guard.Workstation) error {
+	if !rootonly.IsRoot() && here.SystemRoot == "" {
+		return ErrNeedsRoot
+	}
+	dir := here.SystemStateDir()
+	err := safefile.MakeSystemDirs(dir)
+	if err != nil {
+		return ErrNeedsRoot
+	}
+	err = rootonly.Claim(dir, isSecret)
+	if err != nil {
+		return fmt.Errorf("root can't keep its state in %s: %w; make it root's alone, or remove it", dir, err)
+	}
+	return nil
+}
+
+// isSecret knows the names under which the first release kept tokens, and copies of settings.
+func isSecret(name string) bool {
+	return name == "fleet.json" || name == "backups" || strings.Contains(name, "token")
+}
+
 // Lock waits for the lock of that name in the state folder, and returns the function that releases it.
 func Lock(here guard.Workstation, system bool, name string, timeout time.Duration) (unlock func(), err error) {
 	dir := Path(here, system)
@@ -34,13 +59,9 @@ func Lock(here guard.Workstation, system bool, name string, timeout time.Duratio
 		return nil, ErrNoHome
 	}
 	if system {
-		if os.Geteuid() > 0 && here.SystemRoot == "" {
-			return nil, ErrNeedsRoot
-		}
-		// The folder is open to all, because every user's hook reads the team's policy in it.
-		err = safefile.MakeDirs(dir, 0o755)
+		err = claim(here)
 		if err != nil {
-			return nil, ErrNeedsRoot
+			return nil, err
 		}
 	}
 	return safefile.Lock(filepath.Join(dir, name+".lock"), timeout)

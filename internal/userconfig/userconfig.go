@@ -7,10 +7,10 @@ package userconfig
 
 import (
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
+	"guard/internal/platform"
 	"guard/internal/safefile"
 )
 
@@ -24,27 +24,14 @@ const (
 
 // Default returns the config folder when no variable moves it, or "" without a home.
 func Default(home string) string {
-	switch {
-	case home == "":
+	if home == "" {
 		return ""
-	case runtime.GOOS == "windows":
-		return filepath.Join(home, "AppData", "Roaming")
-	case runtime.GOOS == "darwin":
-		return filepath.Join(home, "Library", "Application Support")
 	}
-	return filepath.Join(home, ".config")
+	return filepath.Join(home, platform.Current().ConfigDir)
 }
 
 // Variable returns the name of the variable that moves the config folder. macOS has none.
-func Variable() string {
-	switch runtime.GOOS {
-	case "windows":
-		return "APPDATA"
-	case "darwin":
-		return ""
-	}
-	return "XDG_CONFIG_HOME"
-}
+func Variable() string { return platform.Current().ConfigVariable }
 
 // Named returns the config folder that an environment names, or "".
 func Named(getenv func(string) string) string {

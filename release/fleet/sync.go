@@ -46,6 +46,12 @@ func (m Machine) Sync(ctx context.Context, handOver bool) (synced Synced, err er
 		return synced, ErrNotInstalled
 	}
 
+	repairErr := m.Scope.Repair()
+	if repairErr != nil && m.Scope.MayRun(m.Scope.Binary().Path) != nil {
+		// An update would run that binary.
+		return synced, repairErr
+	}
+
 	result, err := m.subscriber().Update(ctx)
 	if !errors.Is(err, release.ErrNoChannel) {
 		synced.Update = &result
@@ -61,6 +67,7 @@ func (m Machine) Sync(ctx context.Context, handOver bool) (synced Synced, err er
 	}
 
 	synced.Changes, synced.RegisterErr = m.Scope.Register(installer.RegisterOptions{})
+	synced.RegisterErr = errors.Join(repairErr, synced.RegisterErr)
 
 	joined, loadErr := m.load()
 	synced.Doctor = m.examineAndProve(ctx, &joined)

@@ -38,6 +38,8 @@ type Subject struct {
 	ForAllUsers bool
 	// Quick forbids starting any program.
 	Quick bool
+	// Avoid, if set, picks the paths that must not be touched.
+	Avoid func(path string) bool
 
 	cache *cache
 }

@@ -20,6 +20,8 @@ type cache struct {
 	results map[string]cached
 	// unreadable lists the files that the current inspection needed, and could not read.
 	unreadable []*safefile.Error
+	// missedAFile is set once a file went unread because it is avoided.
+	missedAFile bool
 }
 
 type cached struct {
@@ -71,6 +73,9 @@ func (s Subject) kindOf(path string) pathKind {
 		if parent != path && s.kindOf(parent) == missingPath {
 			return missingPath
 		}
+		if s.Avoids(path) {
+			return missingPath
+		}
 		info, err := os.Stat(path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
@@ -87,6 +92,9 @@ func (s Subject) Exists(path string) bool { return s.kindOf(path) != missingPath
 
 // Resolve follows the symbolic links in a path.
 func (s Subject) Resolve(path string) string {
+	if s.Avoids(path) {
+		return path
+	}
 	return Once(s, "resolve "+path, func() string { return safefile.Destination(path) })
 }
 
@@ -96,6 +104,7 @@ func (s Subject) Read(file string) ([]byte, error) { return s.ReadUpTo(file, saf
 // ReadUpTo is Read with another limit, in bytes.
 func (s Subject) ReadUpTo(file string, limit int64) ([]byte, error) {
 	if !s.Exists(file) {
+		s.cache.missedAFile = s.cache.missedAFile || s.Avoids(file)
 		return nil, nil
 	}
 	content, err := safefile.ReadUpTo(file, limit)
@@ -108,6 +117,7 @@ func (s Subject) ReadUpTo(file string, limit int64) ([]byte, error) {
 // List returns the sorted names in a folder. One that can't be listed counts like a file that can't be read.
 func (s Subject) List(dir string) (names []string) {
 	if !s.Exists(dir) {
+		s.cache.missedAFile = s.cache.missedAFile || s.Avoids(dir)
 		return nil
 	}
 	entries, err := os.ReadDir(dir)

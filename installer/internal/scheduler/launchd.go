@@ -1,11 +1,15 @@
 package scheduler
 
 import (
+	"errors"
 	"fmt"
 	"html"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+
+	"guard/internal/process"
 )
 
 const launchdLabel = "guard.sync"
@@ -38,13 +42,36 @@ func plistStrings(values ...string) string {
 	return list.String()
 }
 
+func (j Job) propertyList() string {
+	command := plistStrings(append([]string{j.Binary}, j.args()...)...)
+	return fmt.Sprintf(propertyList, command, plistStrings(j.Workstation.Home), j.minute())
+}
+
+// reloadScript takes a process id, launchctl, the domain and the job's file.
+const reloadScript = `while kill -0 "$1"; do sleep 1; done; "$2" bootout "$3/` + launchdLabel + `"; ` +
+	`"$2" bootstrap "$3" "$4"`
+
+// renewLaunchd reloads the job once this process has ended, because unloading a job kills it.
+func renewLaunchd(j Job) error {
+	file, domain := j.launchdPlace()
+	launchctl := process.Find("launchctl", j.Workstation.Getenv("PATH"))
+	if launchctl == "" {
+		return errors.New("launchctl is not on the PATH")
+	}
+	changed, err := j.write(file, j.propertyList())
+	if err != nil || !changed {
+		return err
+	}
+	reload := []string{"/bin/sh", "-c", reloadScript, "sh", strconv.Itoa(os.Getpid()), launchctl, domain, file}
+	return process.Detach("/", process.MinimalEnv(j.Workstation.Home), reload...)
+}
+
 func addLaunchd(j Job) error {
 	file, domain := j.launchdPlace()
 	if err := j.run("launchctl", "print", domain); err != nil {
 		return err
 	}
-	command := plistStrings(append([]string{j.Binary}, j.args()...)...)
-	changed, err := j.write(file, fmt.Sprintf(propertyList, command, plistStrings(j.Workstation.Home), j.minute()))
+	changed, err := j.write(file, j.propertyList())
 	if err != nil || !changed && j.run("launchctl", "print", domain+"/"+launchdLabel) == nil {
 		return err
 	}

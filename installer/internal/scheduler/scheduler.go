@@ -31,17 +31,26 @@ type Job struct {
 type Scheduler struct {
 	Name        string
 	Add, Remove func(Job) error
+	// Renew is Add for a job that may be the very one that calls it.
+	Renew func(Job) error
+	// RenewsPersonalJob is set where a person's job, too, differs from the one that the first release wrote.
+	RenewsPersonalJob bool
 }
 
 // For returns a system's schedulers, the preferred one first.
 func For(system string) []Scheduler {
 	switch system {
 	case "darwin":
-		return []Scheduler{{"launchd", addLaunchd, removeLaunchd}}
+		return []Scheduler{{Name: "launchd", Add: addLaunchd, Remove: removeLaunchd, Renew: renewLaunchd}}
 	case "windows":
-		return []Scheduler{{"Task Scheduler", addTask, removeTask}}
+		return []Scheduler{
+			{Name: "Task Scheduler", Add: addTask, Remove: removeTask, Renew: addTask, RenewsPersonalJob: true},
+		}
 	}
-	return []Scheduler{{"systemd", addSystemd, removeSystemd}, {"cron", addCron, removeCron}}
+	return []Scheduler{
+		{Name: "systemd", Add: addSystemd, Remove: removeSystemd, Renew: addSystemd},
+		{Name: "cron", Add: addCron, Remove: removeCron, Renew: addCron},
+	}
 }
 
 func (j Job) args() []string {

@@ -57,7 +57,7 @@ func TestLaunchdGetsThePathAsText(t *testing.T) {
 func TestTaskSchedulerGetsOneTaskForEachUser(t *testing.T) {
 	job, calls := jobWith(t, "schtasks", `C:\Users\dev ops\guard.exe`)
 	tasks := For("windows")[0]
-	if err := tasks.Add(job); err != nil || !strings.HasSuffix(calls(), `[/TR]["C:\Users\dev ops\guard.exe" sync]`) {
+	if err := tasks.Add(job); err != nil || !strings.HasPrefix(calls(), "[/Create][/F][/TN][guard sync for dev][/XML]") {
 		t.Error(err, calls())
 	}
 	if err := tasks.Remove(job); err != nil || !strings.HasSuffix(calls(), "[/Delete][/F][/TN][guard sync for dev]") {

@@ -5,11 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"guard/guard"
+	"guard/internal/platform"
 	"guard/internal/process"
 	"guard/internal/safefile"
 )
@@ -25,7 +25,7 @@ type Profile struct {
 
 // Site returns what the profile's files depend on, on this machine.
 func (p Profile) Site(here guard.Workstation, binary string) Site {
-	return Site{Agent: p.Agent.Description, Workstation: here, OS: runtime.GOOS, Dir: p.Dir, Binary: binary}
+	return Site{Agent: p.Agent.Description, Workstation: here, OS: platform.Current().OS, Dir: p.Dir, Binary: binary}
 }
 
 // VariableValue returns the value of the agent's profile variable that selects this profile.
@@ -97,7 +97,7 @@ func (a Agent) Profiles(here guard.Workstation, named []string, madeByGuard func
 
 	inUse := a.ProfileInUse(here)
 	mayUseDefault := inUse.IsDefault || isDir(usual.Dir)
-	if a.isInstalled(here) && mayUseDefault || a.hasUsed(usual.Dir, madeByGuard) {
+	if a.IsInstalled(here) && mayUseDefault || a.hasUsed(usual.Dir, madeByGuard) {
 		add(usual.Dir, false)
 	}
 	if !inUse.IsDefault {
@@ -118,7 +118,8 @@ func (a Agent) Profiles(here guard.Workstation, named []string, madeByGuard func
 	return profiles
 }
 
-func (a Agent) isInstalled(here guard.Workstation) bool {
+// IsInstalled looks for the agent's program and traces, and not into its profiles.
+func (a Agent) IsInstalled(here guard.Workstation) bool {
 	return a.Program(here) != "" || slices.ContainsFunc(a.Traces, func(trace string) bool {
 		matches, _ := fs.Glob(os.DirFS(here.Home), trace) // It fails only on a malformed pattern.
 		return len(matches) > 0 || isDir(Locate(here, trace))

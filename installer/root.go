@@ -1,0 +1,114 @@
+package installer
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/internal/platform"
+	"guard/internal/rootonly"
+	"guard/internal/safefile"
+)
+
+// This file keeps the install for all users, which runs as root, away from whatever an ordinary user can change.
+
+// Confined returns the install for all users with root's own home, and only the variables that root may use:
+// sudo may have kept the person's. Any other scope comes back as it is.
+func (s Scope) Confined() Scope {
+	if !s.System {
+		return s
+	}
+	system := platform.Current()
+	given := s.Workstation
+	home := filepath.Join(given.SystemRoot, system.RootHome)
+	givenHome := safefile.Destination(filepath.Clean(given.Home))
+	if givenHome != safefile.Destination(home) && filepath.Dir(givenHome) != givenHome {
+		s.keptHome = givenHome
+	}
+	var env []string
+	for _, entry := range given.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		value = s.usableValue(name, value)
+		if value != "" && !strings.EqualFold(name, system.HomeVariable) {
+			env = append(env, name+"="+value)
+		}
+	}
+	s.Workstation.Home = home
+	s.Workstation.Env = append(env, system.HomeVariable+"="+home)
+	if s.Workstation.Getenv("PATH") == "" {
+		// Without a PATH, each shell would search a list of its own, such as one with /usr/local/bin.
+		s.Workstation.Env = append(s.Workstation.Env, "PATH="+filepath.Join(given.SystemRoot, system.SystemPath[0]))
+	}
+	return s
+}
+
+// MayRun returns an error for a program or folder that this scope must not use, because a user could change it.
+func (s Scope) MayRun(path string) error {
+	if !s.System {
+		return nil
+	}
+	return s.checker().Check(path)
+}
+
+func (s Scope) checker() rootonly.Checker { return rootonly.Checker{UserHome: s.keptHome} }
+
+// usableValue returns the part of a variable's value that this scope may use.
+func (s Scope) usableValue(name, value string) string {
+	isPath := strings.EqualFold(name, "PATH")
+	if isPath {
+		value = strings.Join(slices.DeleteFunc(filepath.SplitList(value), s.Avoids), string(filepath.ListSeparator))
+	}
+	switch {
+	case !s.System:
+		return value
+	case isPath:
+		return s.checker().SearchPath(value, platform.Current().SystemPath)
+	}
+	return s.checker().Value(name, value)
+}
+
+// forgetUnusableEnv drops what the first release remembered for root from a person's environment.
+func (s Scope) forgetUnusableEnv(remembered *state) {
+	if s.System {
+		remembered.Env = s.usableEnv(remembered.Env)
+	}
+}
+
+func (s Scope) usableEnv(env map[string]string) map[string]string {
+	usable := map[string]string{}
+	for name, value := range env {
+		value = s.usableValue(name, value)
+		if value != "" {
+			usable[name] = value
+		}
+	}
+	return usable
+}
+
+// moveExposedBinary replaces a binary that a user could change by a copy of the running one, in a safe place.
+func (s Scope) moveExposedBinary(remembered *state) error {
+	if remembered.Binary == "" || s.MayRun(remembered.Binary) == nil {
+		return nil
+	}
+	return s.copyTo(filepath.Join(s.defaultBinDir(), binaryName()), remembered)
+}
+
+// Repair brings an install by an earlier release up to today's rules: for root's binary and remembered
+// variables, and for the hourly job. It starts none of the install's programs, so it comes before all that does.
+func (s Scope) Repair() error {
+	if !s.Installed() {
+		return nil
+	}
+	unlock, remembered, err := s.begin()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	s.forgetUnusableEnv(remembered)
+	err = s.moveExposedBinary(remembered)
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.renewJob(remembered), remembered.save())
+}

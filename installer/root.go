@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/installer/internal/doctor"
 	"guard/internal/platform"
 	"guard/internal/rootonly"
 	"guard/internal/safefile"
@@ -92,6 +93,23 @@ func (s Scope) moveExposedBinary(remembered *state) error {
 		return nil
 	}
 	return s.copyTo(filepath.Join(s.defaultBinDir(), binaryName()), remembered)
+}
+
+// blockExposedRoutes keeps root's doctor from running an entry whose program a user could change.
+func blockExposedRoutes(inspection *doctor.Inspection) {
+	for _, route := range inspection.Open() {
+		program := route.Launch.Program()
+		if !filepath.IsAbs(program) || (rootonly.Checker{}).Check(program) == nil {
+			continue
+		}
+		finding := Finding{
+			Level: doctor.Error,
+			File:  route.File,
+			Cause: "the entry runs a program that an ordinary user can change, so root did not try it",
+			Fix:   "remove the entry, and run `guard install --system`",
+		}
+		inspection.Block(finding, func(other *doctor.Route) bool { return other == route })
+	}
 }
 
 // Repair brings an install by an earlier release up to today's rules: for root's binary and remembered

@@ -10,6 +10,7 @@ import (
 
 	"guard/guard"
 	"guard/installer/internal/doctor"
+	"guard/internal/rootonly"
 	"guard/internal/safefile"
 )
 
@@ -24,6 +25,7 @@ func (s Scope) checkMachine(report *Report, profiles int) (findings []Finding) {
 		})
 	}
 	findings = append(findings, s.checkState()...)
+	findings = append(findings, s.checkPlantedPolicy()...)
 	findings = append(findings, s.checkBinary(&report.Binary)...)
 	policy := s.Workstation.Policy(report.Dir)
 	report.Layers = policy.Layers
@@ -47,6 +49,20 @@ func (s Scope) checkState() []Finding {
 		Cause:  "doctor can't read the install's state, and may have missed profiles",
 		Detail: failure.Err.Error(),
 		Fix:    "make it readable, or remove it and run `guard install`",
+	}}
+}
+
+// checkPlantedPolicy says what the hook does in silence: it ignores a policy for all users that a user could write.
+func (s Scope) checkPlantedPolicy() []Finding {
+	file := filepath.Join(s.Workstation.SystemStateDir(), guard.TeamPolicyName)
+	if !exists(file) || !rootonly.Planted(file) {
+		return nil
+	}
+	return []Finding{{
+		Level: doctor.Error,
+		File:  file,
+		Cause: "this team policy is ignored, because an ordinary user can change it or its folder",
+		Fix:   "have an administrator run `guard install --system`, or remove the file",
 	}}
 }
 

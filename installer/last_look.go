@@ -78,9 +78,9 @@ func (s Scope) addLastLook(report *Report, reachable, skipped []doctor.Subject) 
 	}
 	look := s.readLastLook()
 	notChecked := func(file, what string, hasLook bool) Finding {
-		since := "and nothing is known about it"
+		since := "and no earlier result is known"
 		if hasLook {
-			since = "so this is its state on " + look.Time.Local().Format(time.DateOnly)
+			since = "so this is the result of " + look.Time.Local().Format(time.DateOnly)
 		}
 		return Finding{
 			Level: doctor.Warning,
@@ -114,7 +114,7 @@ func (s Scope) addLastLook(report *Report, reachable, skipped []doctor.Subject) 
 	}
 	hasAvoidedProject := func(subject doctor.Subject) bool { return slices.ContainsFunc(subject.Projects(), s.Avoids) }
 	if len(look.Projects) > 0 || slices.ContainsFunc(reachable, hasAvoidedProject) {
-		warnings = append(warnings, notChecked("", "work", !look.Time.IsZero()))
+		warnings = append(warnings, notChecked("", "projects", !look.Time.IsZero()))
 	}
 	return warnings
 }

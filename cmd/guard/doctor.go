@@ -166,7 +166,10 @@ func printReport(local installer.Scope, report installer.Report) {
 	}
 }
 
-func isUnchecked(agent installer.AgentReport) bool { return agent.Registered == installer.NotChecked }
+// isUnchecked is for an interrupted doctor. A profile that a sync skips on purpose has a finding that says so.
+func isUnchecked(agent installer.AgentReport) bool {
+	return agent.Registered == installer.NotChecked && len(agent.Findings) == 0
+}
 
 func printFindings(agent string, findings []installer.Finding, shown func(string) string) {
 	for _, finding := range findings {

@@ -83,6 +83,7 @@ func (s Scope) subject(profile setup.Profile, binary, dir string) doctor.Subject
 		Cwd:          dir,
 		SystemBinary: s.systemBinary(),
 		ForAllUsers:  s.System,
+		MayRun:       s.MayRun,
 		Avoid:        s.Avoids,
 	}
 	return subject.WithEmptyCache()

@@ -99,7 +99,7 @@ func (s Scope) moveExposedBinary(remembered *state) error {
 func blockExposedRoutes(inspection *doctor.Inspection) {
 	for _, route := range inspection.Open() {
 		program := route.Launch.Program()
-		if !filepath.IsAbs(program) || (rootonly.Checker{}).Check(program) == nil {
+		if !filepath.IsAbs(program) || inspection.Subject.MayRun(program) == nil {
 			continue
 		}
 		finding := Finding{

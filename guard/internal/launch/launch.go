@@ -48,8 +48,12 @@ func Of(command *plan.Command, disk world.World) []Launch {
 		return shellLaunches(command)
 	}
 	switch command.Name {
-	case "pwsh", "powershell", "cmd":
-		return windowsShellLaunches(command)
+	case "pwsh", "powershell":
+		return powerShellLaunches(command)
+	case "cmd":
+		return cmdLaunches(command)
+	case "wsl":
+		return wslLaunches(command)
 	case "git":
 		return gitLaunches(command, disk)
 	case "docker", "podman", "docker-compose", "podman-compose", "kubectl", "sail":

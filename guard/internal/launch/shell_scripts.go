@@ -22,6 +22,9 @@ func shellScriptSteps(command *plan.Command, disk world.World) []Step {
 	switch {
 	case text == "":
 		return nil
+	case isPowerShellFile(file):
+		script := Script{Language: plan.PowerShell, Source: text, Path: command.File, Args: command.Args}
+		return []Step{{From: plan.Script{File: file, RunBy: command}, Launch: Launch{Script: script, Dir: command.Dir}}}
 	case command.Via != nil && IsShell(command.Via.Name):
 		shell = append(argv.Words(command.Via.Name), command.Via.Args...)
 	case shell == nil && path.Ext(file) == ".sh":

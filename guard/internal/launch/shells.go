@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"slices"
 	"strings"
 
 	"guard/guard/internal/argv"
@@ -45,15 +44,4 @@ func shellLaunches(command *plan.Command) []Launch {
 		return startsFile(command, operands, command.Dir)
 	}
 	return []Launch{{Script: script, Dir: command.Dir, OnlyWraps: true}}
-}
-
-func windowsShellLaunches(command *plan.Command) []Launch {
-	for i, word := range command.Args {
-		if slices.Contains([]string{"-c", "-command", "/c", "//c"}, strings.ToLower(word.Text)) {
-			source := strings.Join(argv.Texts(command.Args[i+1:]), " ")
-			script := Script{Language: plan.PowerShell, Source: source}
-			return []Launch{{Script: script, Dir: command.Dir, OnlyWraps: true}}
-		}
-	}
-	return nil
 }

@@ -21,6 +21,7 @@ type Language string
 const (
 	Bash       Language = "bash"
 	PowerShell Language = "powershell"
+	Cmd        Language = "cmd"
 )
 
 // Command is one program that would run.
@@ -34,6 +35,8 @@ type Command struct {
 	GitOptions argv.Parsed
 	// Env holds the NAME=value entries that the line exports to it.
 	Env []string
+	// IsBuiltIn is set for a command of PowerShell or cmd.exe itself, of which the plan shows all effects.
+	IsBuiltIn bool
 
 	// Dir is where it runs, or "" when that is unknown.
 	Dir string

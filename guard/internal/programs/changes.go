@@ -2,7 +2,6 @@ package programs
 
 import (
 	"slices"
-	"strings"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/find"
@@ -34,9 +33,6 @@ func FileChanges(command *plan.Command) []plan.Action {
 		return written(command)
 	case "sed", "gsed", "perl":
 		return editedInPlace(command)
-	}
-	if strings.EqualFold(command.Name, "Remove-Item") {
-		return removedItem(command)
 	}
 	return nil
 }
@@ -78,19 +74,4 @@ func foundAndDeleted(command *plan.Command) []plan.Action {
 	}
 	found := plan.Listing{Command: command, Exec: int(find.Delete)}
 	return change(plan.Delete, command, argv.Parsed{}, plan.Files{Paths: argv.Words(found.Text())})
-}
-
-func removedItem(command *plan.Command) []plan.Action {
-	var files plan.Files
-	for _, word := range command.Args {
-		switch option := strings.ToLower(word.Text); {
-		case option == "-whatif" || option == "-filter" || option == "-include":
-			return nil
-		case len(option) > 1 && strings.HasPrefix("-recurse", option):
-			files.Recursive = true
-		case !strings.HasPrefix(option, "-"):
-			files.Paths = append(files.Paths, word)
-		}
-	}
-	return change(plan.Delete, command, argv.Parsed{}, files)
 }

@@ -78,5 +78,5 @@ func IsUnderstood(command *plan.Command) bool {
 		"apply_patch":
 		return true
 	}
-	return IsQuestion(command)
+	return command.IsBuiltIn || IsQuestion(command)
 }

@@ -4,9 +4,11 @@ package reader
 import (
 	"guard/guard/internal/argv"
 	"guard/guard/internal/bash"
+	"guard/guard/internal/cmdexe"
 	"guard/guard/internal/launch"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
+	"guard/guard/internal/powershell"
 	"guard/guard/internal/world"
 )
 
@@ -17,7 +19,10 @@ func Read(lines []string, language plan.Language, in world.World) (*plan.Plan, e
 	bashReader := bash.NewReader(building)
 	building.Read = func(script launch.Script, at planner.State, streams plan.Streams) planner.Result {
 		if script.Language == plan.PowerShell {
-			script.Source = fromPowerShell(script.Source)
+			return powershell.Read(building, script.Source, at, streams)
+		}
+		if script.Language == plan.Cmd {
+			return cmdexe.Read(building, script.Source, at, streams)
 		}
 		return bashReader.Shell(script.Source, at, streams)
 	}

@@ -1,0 +1,145 @@
+package powershell
+
+import (
+	"strings"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/planner"
+)
+
+// The texts of $true and $false.
+const (
+	trueText  = "True"
+	falseText = "False"
+)
+
+// answer is what a condition says, as far as its values are known.
+type answer int
+
+// The order makes "and" the smaller of two answers.
+const (
+	no answer = iota
+	undecided
+	yes
+)
+
+func (a answer) negated() answer { return yes - a }
+
+func (a answer) result(at planner.State) planner.Result {
+	if a == undecided {
+		return planner.Asks(at)
+	}
+	if a == no {
+		return planner.Succeeds(at).Negated()
+	}
+	return planner.Succeeds(at)
+}
+
+func (a answer) values() values { return argv.Words([]string{falseText, argv.Unknown, trueText}[a]) }
+
+func truthOf(given values) answer {
+	switch {
+	case !argv.AllKnown(given):
+		return undecided
+	case len(given) == 0:
+		return no
+	case len(given) == 1 && (given[0].Text == "" || given[0].Text == "0" || given[0].Text == falseText):
+		return no
+	}
+	return yes
+}
+
+func equals(left, right values) answer {
+	switch {
+	case len(left) != 1 || len(right) != 1 || !left[0].Known() || !right[0].Known():
+		return undecided
+	case strings.EqualFold(left[0].Text, right[0].Text):
+		return yes
+	}
+	return no
+}
+
+// condition reads an expression whose truth decides a branch.
+func (r *reader) condition(test node, at planner.State) planner.Result {
+	defer r.planner.Leave()
+	if !r.planner.Enter() {
+		return planner.Asks(at)
+	}
+	test = unwrapped(test)
+	if result, isStatus := testOfStatus(test, at); isStatus {
+		return result
+	}
+	switch test := test.(type) {
+	case *prefixed:
+		if test.operator == "!" || test.operator == "-not" {
+			return r.condition(test.operand, at).Negated()
+		}
+	case *operation:
+		if test.operators[0] == "-and" || test.operators[0] == "-or" {
+			return r.logical(test, at)
+		}
+	}
+	evaluating := r.evaluation(at)
+	evaluating.isTest = true
+	truth := truthOf(evaluating.of(test))
+	return truth.result(evaluating.at)
+}
+
+func (r *reader) logical(test *operation, at planner.State) planner.Result {
+	result := r.condition(test.operands[0], at)
+	for i, operator := range test.operators {
+		if operator == "-and" {
+			result = both(result, r.condition(test.operands[i+1], result.OK))
+		} else {
+			result = either(result, r.condition(test.operands[i+1], result.Failed))
+		}
+	}
+	return result
+}
+
+// unwrapped returns the expression inside parentheses that hold nothing else.
+func unwrapped(expression node) node {
+	for {
+		outer, isGroup := expression.(*group)
+		if !isGroup || len(outer.statements) != 1 {
+			return expression
+		}
+		inner, isPipeline := outer.statements[0].(*pipeline)
+		if !isPipeline || len(inner.stages) > 1 || inner.stages[0].name != nil || inner.stages[0].redirections != nil {
+			return expression
+		}
+		expression = inner.stages[0].expression
+	}
+}
+
+// testOfStatus recognises $?, `$LASTEXITCODE -ne 0` and their likes, which branch on the statement before.
+func testOfStatus(test node, at planner.State) (planner.Result, bool) {
+	previous, isKnown := at.Previous()
+	switch {
+	case !isKnown:
+		return planner.Result{}, false
+	case isVariable(test, "?"):
+		return previous, true
+	case isVariable(test, "LASTEXITCODE"):
+		return previous.Negated(), true
+	}
+	compared, isOperation := test.(*operation)
+	if !isOperation || len(compared.operands) != 2 || !isVariable(compared.operands[0], "LASTEXITCODE") {
+		return planner.Result{}, false
+	}
+	if number, isLiteral := compared.operands[1].(*literal); !isLiteral || number.text != "0" {
+		return planner.Result{}, false
+	}
+	switch compared.operators[0] {
+	case "-eq":
+		return previous, true
+	case "-ne", "-gt":
+		return previous.Negated(), true
+	}
+	return planner.Result{}, false
+}
+
+func isVariable(expression node, name string) bool {
+	named, is := expression.(*variable)
+	return is && strings.EqualFold(named.name, name)
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
 	"guard/guard/internal/world"
@@ -59,8 +60,8 @@ func splitBuiltIn(words []argv.Word) []argv.Word {
 	return words
 }
 
-// paths returns words as paths, in which * and ? are wildcards even inside quotes.
-func paths(words []argv.Word) (files []argv.Word) {
+// asPaths returns words as paths, in which * and ? are wildcards even inside quotes.
+func asPaths(words []argv.Word) (files []argv.Word) {
 	for _, word := range words {
 		text := strings.ReplaceAll(word.Text, `\`, "/")
 		if folder, takesAll := strings.CutSuffix(text, "*.*"); takesAll {
@@ -85,7 +86,7 @@ func (c *builtInCall) arguments() (switches []string, files []argv.Word) {
 			files = append(files, word)
 		}
 	}
-	return switches, paths(files)
+	return switches, asPaths(files)
 }
 
 func (c *builtInCall) changes(kind plan.Kind, files plan.Files) planner.Result {
@@ -133,7 +134,7 @@ func deleteFiles(c *builtInCall) planner.Result {
 	switches, files := c.arguments()
 	inDepth := slices.Contains(switches, "s")
 	for i, file := range files {
-		absolute := argv.Resolve(c.at.Dir, file.Text)
+		absolute := paths.Resolve(c.at.Dir, file.Text)
 		isFolder := absolute != "" && c.planner.World.Stat(absolute).Kind == world.Folder
 		switch {
 		case isFolder && inDepth:

@@ -88,7 +88,7 @@ func (r *reader) forStep(next step, at planner.State) planner.Result {
 	if len(next.words) < 3 {
 		return planner.MayFail(at, at)
 	}
-	items := paths(r.expand(next.items, at))
+	items := asPaths(r.expand(next.items, at))
 	if options := next.words[1 : len(next.words)-2]; len(options) > 0 && !strings.EqualFold(strings.Join(options, ""), "/d") {
 		items = argv.UnknownWords()
 	}
@@ -101,7 +101,7 @@ func (r *reader) forStep(next step, at planner.State) planner.Result {
 
 func (r *reader) redirect(next step, at planner.State) planner.State {
 	for _, redirection := range next.redirections {
-		target := paths(r.expand([]string{redirection.target}, at))
+		target := asPaths(r.expand([]string{redirection.target}, at))
 		if len(target) != 1 || strings.EqualFold(target[0].Text, "nul") {
 			continue
 		}

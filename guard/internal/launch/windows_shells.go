@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 )
 
@@ -67,7 +68,7 @@ func powerShellLaunches(command *plan.Command) []Launch {
 		case "file":
 			return startsFile(command, FromWindows(args), dir)
 		case "workingdirectory":
-			dir = argv.Resolve(dir, strings.ReplaceAll(args[0].Text, `\`, "/"))
+			dir = paths.Resolve(dir, strings.ReplaceAll(args[0].Text, `\`, "/"))
 		}
 	}
 	return run("-")

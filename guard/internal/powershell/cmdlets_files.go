@@ -33,7 +33,7 @@ func removeItem(c *cmdletCall) planner.Result {
 			c.at = c.at.SetWindowsVariable(name, "")
 		}
 	}
-	files := c.paths()
+	files := c.files()
 	files = append(files, c.reader.evaluation(c.at).paths(slices.Concat(c.passed.positional...), true)...)
 	isRecursive := c.isRecursive()
 	return c.changes(plan.Delete, plan.Files{Paths: c.selected(files, isRecursive), Recursive: isRecursive})
@@ -41,9 +41,9 @@ func removeItem(c *cmdletCall) planner.Result {
 
 // transfer returns the sources and the destination of Move-Item and Copy-Item.
 func (c *cmdletCall) transfer() plan.Files {
-	files := plan.Files{Paths: c.selected(c.paths(), false)}
+	files := plan.Files{Paths: c.selected(c.files(), false)}
 	for len(c.passed.positional) > 1 {
-		files.Paths = append(files.Paths, c.paths()...)
+		files.Paths = append(files.Paths, c.files()...)
 		if c.call.isPiped || c.passed.named["path"] != nil || c.passed.named["literalpath"] != nil {
 			break
 		}
@@ -75,7 +75,7 @@ func copyItem(c *cmdletCall) planner.Result {
 }
 
 func renameItem(c *cmdletCall) planner.Result {
-	files := plan.Files{Paths: c.paths(), Recursive: true, KeepsExisting: true, Placement: plan.InPlace}
+	files := plan.Files{Paths: c.files(), Recursive: true, KeepsExisting: true, Placement: plan.InPlace}
 	files.Destination, _ = c.target("newname")
 	if len(files.Paths) == 1 && !strings.Contains(files.Destination.Text, "/") {
 		files.Destination.Text = path.Join(path.Dir(files.Paths[0].Text), files.Destination.Text)
@@ -85,7 +85,7 @@ func renameItem(c *cmdletCall) planner.Result {
 
 // newPaths returns what New-Item makes, which -Name puts below -Path.
 func (c *cmdletCall) newPaths() values {
-	files := c.paths()
+	files := c.files()
 	name, isNamed := c.passed.named["name"]
 	if isNamed && len(files) == 0 {
 		files = argv.Words(".")
@@ -116,7 +116,7 @@ func newFolder(c *cmdletCall) planner.Result {
 
 // getContent is planned as cat, so that the rules about reading files apply.
 func getContent(c *cmdletCall) planner.Result {
-	words := append(argv.Words("cat"), c.paths()...)
+	words := append(argv.Words("cat"), c.files()...)
 	c.reader.emit(argv.UnknownWords()...)
 	return c.reader.planner.Run(c.at.Command(words, c.call.source, c.call.streams), c.at, nil)
 }
@@ -125,7 +125,7 @@ func setContent(c *cmdletCall) planner.Result {
 	// What comes through the pipeline is the text, unless that is given too.
 	clears := c.command.Name == "Clear-Content"
 	c.call.isPiped = c.call.isPiped && len(c.passed.positional) == 0 && (clears || c.passed.named["value"] != nil)
-	files := plan.Files{Paths: c.selected(c.paths(), false), Appends: c.command.Name == "Add-Content"}
+	files := plan.Files{Paths: c.selected(c.files(), false), Appends: c.command.Name == "Add-Content"}
 	text, isGiven := c.passed.take("value")
 	files.Empties = clears || isGiven && argv.AllKnown(text)
 	return c.changes(plan.Write, files)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/planner"
 )
 
@@ -100,7 +101,7 @@ func startProcess(c *cmdletCall) planner.Result {
 	words := argv.Words(append([]string{joined(program)}, splitArguments(joined(arguments))...)...)
 	inside := c.at
 	if folder, isGiven := c.passed.named["workingdirectory"]; isGiven {
-		inside.Dir = argv.Resolve(inside.Dir, slashed(joined(folder)))
+		inside.Dir = paths.Resolve(inside.Dir, slashed(joined(folder)))
 	}
 	return c.reader.planner.Subshell(c.at, func() planner.Result { return c.reader.program(words, c.call, inside) })
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
 	"guard/guard/internal/world"
@@ -42,8 +43,8 @@ func isOnAnotherProvider(text string) bool {
 	return found && len(drive) > 1 && argv.IsVariableName(drive)
 }
 
-// paths returns the files that a cmdlet is given: by name, by position or through the pipeline.
-func (c *cmdletCall) paths() values {
+// files returns the paths that a cmdlet is given: by name, by position or through the pipeline.
+func (c *cmdletCall) files() values {
 	evaluating := c.reader.evaluation(c.at)
 	if literal, found := c.passed.named["literalpath"]; found {
 		return evaluating.paths(literal, false)
@@ -68,7 +69,7 @@ func (c *cmdletCall) target(parameter string) (argv.Word, bool) {
 // folder returns where a location cmdlet goes, or fallback without a path.
 func (c *cmdletCall) folder(fallback string) argv.Word {
 	hasPath := len(c.passed.positional) > 0 || c.passed.named["path"] != nil || c.passed.named["literalpath"] != nil
-	folders := c.paths()
+	folders := c.files()
 	switch {
 	case len(folders) == 0 && !hasPath:
 		return argv.Word{Text: fallback}
@@ -95,7 +96,7 @@ func popLocation(c *cmdletCall) planner.Result { return c.reader.planner.PopDir(
 func getLocation(c *cmdletCall) planner.Result { return c.gives(argv.Words(c.at.WorkingDir())) }
 
 func joinPath(c *cmdletCall) planner.Result {
-	parents := withoutInherited(c.paths())
+	parents := withoutInherited(c.files())
 	child, _ := c.passed.take("childpath")
 	below := slices.Concat(child, c.passed.named["additionalchildpath"], slices.Concat(c.passed.positional...))
 	suffix := "/" + strings.TrimPrefix(slashed(strings.Join(argv.Texts(below), "/")), "/")
@@ -109,7 +110,7 @@ func joinPath(c *cmdletCall) planner.Result {
 }
 
 func splitPath(c *cmdletCall) planner.Result {
-	files := c.paths()
+	files := c.files()
 	delete(c.passed.named, "path")
 	delete(c.passed.named, "parent")
 	if len(files) != 1 || !files[0].Known() || len(c.passed.named) > 0 || !strings.Contains(files[0].Text, "/") {
@@ -119,9 +120,9 @@ func splitPath(c *cmdletCall) planner.Result {
 }
 
 func getItem(c *cmdletCall) planner.Result {
-	files := c.selected(c.paths(), false)
+	files := c.selected(c.files(), false)
 	for i, file := range files {
-		if absolute := argv.Resolve(c.at.Dir, file.Text); absolute != "" {
+		if absolute := paths.Resolve(c.at.Dir, file.Text); absolute != "" {
 			files[i].Text = absolute
 		}
 	}
@@ -130,7 +131,7 @@ func getItem(c *cmdletCall) planner.Result {
 
 // testPath vouches for a variable that is its whole path, since it fails on an empty one.
 func testPath(c *cmdletCall) planner.Result {
-	for _, file := range c.paths() {
+	for _, file := range c.files() {
 		if _, name := argv.IfEmpty(file.Text); file.VanishesIfEmpty() {
 			c.at = c.reader.set(name, argv.UnknownWords(), c.at)
 		}
@@ -140,7 +141,7 @@ func testPath(c *cmdletCall) planner.Result {
 
 // getChildItem gives the listing of the find command that selects the same files.
 func getChildItem(c *cmdletCall) planner.Result {
-	starts := c.paths()
+	starts := c.files()
 	if len(starts) == 0 {
 		starts = argv.Words(".")
 	}
@@ -181,7 +182,7 @@ func getChildItem(c *cmdletCall) planner.Result {
 }
 
 func (c *cmdletCall) isFile(file argv.Word) bool {
-	absolute := argv.Resolve(c.at.Dir, file.Text)
+	absolute := paths.Resolve(c.at.Dir, file.Text)
 	return absolute != "" && c.reader.planner.World.Stat(absolute).Kind == world.Regular
 }
 

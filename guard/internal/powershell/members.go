@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
 )
@@ -60,7 +61,7 @@ func (e *evaluation) static(method string, arguments values, source string) valu
 	if len(arguments) == 0 {
 		return argv.UnknownWords()
 	}
-	first := argv.Words(argv.Resolve(e.reader.planner.World.Session().Dir, slashed(arguments[0].Text)))
+	first := argv.Words(paths.Resolve(e.reader.planner.World.Session().Dir, slashed(arguments[0].Text)))
 	switch method {
 	case "io.path::combine":
 		return argv.Words(limited(path.Join(argv.Texts(e.paths(arguments, false))...)))
@@ -113,7 +114,7 @@ func (e *evaluation) redirect(of *stage) (overwrites []string, diverts bool) {
 		files := plan.Files{Paths: target, Appends: redirection.appends, Empties: of.name == nil}
 		e.change(plan.Write, files, of.source)
 		if redirection.isOutput && !redirection.appends {
-			overwrites = append(overwrites, argv.Resolve(e.at.Dir, target[0].Text))
+			overwrites = append(overwrites, paths.Resolve(e.at.Dir, target[0].Text))
 		}
 	}
 	return overwrites, diverts

@@ -88,7 +88,7 @@ func (w Workstation) keep(agentID string, call agent.Call, judged judgement, dea
 			described.Dir = root
 			applies = judged.policies.in(root)
 		}
-		err := w.keepDatabases(described, applies, store, deadline)
+		err := w.keepDatabases(described, givenTo(judged.forecast.Opaque), applies, store, deadline)
 		if err != nil {
 			warnings = append(warnings, err.Error())
 		}

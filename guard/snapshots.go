@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"guard/guard/internal/argv"
 	"guard/guard/internal/paths"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/repo"
 	"guard/internal/copies"
@@ -16,9 +18,9 @@ import (
 )
 
 // keepDatabases copies the project's databases and protected files, if they have changed.
-// It is for a call with a program that guard can't see into. Its error is a warning.
+// It is for a call with a program that guard can't see into, and looks for names in text. Its error is a warning.
 func (w Workstation) keepDatabases(
-	call copies.Call, applies *policy.Policy, store copies.Store, deadline time.Time,
+	call copies.Call, text string, applies *policy.Policy, store copies.Store, deadline time.Time,
 ) error {
 	if store.Dir == "" || !filepath.IsAbs(call.Dir) {
 		return nil
@@ -40,10 +42,21 @@ func (w Workstation) keepDatabases(
 	return keeper.Keep(snapshots.Call{
 		Conversation: call.Conversation,
 		Dir:          dir,
-		Command:      call.Summary,
+		Command:      text,
 		Time:         time.Now(),
 		Deadline:     deadline,
 	})
+}
+
+// givenTo returns all that programs are given, in full and unmasked. It is searched and never stored.
+func givenTo(commands []*plan.Command) string {
+	var texts []string
+	for _, command := range commands {
+		texts = append(texts, argv.Texts(command.Args)...)
+		texts = append(texts, command.Env...)
+		texts = append(texts, command.Streams.Stdin)
+	}
+	return strings.Join(texts, "\n")
 }
 
 func (w Workstation) snapshotProject(root, dir string, applies *policy.Policy) snapshots.Project {

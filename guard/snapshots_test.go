@@ -16,7 +16,7 @@ func keptDatabases(t *testing.T, w Workstation, folder string) (kept []string) {
 	dir := filepath.ToSlash(filepath.Join(w.Home, folder))
 	store := copies.Store{Dir: copies.Dir(w.Home), Limits: copies.DefaultLimits()}
 	call := copies.Call{Conversation: "one", Project: projectDir(dir), Dir: dir, Summary: "npm run tidy"}
-	err := w.keepDatabases(call, w.policies().in(dir), store, time.Now().Add(time.Minute))
+	err := w.keepDatabases(call, call.Summary, w.policies().in(dir), store, time.Now().Add(time.Minute))
 	if err != nil {
 		t.Fatal(err)
 	}

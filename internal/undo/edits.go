@@ -8,12 +8,18 @@ import (
 	"guard/internal/copies"
 )
 
-// isOrdinaryEdit reports whether a change looks like everyday work: an edit tool's, or one that only added lines.
+// isOrdinaryEdit reports whether a change looks like everyday work: an edit tool's, one that only added lines,
+// or a log that was written anew.
 func (h *History) isOrdinaryEdit(loss Loss) bool {
 	if len(loss.Steps) == 0 || len(loss.Refs)+len(loss.Problems) > 0 || slices.ContainsFunc(loss.Steps, Step.isGone) {
 		return false
 	}
-	return loss.Record.Call.Edit || !slices.ContainsFunc(loss.Steps, h.mayLoseLines)
+	losesWork := func(step Step) bool { return !step.isLog() && h.mayLoseLines(step) }
+	return loss.Record.Call.Edit || !slices.ContainsFunc(loss.Steps, losesWork)
+}
+
+func (s Step) isLog() bool {
+	return strings.HasSuffix(s.Path(), ".log") || strings.HasSuffix(s.Path(), ".out")
 }
 
 // isGone reports whether the path is missing, or a file that has lost all its content.

@@ -257,3 +257,11 @@ func TestForgettingAPathLeavesNoByteOfItAndKeepsTheRest(t *testing.T) {
 	s.undo()
 	s.want("cat *", "notes")
 }
+
+func TestARewrittenLogDoesNotHideALoss(t *testing.T) {
+	s := newScene(t, "echo idea >notes.md; echo first >test.log")
+	s.call("rm notes.md", "notes.md")
+	s.call("echo second >test.log", "test.log")
+	s.undo()
+	s.want("cat notes.md test.log", "idea second")
+}

@@ -93,6 +93,10 @@ func (c *Call) Copies(applies *policy.Policy) Copies {
 	if !all.fits(applies) {
 		files, copies.InGit = c.irreplaceable()
 		rank := func(doomed Doomed) int64 {
+			if doomed.isPrecaution {
+				// These must not take the room of what the call surely destroys.
+				return applies.Keep.CallBytes + doomed.Size
+			}
 			if applies.Protects(doomed.Path) {
 				return -1
 			}
@@ -100,11 +104,19 @@ func (c *Call) Copies(applies *policy.Policy) Copies {
 		}
 		slices.SortStableFunc(files, func(a, b Doomed) int { return cmp.Compare(rank(a), rank(b)) })
 	}
+	seen := map[string]bool{}
 	for _, doomed := range files {
+		// What is kept as a precaution may be there twice.
+		if seen[doomed.Path] {
+			continue
+		}
+		seen[doomed.Path] = true
 		with := copies.Kept
 		with.add(doomed)
 		if !with.fits(applies) {
-			copies.LeftOut.add(doomed)
+			if !doomed.isPrecaution {
+				copies.LeftOut.add(doomed)
+			}
 			continue
 		}
 		copies.Kept = with

@@ -138,7 +138,7 @@ func (s *Step) overwritten(risk *Risk) {
 
 // merged adds what the copy of a folder replaces in a folder that is already there.
 func (s *Step) merged(risk *Risk, from, to string, isSure bool) {
-	if s.isNotKept(to) {
+	if s.isNotKept(to) || s.rebuildableAbove(to) != "" {
 		return
 	}
 	if from == "" || s.World.Stat(from).Kind != world.Folder {

@@ -31,6 +31,8 @@ type Doomed struct {
 	IsFolder bool
 	// Counts is false for what can't make a call too big to keep: the action may not take it, or is a recovery.
 	Counts bool
+	// isPrecaution marks what is kept if there is room, and otherwise left out without a warning.
+	isPrecaution bool
 }
 
 // Ref is a branch or a stash entry that would be dropped.
@@ -60,6 +62,7 @@ func (s *Step) Risk() *Risk {
 		}
 	default:
 	}
+	s.takePrecautions(s.risk)
 	if len(s.risk.Files) > 0 || len(s.risk.Refs) > 0 {
 		s.Call.destroyers = append(s.Call.destroyers, s)
 	}
@@ -81,9 +84,14 @@ func (s *Step) deleted(risk *Risk) {
 // destroy adds a path, and with recursive all that is below it. If the line moves something there first, it adds that.
 func (s *Step) destroy(risk *Risk, file string, recursive, counts bool) {
 	for _, origin := range s.originsOf(file) {
-		if !s.isNotKept(origin) {
-			s.walk(risk, origin, recursive, counts && !s.isMovedAway(file))
+		if s.isNotKept(origin) {
+			continue
 		}
+		if holder := s.rebuildableAbove(origin); holder != "" {
+			s.keepDatabasesIn(risk, origin, recursive && s.isBuildOutput(holder))
+			continue
+		}
+		s.walk(risk, origin, recursive, counts && !s.isMovedAway(file))
 	}
 }
 
@@ -97,15 +105,10 @@ func (s *Step) walk(risk *Risk, file string, recursive, counts bool) {
 	}
 	isFolder := found.Kind == world.Folder
 	if isFolder && s.isRebuildable(file) {
+		s.keepDatabasesIn(risk, file, recursive && s.isBuildOutput(file))
 		return
 	}
-	if !s.Call.doomed[file] {
-		if s.Call.doomed == nil {
-			s.Call.doomed = map[string]bool{}
-		}
-		s.Call.doomed[file] = true
-		risk.Files = append(risk.Files, Doomed{Path: file, Size: found.Size, IsFolder: isFolder, Counts: counts})
-	}
+	s.doom(risk, Doomed{Path: file, Size: found.Size, IsFolder: isFolder, Counts: counts})
 	if path.Base(file) == ".git" && (recursive || !isFolder) {
 		risk.repositories = append(risk.repositories, paths.Dir(file))
 	}
@@ -114,6 +117,18 @@ func (s *Step) walk(risk *Risk, file string, recursive, counts bool) {
 			s.walk(risk, paths.Join(file, entry.Name), true, counts)
 		}
 	}
+}
+
+// doom adds a path, unless the call has it already.
+func (s *Step) doom(risk *Risk, doomed Doomed) {
+	if s.Call.doomed[doomed.Path] {
+		return
+	}
+	if s.Call.doomed == nil {
+		s.Call.doomed = map[string]bool{}
+	}
+	s.Call.doomed[doomed.Path] = true
+	risk.Files = append(risk.Files, doomed)
 }
 
 // isOutOfTime starts the clock for the walks of a call at its first use.
@@ -125,26 +140,27 @@ func (c *Call) isOutOfTime() bool {
 	return c.ranOutOfTime
 }
 
-// isNotKept reports whether a path is temporary, lies in a folder that can be rebuilt, or is in the store itself.
+// isNotKept reports whether a path is missing, temporary, or in the store itself.
 func (s *Step) isNotKept(file string) bool {
 	if s.World.Lstat(file).Kind == world.Missing {
 		return true
 	}
-	session := s.World.Session()
-	if paths.Within(s.World.Real(session.CopiesDir), file) || s.Call.IsTemporary(file) {
-		return true
-	}
+	return paths.Within(s.World.Real(s.World.Session().CopiesDir), file) || s.Call.IsTemporary(file)
+}
+
+// rebuildableAbove returns the nearest folder above a path that can be rebuilt, or "".
+func (s *Step) rebuildableAbove(file string) string {
 	// What holds the project or the home is no cache, whatever it is called.
-	project, home := s.Call.ProjectRoot(), s.World.Real(session.Home)
+	project, home := s.Call.ProjectRoot(), s.World.Real(s.World.Session().Home)
 	for folder := paths.Dir(file); folder != paths.Dir(folder); folder = paths.Dir(folder) {
 		if paths.Within(folder, project) || paths.Within(folder, home) {
 			break
 		}
 		if s.isRebuildable(folder) {
-			return true
+			return folder
 		}
 	}
-	return false
+	return ""
 }
 
 func (s *Step) isRebuildable(folder string) bool {

@@ -23,6 +23,12 @@ func (s *Step) takenByGit(risk *Risk) {
 	if revision := s.movesTo(); revision != "" && revision != "HEAD" {
 		s.inTheWayOf(risk, revision)
 	}
+	if merge, acts := programs.GitCall(s.Command, "merge", "rebase"); acts {
+		// These overwrite an ignored file without a word.
+		if revisions := merge.Options.Operands; len(revisions) == 1 && revisions[0].Known() {
+			s.inTheWayOf(risk, revisions[0].Text)
+		}
+	}
 	call, acts := programs.GitCall(s.Command, "clean", "stash", "branch", "worktree")
 	if !acts {
 		return

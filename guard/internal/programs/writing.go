@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -60,4 +61,57 @@ func editedInPlace(command *plan.Command) []plan.Action {
 		files.Paths = files.Paths[1:]
 	}
 	return change(plan.Write, command, parsed, files)
+}
+
+// Outputs returns the files that a program is told to create, and replaces if they exist.
+func Outputs(command *plan.Command) []argv.Word {
+	parse := func(options string) argv.Parsed { return argv.Syntax{Options: options}.Parse(command.Args) }
+	switch command.Name {
+	case "iconv", "pandoc":
+		return parse("o,output= f= t=").Values("output")
+	case "pg_dump", "pg_dumpall":
+		return parse("f,file= F= d= h= p= U= t= n=").Values("file")
+	case "uniq":
+		operands := parse("f= s= w=").Operands
+		return operands[min(1, len(operands)):]
+	case "openssl":
+		return wordsAfter(command.Args, "-out", "-keyout")
+	case "ssh-keygen":
+		parsed := parse("f= t= b= C= N= P= F= R= E= m=")
+		key, isNamed := parsed.Value("f")
+		if isNamed && !parsed.Has("l", "y", "e", "F") {
+			return []argv.Word{key, {Text: key.Text + ".pub"}}
+		}
+	case "cc", "gcc", "g++", "clang", "clang++":
+		// A program is rebuilt, but `cc -o main.c` is a slip.
+		return slices.DeleteFunc(wordsAfter(command.Args, "-o"), func(word argv.Word) bool {
+			return !slices.Contains([]string{".c", ".cc", ".cpp", ".h"}, path.Ext(word.Text))
+		})
+	case "curl":
+		if parsed := parse("O,remote-name o= H= d= X= u= A= e= w="); parsed.Has("remote-name") {
+			return renamed(parsed.Operands, path.Base)
+		}
+	case "gunzip", "bunzip2", "unxz":
+		if parsed := parse("f,force c,stdout"); parsed.Has("force") && !parsed.Has("stdout") {
+			return renamed(parsed.Operands, func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) })
+		}
+	}
+	return nil
+}
+
+func wordsAfter(args []argv.Word, options ...string) (words []argv.Word) {
+	for i := 1; i < len(args); i++ {
+		if slices.Contains(options, args[i-1].Text) {
+			words = append(words, args[i])
+		}
+	}
+	return words
+}
+
+func renamed(words []argv.Word, rename func(string) string) []argv.Word {
+	words = slices.Clone(words)
+	for i := range words {
+		words[i].Text = rename(words[i].Text)
+	}
+	return words
 }

@@ -20,8 +20,12 @@ func Is(disk world.World, folder string) bool {
 	// A cache, a Python environment, a conda environment, and CMake's build folder, under any name.
 	for _, marker := range []string{"CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "CMakeCache.txt"} {
 		if disk.Lstat(paths.Join(folder, marker)).Exists() {
-			// A build in the source folder itself leaves CMake's marker there too.
-			return !disk.Lstat(paths.Join(folder, ".git")).Exists() && !disk.Lstat(paths.Join(folder, "CMakeLists.txt")).Exists()
+			// `cmake .` and `python -m venv .` leave their marker among the sources.
+			sources := []string{".git", "CMakeLists.txt"}
+			if marker == "pyvenv.cfg" {
+				sources = append(sources, "*.py", "*.ipynb", "pyproject.toml", "requirements.txt")
+			}
+			return !holdsAny(disk, folder, sources)
 		}
 	}
 	if inHome, found := strings.CutPrefix(folder, disk.Real(disk.Session().Home)+"/"); found && isCacheOfHome(inHome) {
@@ -30,6 +34,11 @@ func Is(disk world.World, folder string) bool {
 	proof := evidenceFor(path.Base(folder))
 	return holdsAny(disk, paths.Dir(folder), proof.beside) || holdsAny(disk, folder, proof.inside) ||
 		isTypeScriptOutput(disk, folder)
+}
+
+// IsBuildOutput reports whether a rebuildable folder holds the project's own programs, going by its name.
+func IsBuildOutput(folder string) bool {
+	return slices.Contains([]string{"bin", "build", "dist", "out", "lib", "target", ".output"}, path.Base(folder))
 }
 
 // evidence holds globs, of which one must match a name beside or inside the folder.

@@ -3,7 +3,6 @@ package installer
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
@@ -37,7 +36,8 @@ func (s Scope) NoteProtectedFolders(ctx context.Context) error {
 	look := lastLook{Version: lastLookVersion, Time: time.Now().UTC().Truncate(time.Second)}
 	var reachable []doctor.Subject
 	for _, subject := range subjects {
-		seen, skipped := unattended.withinReach(ctx, []doctor.Subject{unattended.subject(subject.Profile, binary, home)})
+		unwatched := unattended.subject(subject.Profile, binary, home)
+		seen, skipped := unattended.withinReach(ctx, []doctor.Subject{unwatched})
 		reachable = append(reachable, seen...)
 		if len(skipped) > 0 {
 			look.Agents = append(look.Agents, examine(ctx, subject))
@@ -85,7 +85,7 @@ func (s Scope) addLastLook(report *Report, reachable, skipped []doctor.Subject) 
 		return Finding{
 			Level: doctor.Warning,
 			File:  file,
-			Cause: fmt.Sprintf("not checked: a background run does not look at %s in protected folders, %s", what, since),
+			Cause: "not checked: a background run does not look at " + what + " in protected folders, " + since,
 			Fix:   "run `guard doctor` in a terminal",
 		}
 	}

@@ -60,7 +60,8 @@ func Detach(dir string, env []string, argv ...string) error {
 // mayRun is replaced only by Restrict.
 var mayRun = func(string) bool { return true }
 
-// Restrict makes Find pass over every program that is not allowed. Like the environment, it holds for the whole process.
+// Restrict makes Find pass over every program that is not allowed.
+// Like the environment, it holds for the whole process.
 func Restrict(allows func(program string) bool) { mayRun = allows }
 
 // Find looks for a program in a PATH, and returns "" when it is not there.

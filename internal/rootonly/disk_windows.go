@@ -83,7 +83,8 @@ func readAccessList(path string) (list AccessList, err error) {
 		if err != nil {
 			return list, err
 		}
-		if entry.Header.AceType == windows.ACCESS_DENIED_ACE_TYPE || entry.Header.AceFlags&windows.INHERIT_ONLY_ACE != 0 {
+		isForChildren := entry.Header.AceFlags&windows.INHERIT_ONLY_ACE != 0
+		if isForChildren || entry.Header.AceType == windows.ACCESS_DENIED_ACE_TYPE {
 			continue
 		}
 		grant := Grant{Rights: uint32(entry.Mask)}
@@ -192,7 +193,8 @@ func Mkdir(dir string) error {
 	return nil
 }
 
-// CreateSecret creates a new file that ordinary users can't read. In a person's folder, the inherited list sees to that.
+// CreateSecret creates a new file that ordinary users can't read.
+// In a person's folder, the inherited list sees to that.
 func CreateSecret(path string) (*os.File, error) {
 	if !IsRoot() || isOpen(filepath.Dir(path)) {
 		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)

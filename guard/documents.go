@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/guard/internal/git"
 	"guard/guard/internal/markdown"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
@@ -56,6 +57,7 @@ func (w Workstation) Test(dir string, documents []string) (TestReport, error) {
 	test := documentTest{policies: w.policies(), home: filepath.ToSlash(w.Home), root: projectDir(dir)}
 	applies := test.policies.in(test.root)
 	report := tableTest{policies: test.policies, root: test.root, home: test.home}.run(applies)
+	test.runNestedTables(applies, &report)
 	test.report = &report
 	test.applies = applies
 	if project := applies.Layers[len(applies.Layers)-1]; project.Name == policy.Project {
@@ -77,6 +79,27 @@ func (w Workstation) Test(dir string, documents []string) (TestReport, error) {
 		report.Recorded = policy.WithIntended(current, test.record)
 	}
 	return report, err
+}
+
+// runNestedTables runs the examples of the policies that git tracks further down in the project.
+func (t *documentTest) runNestedTables(applies *policy.Policy, report *TestReport) {
+	repository := new(git.Client).In(git.Invocation{Dir: t.root, Root: t.root})
+	names, _ := repository.Matching([]string{":(glob)*/**/" + policy.ProjectFile}) // Without git there are none.
+	for _, name := range names {
+		dir := paths.Dir(paths.Join(repo.Root(t.root), name))
+		nested := t.policies.in(dir)
+		tables := tableTest{policies: t.policies, root: dir, home: t.home}
+		for _, problem := range slices.Concat(nested.Problems, nested.Faults) {
+			if paths.Dir(problem.File) == dir {
+				report.Problems = append(report.Problems, problem.Error())
+			}
+		}
+		for _, rule := range nested.Rules[min(len(applies.Rules), len(nested.Rules)):] {
+			if rule.Layer.Dir == dir && rule.DisabledBy == nil {
+				tables.runRule(nested, rule, report)
+			}
+		}
+	}
 }
 
 // noteStaleEntries reports the intended stops whose document or command is gone.

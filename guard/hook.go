@@ -65,7 +65,7 @@ func (w Workstation) decide(agentID string, stdin io.Reader, onStart func(agent,
 	case call.SessionStart:
 		decided.notice = onStart(decided.caller.ID, call.Dir)
 		return decided
-	case len(call.Commands) == 0 && !call.ChangesFiles():
+	case len(call.Commands) == 0 && !call.IsToolCall():
 		return decided
 	}
 	// A probe is answered before any policy is read.

@@ -36,6 +36,8 @@ type judge struct {
 	policies *policies
 	world    world.World
 	timeout  time.Duration
+	// refusals are about exemptions that matched the call, and may not lift the rule that stops it.
+	refusals []string
 }
 
 func newJudge(applying *policies, in world.World) *judge {
@@ -52,9 +54,9 @@ type judgement struct {
 	policies *policies
 }
 
-// agentCall judges the call of a shell or of a file tool.
+// agentCall judges the call of a shell or of another tool.
 func (j *judge) agentCall(call agent.Call) (judgement, error) {
-	if !call.ChangesFiles() {
+	if !call.IsToolCall() {
 		return j.call(plan.Language(call.Shell), call.Commands...)
 	}
 	planned, err := reader.ReadTool(call, j.world)
@@ -86,6 +88,7 @@ func (j *judge) call(language plan.Language, lines ...string) (judged judgement,
 
 // plan holds each action against the rules that apply where it happens. The strictest finding wins.
 func (j *judge) plan(planned *plan.Plan) (judgement, error) {
+	j.refusals = nil
 	start := j.world.Session().Dir
 	judged := judgement{verdict: passing(), forecast: &forecast.Call{Plan: planned, World: j.world}}
 	inForce := candidateRules{words: policy.Words(planned.Actions)}
@@ -104,16 +107,23 @@ func (j *judge) plan(planned *plan.Plan) (judgement, error) {
 		if action.Command.Origin.Script != nil && time.Until(deadline) < j.timeout/2 {
 			continue
 		}
-		step := judged.forecast.Step(action, j.policies.forCommand(action.Command, start))
+		step := judged.forecast.Step(action, j.policies.forAction(action, start))
 		for _, rule := range inForce.of(step.Policy) {
 			j.apply(rule, step, &judged.verdict)
+		}
+		for _, applies := range j.policies.policiesOfFiles(step) {
+			for _, rule := range inForce.of(applies) {
+				if rule.Rule.IsAboutFiles() && rule.Layer.Name != policy.Team && rule.Layer.Name != policy.User {
+					j.apply(rule, step.Under(applies), &judged.verdict)
+				}
+			}
 		}
 		if judged.verdict.tier() == policy.Deny {
 			break
 		}
 		step.Record()
 	}
-	judged.verdict.Warnings = warnings(inForce.policies, j.world.Trouble())
+	judged.verdict.Warnings = append(warnings(inForce.policies, j.world.Trouble()), j.refusals...)
 	return judged, nil
 }
 
@@ -141,6 +151,8 @@ func (j *judge) apply(rule *policy.InForce, step *forecast.Step, verdict *Verdic
 	case step.Command.Origin.Script != nil && !appliesInScript(rule, step.Action):
 	case rule.Tier == policy.Watch:
 		verdict.Watched = j.withHit(verdict.Watched, rule, step)
+	case isOverridden && step.Policy.AskOnOverride:
+		j.askInstead(rule, step, verdict)
 	case isOverridden:
 		verdict.Overridden = j.withHit(verdict.Overridden, rule, step)
 	case rule.Tier > verdict.tier():
@@ -149,6 +161,21 @@ func (j *judge) apply(rule *policy.InForce, step *forecast.Step, verdict *Verdic
 			verdict.stop(rule, step, finding)
 		}
 	}
+}
+
+// askInstead turns an override into a question to the person, for a team that does not take the agent's word.
+func (j *judge) askInstead(rule *policy.InForce, step *forecast.Step, verdict *Verdict) {
+	if verdict.Stops() {
+		return
+	}
+	finding := j.find(rule, step)
+	if finding == nil {
+		return
+	}
+	asked := *rule
+	asked.Tier = policy.Ask
+	verdict.stop(&asked, step, &rules.Finding{Reason: finding.Reason, Files: finding.Files})
+	verdict.Reason += " The command has the override, which this policy leaves to the person."
 }
 
 // appliesInScript reports whether a rule is held against an action of a script.
@@ -172,22 +199,24 @@ func (j *judge) withHit(hits []Hit, rule *policy.InForce, step *forecast.Step) [
 
 // find returns what a rule has to say about an action, or nil.
 func (j *judge) find(rule *policy.InForce, step *forecast.Step) *rules.Finding {
-	isLocal := step.Command.Origin.IsLocal()
 	var finding *rules.Finding
-	if len(rule.Rule.Commands) == 0 {
-		check := j.policies.checks[rule.Rule.ID]
-		if (isLocal || check.OnAnyMachine) && (check.EveryKind || check.Kind == step.Action.Kind) {
-			finding = check.Find(step)
+	if rule.Rule.IsDeclared() {
+		files, applies := rule.Applies(step.Action, step)
+		if applies {
+			finding = &rules.Finding{Reason: rule.Rule.Reason, Instead: rule.Rule.Instead, Files: files}
 		}
-	} else {
-		// A team's own rule may well say "run it in the container".
-		applies := step.Action.Kind == plan.Run && (isLocal || rule.Layer.IsShipped())
-		if applies && rule.Rule.Matches(step.Command, rule.Layer.Dir) {
-			finding = &rules.Finding{Reason: rule.Rule.Reason, Instead: rule.Rule.Instead}
-		}
+	} else if check := j.policies.checks[rule.Rule.ID]; check.LooksAt(step.Action) {
+		finding = check.Find(step)
 	}
-	if finding == nil || step.Policy.Exempts(*rule, step.Command) {
+	if finding == nil {
 		return nil
+	}
+	isLifted, refusal := step.Policy.Lifts(*rule, step.Action, step, finding.Files)
+	if isLifted {
+		return nil
+	}
+	if refusal != nil && !slices.Contains(j.refusals, refusal.Error()) {
+		j.refusals = append(j.refusals, refusal.Error())
 	}
 	return finding
 }
@@ -208,7 +237,7 @@ func warnings(used []*policy.Policy, gitTrouble error) (texts []string) {
 			}
 			reported = problem.File
 		}
-		for _, notice := range slices.Concat(applied.Notices, applied.Clashes) {
+		for _, notice := range slices.Concat(applied.Notices, applied.Faults) {
 			add(notice.Error())
 		}
 	}

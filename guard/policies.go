@@ -3,7 +3,9 @@ package guard
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 
+	"guard/guard/internal/forecast"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
@@ -20,7 +22,7 @@ type policies struct {
 	// isFixed turns off the search for a project's policy.
 	isFixed bool
 	byDir   map[string]*policy.Policy
-	byFile  map[string]*policy.Policy
+	byFile  map[addedFile]*policy.Policy
 }
 
 // builtInPolicies starts from the built-in rules alone.
@@ -30,7 +32,7 @@ func builtInPolicies() *policies {
 		base:   policy.New(layer),
 		checks: checks,
 		byDir:  map[string]*policy.Policy{},
-		byFile: map[string]*policy.Policy{},
+		byFile: map[addedFile]*policy.Policy{},
 	}
 }
 
@@ -52,28 +54,50 @@ func (p *policies) in(dir string) *policy.Policy {
 	if p.isFixed {
 		return p.base
 	}
-	if p.byDir[dir] == nil {
-		file := projectFileFor(dir)
-		if p.byFile[file] == nil {
-			p.byFile[file] = p.base.WithFile(policy.Project, file)
+	if p.byDir[dir] != nil {
+		return p.byDir[dir]
+	}
+	applies := p.base
+	for _, file := range projectFilesFor(dir) {
+		added := addedFile{to: applies, file: file, isPlanted: policy.IsPlanted(file, dir)}
+		if p.byFile[added] == nil && added.isPlanted {
+			p.byFile[added] = applies.Ignoring(file)
+		} else if p.byFile[added] == nil {
+			p.byFile[added] = applies.WithFile(policy.Project, file)
 		}
-		p.byDir[dir] = p.byFile[file]
+		applies = p.byFile[added]
 	}
-	return p.byDir[dir]
+	p.byDir[dir] = applies
+	return applies
 }
 
-// projectFileFor follows a link into a project. A link that leads out of one keeps that project's rules.
-func projectFileFor(dir string) string {
+// addedFile stands for a policy with one more project's file.
+type addedFile struct {
+	to        *policy.Policy
+	file      string
+	isPlanted bool
+}
+
+// projectFilesFor follows a link into a project. A link that leads out of one keeps that project's rules.
+func projectFilesFor(dir string) []string {
 	real := repo.Real(dir)
-	file := policy.FindProject(real)
-	if file == "" && real != dir {
-		return policy.FindProject(dir)
+	files := policy.FindProjects(real)
+	if len(files) == 0 && real != dir {
+		return policy.FindProjects(dir)
 	}
-	return file
+	return files
 }
 
-// forCommand returns the policy where a command runs, or, outside any project, that of the script which it runs.
-func (p *policies) forCommand(command *plan.Command, start string) *policy.Policy {
+// forAction returns the policy where an action happens, or, outside any project, that of the script which it runs.
+func (p *policies) forAction(action *plan.Action, start string) *policy.Policy {
+	command := action.Command
+	// A file tool runs nowhere, so its place is the file's.
+	if command.Origin.Line.Language == "" && len(action.Files.Paths) == 1 {
+		file := paths.Resolve(command.Dir, action.Files.Paths[0].Text)
+		if applies := p.in(paths.Dir(file)); file != "" && applies != p.base {
+			return applies
+		}
+	}
 	if !command.Origin.IsLocal() {
 		// Its folder is not one of this machine's.
 		return p.in(start)
@@ -84,6 +108,28 @@ func (p *policies) forCommand(command *plan.Command, start string) *policy.Polic
 		return p.in(paths.Dir(script))
 	}
 	return applies
+}
+
+// maxFilesLookedUp bounds the search for the policies of one action's files.
+const maxFilesLookedUp = 200
+
+// policiesOfFiles returns the policies that apply where an action's files are, apart from the action's own.
+// The rule of services/api about its generated code holds when the agent edits that from the top.
+func (p *policies) policiesOfFiles(step *forecast.Step) (found []*policy.Policy) {
+	if p.isFixed {
+		return nil
+	}
+	uses := slices.Concat(step.Writes(), step.Reads())
+	for _, use := range uses[:min(len(uses), maxFilesLookedUp)] {
+		if paths.Resolve("", use.Path) == "" {
+			continue
+		}
+		applies := p.in(paths.Dir(use.Path))
+		if applies != step.Policy && applies != p.base && !slices.Contains(found, applies) {
+			found = append(found, applies)
+		}
+	}
+	return found
 }
 
 // projectDir returns the top of the project that holds dir: its policy's folder, its repository, or itself.

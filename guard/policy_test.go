@@ -262,7 +262,7 @@ func TestTheExampleGivesOneResultHoweverItIsSaved(t *testing.T) {
 // A rule that is a candidate for every line is compiled before every command.
 func TestOrdinaryLinesCompileNoBuiltInRule(t *testing.T) {
 	for _, rule := range builtInPolicies().base.Candidates("git status --short npm test tail -20") {
-		if len(rule.Rule.Commands) > 0 {
+		if rule.Rule.IsDeclared() {
 			t.Errorf("%s has a command whose last word does not narrow it", rule.Rule.ID)
 		}
 	}

@@ -1,11 +1,13 @@
 package guard
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"guard/guard/internal/policy"
 )
@@ -14,6 +16,8 @@ import (
 type Policy struct {
 	Override      string `json:"override"`
 	StrictCommits bool   `json:"strict_commits"`
+	// AskOnOverride is set when each override is put to the person.
+	AskOnOverride bool `json:"ask_on_override"`
 	// Protect holds the patterns that add to the database files.
 	Protect []string   `json:"protect"`
 	Keep    KeepLimits `json:"keep"`
@@ -23,6 +27,10 @@ type Policy struct {
 	// Rules are in force, the strictest tier first. Disabled ones are not.
 	Rules    []Rule `json:"rules"`
 	Disabled []Rule `json:"disabled"`
+	// Lifted lists what the user's and the project's layers lift of the rules before them.
+	Lifted []Lift `json:"lifted"`
+	// NeedsNewerGuard names the files that guard's first release would skip, and why.
+	NeedsNewerGuard []string `json:"needs_newer_guard,omitempty"`
 	// Problems are why a layer is skipped, and Notices the mistakes that skip none. Each starts with file:line.
 	Problems []string `json:"problems"`
 	Notices  []string `json:"notices"`
@@ -81,15 +89,25 @@ type Rule struct {
 	Reason     string `json:"reason"`
 	Required   bool   `json:"required,omitempty"`
 	DisabledBy string `json:"disabled_by,omitempty"`
+	// About has those of the keys command, writes, reads and tool that a declared rule uses, with commas between.
+	// It is no list, so that a Rule can still be compared with ==.
+	About string `json:"about,omitempty"`
 }
 
 // Policy returns what is in force in dir. With an empty dir, no project counts.
 func (w Workstation) Policy(dir string) Policy {
-	applies := w.policies().in(filepath.ToSlash(dir))
+	found := w.policies()
+	applies := found.in(filepath.ToSlash(dir))
 	described := Policy{
 		Override: applies.Override, StrictCommits: applies.StrictCommits, Protect: []string{}, Disabled: []Rule{},
-		Problems: texts(applies.Problems), Notices: texts(slices.Concat(applies.Notices, applies.Clashes)),
+		Problems: texts(applies.Problems), Notices: texts(slices.Concat(applies.Notices, applies.Faults)),
 	}
+	tables := tableTest{policies: found, root: cmp.Or(absolute(dir), "/project"), home: absolute(w.Home)}
+	lifted, refusals := tables.lifts(applies)
+	described.Lifted = append([]Lift{}, lifted...)
+	described.Notices = append(described.Notices, refusals...)
+	described.NeedsNewerGuard = texts(applies.NeedsNewerGuard())
+	described.AskOnOverride = applies.AskOnOverride
 	keep := applies.Keep
 	described.Keep = KeepLimits{
 		Off: keep.Off, CallBytes: keep.CallBytes, CallFiles: keep.CallFiles,
@@ -97,7 +115,7 @@ func (w Workstation) Policy(dir string) Policy {
 	}
 	described.Rebuildable = append([]string{}, applies.Rebuildable...)
 	described.Mistakes = slices.Concat(
-		mistakes(applies.Problems, true), mistakes(applies.Notices, false), mistakes(applies.Clashes, false))
+		mistakes(applies.Problems, true), mistakes(applies.Notices, false), mistakes(applies.Faults, false))
 	for _, layer := range applies.Layers {
 		if described.Layers = append(described.Layers, Layer{Name: layer.Name}); !layer.IsShipped() {
 			described.Layers[len(described.Layers)-1].File = layer.File
@@ -108,7 +126,8 @@ func (w Workstation) Policy(dir string) Policy {
 	}
 	byTier := slices.SortedStableFunc(slices.Values(applies.Rules), func(a, b policy.InForce) int { return int(b.Tier - a.Tier) })
 	for _, rule := range byTier {
-		entry := Rule{ID: rule.Rule.ID, Tier: rule.Tier.String(), Layer: rule.Layer.Name, Reason: rule.Rule.Reason, Required: rule.Required}
+		entry := Rule{ID: rule.Rule.ID, Tier: rule.Tier.String(), Layer: rule.Layer.Name, Reason: rule.Rule.Reason, Required: rule.Required || rule.RequiredByUser}
+		entry.About = strings.Join(rule.Rule.Subjects(), ",")
 		if rule.DisabledBy == nil {
 			described.Rules = append(described.Rules, entry)
 		} else {

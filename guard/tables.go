@@ -1,13 +1,15 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
 
-	"guard/guard/internal/plan"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/world"
+	"guard/internal/agent"
 )
 
 // TestReport is the outcome of `guard test`.
@@ -48,7 +50,7 @@ type tableTest struct {
 
 func (t tableTest) run(applies *policy.Policy) TestReport {
 	report := TestReport{
-		Problems: texts(slices.Concat(applies.Problems, applies.Clashes)),
+		Problems: texts(slices.Concat(applies.Problems, applies.Faults)),
 		Notices:  texts(applies.Notices),
 		Findings: []DocumentStop{},
 	}
@@ -57,6 +59,8 @@ func (t tableTest) run(applies *policy.Policy) TestReport {
 			t.runRule(applies, rule, &report)
 		}
 	}
+	_, refusals := t.lifts(applies)
+	report.Notices = slices.Concat(report.Notices, refusals, texts(applies.NeedsNewerGuard()))
 	return report
 }
 
@@ -72,36 +76,62 @@ func (t tableTest) runRule(applies *policy.Policy, inForce policy.InForce, repor
 	}
 
 	place := fmt.Sprintf("%s:%d: rule %s", inForce.Layer.File, rule.Line, rule.ID)
-	try := func(examples []string, under *policy.Policy, shouldStop bool) {
-		for _, example := range examples {
-			report.Examples++
-			verdict, err := t.judge(under, example)
-			if mistake := mistakeIn(verdict, err, rule.ID, shouldStop); mistake != "" {
-				report.Problems = append(report.Problems, fmt.Sprintf("%s: `%s` %s", place, example, mistake))
-			}
+	for _, example := range rule.Examples() {
+		report.Examples++
+		under := forPasses
+		if example.MustStop {
+			under = forStops
+		}
+		verdict, err := t.judge(under, inForce.Layer, example)
+		if mistake := mistakeIn(verdict, err, rule, example.MustStop); mistake != "" {
+			report.Problems = append(report.Problems, fmt.Sprintf("%s: `%s` %s", place, example, mistake))
 		}
 	}
-	try(rule.Stops, forStops, true)
-	try(rule.Passes, forPasses, false)
 
 	// Only a notice: an instead may be prose that merely starts like the command.
-	verdict, _ := t.judge(forStops, rule.Instead)
+	verdict, _ := t.judge(forStops, inForce.Layer, policy.Example{Command: rule.Instead})
 	if verdict.Stops() {
 		report.Notices = append(report.Notices, fmt.Sprintf("%s stops its own instead, `%s`", place, rule.Instead))
 	}
 }
 
-func (t tableTest) judge(under *policy.Policy, command string) (Verdict, error) {
-	judged, err := newJudge(t.policies.only(under), world.NewAssumed(t.root, t.home)).call(plan.Bash, command)
+// judge gives the verdict on an example of a layer, which starts in that layer's folder.
+func (t tableTest) judge(under *policy.Policy, layer *policy.Layer, example policy.Example) (Verdict, error) {
+	top := t.root
+	if projects := under.Projects(); len(projects) > 0 {
+		top = projects[0].Dir
+	}
+	assumed := world.NewAssumed(top, t.home)
+	session := assumed.Session()
+	session.Dir = paths.Resolve(cmp.Or(layer.Dir, top), cmp.Or(example.Dir, "."))
+	session.Assumed = world.Context{
+		Branch:      example.Branch,
+		Remote:      example.Remote,
+		KubeContext: example.KubeContext,
+		FilesAreNew: example.IsNew,
+	}
+	call := agent.Call{Commands: []string{example.Command}, Shell: agent.Bash}
+	switch {
+	case example.Write != "":
+		call = agent.Call{Tool: "Write", Changes: []agent.FileChange{{Kind: agent.WriteTool, Path: example.Write}}}
+	case example.Read != "":
+		call = agent.Call{Tool: "Read", Reads: []string{example.Read}}
+	case example.Tool != "":
+		call = agent.Call{MCP: agent.MCPCall{Name: example.Tool, Input: example.Input}}
+	}
+	judged, err := newJudge(t.policies.only(under), assumed).agentCall(call)
 	return judged.verdict, err
 }
 
 // mistakeIn says what is wrong with the verdict on one of a rule's examples, or returns "".
-func mistakeIn(verdict Verdict, err error, ruleID string, shouldStop bool) string {
-	watched := slices.ContainsFunc(verdict.Watched, func(hit Hit) bool { return hit.Rule == ruleID })
+func mistakeIn(verdict Verdict, err error, rule *policy.Rule, shouldStop bool) string {
+	watched := slices.ContainsFunc(verdict.Watched, func(hit Hit) bool { return hit.Rule == rule.ID })
 	switch {
 	case err != nil:
 		return "can't be judged: " + err.Error()
+	case shouldStop && !verdict.Stops() && !watched && rule.HasConditions():
+		return `is in stops, but passes; state the context that it assumes, as in { command = "…", branch = "main" }, ` +
+			"or correct the rule"
 	case shouldStop && !verdict.Stops() && !watched:
 		return "is in stops, but passes; correct the example, or the rule's command, with or without"
 	case !shouldStop && verdict.Stops():

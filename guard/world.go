@@ -23,6 +23,8 @@ func (w Workstation) liveWorld(call agent.Call) *world.Live {
 		Project:        absolute(cmp.Or(call.ProjectDir, call.Dir)),
 		Home:           absolute(w.Home),
 		Conversation:   conversationID(call.Conversation),
+		InBackground:   call.InBackground,
+		Getenv:         w.Getenv,
 		TrustsAnyOwner: slices.ContainsFunc(w.Env, isSafeDirectoryVariable),
 	}
 	session.Paths = w.pathsAt(session.Dir)

@@ -53,10 +53,18 @@ func printRules(policy guard.Policy) {
 	for _, rule := range policy.Disabled {
 		rules.add("disabled", rule.ID, rule.Layer, "switched off by the "+rule.DisabledBy+" layer")
 	}
+	for _, lift := range policy.Lifted {
+		if lift.Exemption != "" {
+			rules.add("lifted", lift.Rule, lift.By, "in part, by the [[pass]] "+lift.Exemption)
+		}
+	}
 	rules.print("")
 	fmt.Println()
 	var settings table
 	settings.add("override", policy.Override+"=1")
+	if policy.AskOnOverride {
+		settings.add("overrides", "each is put to the person")
+	}
 	if len(policy.Protect) > 0 {
 		settings.add("protect", strings.Join(policy.Protect, ", "))
 	}

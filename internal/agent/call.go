@@ -15,6 +15,17 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// MCPCall is the call of a tool that an MCP server provides.
+type MCPCall struct {
+	// Name is mcp__SERVER__TOOL.
+	Name string
+	// Input is the arguments, as JSON.
+	Input string
+}
+
+// IsToolCall reports whether the call is one that guard judges, of a tool that is no shell.
+func (c Call) IsToolCall() bool { return c.ChangesFiles() || len(c.Reads) > 0 || c.MCP.Name != "" }
+
 // Call is what an agent is about to do.
 type Call struct {
 	// Tool is the tool's name in the payload.
@@ -27,6 +38,12 @@ type Call struct {
 	Changes []FileChange
 	// Patch is the text that a patch tool applies.
 	Patch string
+	// Reads are the files whose content a tool would show.
+	Reads []string
+	// MCP is the call of an MCP tool.
+	MCP MCPCall
+	// InBackground is set when the agent does not wait for the commands to end.
+	InBackground bool
 	// Dir is where the commands run, and where relative paths start. It is empty if that is unknown.
 	Dir string
 	// ProjectDir is the session's own folder. It is empty if that is unknown.

@@ -62,9 +62,10 @@ func hundredRules() string {
 id      = "job-%[1]d"
 command = ["npm run job%[1]d", "python scripts/job%[1]d.py"]
 without = ["--limit"]
+when    = { branch = ["main", "release/*"], dir = "jobs" }
 reason  = "Without a limit, job %[1]d processes every record."
 instead = "npm run job%[1]d -- --limit 20"
-stops   = ["npm run job%[1]d"]
+stops   = [{ command = "npm run job%[1]d", branch = "main", dir = "jobs" }]
 passes  = ["npm run job%[1]d -- --limit=20"]
 
 `, n)

@@ -78,3 +78,17 @@ func (w Word) VanishesIfEmpty() bool {
 	before, note, after, _ := CutNote(w.Text)
 	return before == "" && after == "" && strings.HasPrefix(note, unquotedVariable)
 }
+
+// InheritedIn returns the names of the inherited variables whose values are part of a text.
+func InheritedIn(text string) (names []string) {
+	for {
+		_, note, after, found := CutNote(text)
+		if !found {
+			return names
+		}
+		if strings.HasPrefix(note, quotedVariable) || strings.HasPrefix(note, unquotedVariable) {
+			names = append(names, note[len(quotedVariable):])
+		}
+		text = after
+	}
+}

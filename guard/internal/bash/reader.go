@@ -98,7 +98,7 @@ func (r *Reader) statement(statement *syntax.Stmt, at planner.State, streams pla
 	case at.IsSkipped():
 		return planner.Succeeds(at)
 	case statement.Background || statement.Coprocess:
-		r.planner.Subshell(at, func() planner.Result { return r.redirected(statement, at, streams) })
+		r.planner.Subshell(at, func() planner.Result { return r.redirected(statement, at.InBackground(), streams) })
 		// Nothing waits for it, so its work is not done when the next statement starts.
 		return planner.Succeeds(at)
 	case statement.Negated:

@@ -26,7 +26,9 @@ type Call struct {
 	// The world shows the state before the call. These hold what its earlier actions will have changed.
 	effects []effect
 	moves   []move
-	scratch scratchRepositories
+	// switches are the steps that may change the branch or the cluster.
+	switches []*Step
+	scratch  scratchRepositories
 	// settings holds what the line has written to git's configuration, by key in lower case.
 	settings map[string]string
 	// mayHaveNewFiles is set once the line has run something that could create a file.
@@ -54,11 +56,19 @@ type Step struct {
 
 	tree *WorkTree
 	risk *Risk
+	uses *fileUses
 }
 
 // Step returns the forecast for an action. Those before it must have been recorded.
 func (c *Call) Step(action *plan.Action, applies *policy.Policy) *Step {
 	return &Step{Call: c, World: c.World, Action: action, Command: action.Command, Policy: applies}
+}
+
+// Under returns the same step under another policy.
+func (s *Step) Under(applies *policy.Policy) *Step {
+	other := *s
+	other.Policy = applies
+	return &other
 }
 
 // Record notes what the action does, for the sake of those that follow it.
@@ -72,6 +82,7 @@ func (s *Step) Record() {
 	}
 	if s.Action.Kind == plan.Run {
 		s.recordProgram()
+		s.recordSwitch()
 	}
 	switch {
 	case s.Action.Kind == plan.Move:

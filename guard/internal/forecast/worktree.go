@@ -75,7 +75,8 @@ func (s *Step) redirected(found WorkTree) WorkTree {
 
 // gitPath returns a folder that git is given by an option or else by a variable.
 func (s *Step) gitPath(option, variable string) (dir string, given bool) {
-	value, given := s.Command.Getenv(variable)
+	value, _ := s.Command.Getenv(variable)
+	given = value != ""
 	if word, found := s.Command.GitOptions.Value(option); found {
 		value, given = word.Text, true
 	}
@@ -178,8 +179,9 @@ func (s *Step) IsConcluding() bool {
 	return s.WorkTree().Root != "" && world.IsConcluding(s.World, s.gitDir())
 }
 
-func (s *Step) gitDir() string {
-	tree := s.WorkTree()
+func (s *Step) gitDir() string { return s.gitDirOf(s.WorkTree()) }
+
+func (s *Step) gitDirOf(tree WorkTree) string {
 	return cmp.Or(tree.gitDir, world.GitDir(s.World, tree.Root))
 }
 

@@ -89,3 +89,15 @@ func (r *Repository) Committed(from, to string, since time.Time) ([]string, erro
 	output, err := r.atTop().ask(append(args, "--")...)
 	return fields(output), err
 }
+
+// CurrentBranch returns the name of the branch that is checked out, or "".
+func (r *Repository) CurrentBranch() string {
+	name, _ := r.ask("symbolic-ref", "--quiet", "--short", "HEAD")
+	return strings.TrimSpace(name)
+}
+
+// Branches lists the local branches.
+func (r *Repository) Branches() []string {
+	names, _ := r.ask("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+	return strings.Fields(names)
+}

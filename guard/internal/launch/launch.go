@@ -105,6 +105,10 @@ func NewCommand(words []argv.Word, dir string, outer *plan.Command) *plan.Comman
 	switch command.Name {
 	case "git":
 		followGitOptions(command)
+	case "terraform", "tofu":
+		if len(command.Args) > 0 && strings.HasPrefix(command.Args[0].Text, "-chdir=") {
+			command.Dir = paths.Resolve(dir, strings.TrimPrefix(command.Args[0].Text, "-chdir="))
+		}
 	case "npm":
 		spellOutNpmCommand(command)
 	}

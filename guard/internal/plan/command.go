@@ -86,6 +86,8 @@ type Origin struct {
 	Line *Line
 	// Script is the script that it is written in, or nil for a command of the line itself.
 	Script *Script
+	// InBackground is set when nothing waits for it to end.
+	InBackground bool
 	// InContainer is set when it runs among other files than this machine's.
 	InContainer bool
 	// Host is the machine that ssh runs it on, as written. It is "" for this machine.

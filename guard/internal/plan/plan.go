@@ -24,6 +24,8 @@ const (
 	Copy
 	Move
 	Delete
+	// CallTool is the call of an MCP tool. Its Command has the tool's name, and its input as arguments.
+	CallTool
 )
 
 // Action is one thing that a call would do.

@@ -129,6 +129,14 @@ func Either(a, b State) State {
 	return joined
 }
 
+// InBackground returns the state for a command that nothing waits for.
+func (s State) InBackground() State {
+	origin := *s.Origin
+	origin.InBackground = true
+	s.Origin = &origin
+	return s
+}
+
 // Unsure returns the state for a branch that may or may not be taken.
 func (s State) Unsure() State {
 	s.Point.When = plan.Maybe

@@ -134,6 +134,10 @@ func (v Variables) environ() []string {
 		if entry.exported && len(entry.value) == 1 {
 			entries = append(entries, entry.name+"="+entry.value[0].Text)
 		}
+		// What the line has unset must not be taken from the agent's environment.
+		if len(entry.value) == 0 && argv.IsVariableName(entry.name) {
+			entries = append(entries, entry.name+"=")
+		}
 	}
 	return entries
 }

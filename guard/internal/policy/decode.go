@@ -34,6 +34,10 @@ type decoder struct {
 	tier Tier
 	// seenKeys are those of the rule so far, or of the settings.
 	seenKeys []string
+	// table is "when" or "unless" below a heading such as [deny.when].
+	table string
+	// hasUnknownKey is set when the rule has a key that this release does not know.
+	hasUnknownKey bool
 	// skipping is set inside a section that was reported, whose keys would only add noise.
 	skipping bool
 
@@ -126,13 +130,19 @@ func (d *decoder) name(firstPart *unstable.Node) (name string, line int) {
 }
 
 func (d *decoder) section(node *unstable.Node) {
-	d.finishRule()
 	name, line := d.name(node.Child())
+	parent, table, isSubtable := strings.Cut(name, ".")
+	if isSubtable && d.rule != nil && parent == d.tier.String() && node.Kind == unstable.Table {
+		d.table = table
+		return
+	}
+	d.finishRule()
 	tier, known := tierNamed(name)
 	d.skipping = true
 	switch {
 	case !known:
-		d.fail(line, "unknown section %q; %s", name, suggest(name, sectionNames))
+		const text = "unknown section %q; %s (this section is skipped)"
+		d.layer.ignored = append(d.layer.ignored, d.layer.problem(line, text, name, suggest(name, sectionNames)))
 	case node.Kind != unstable.ArrayTable:
 		d.fail(line, "write [[%s]] with two brackets, once for each rule", name)
 	default:
@@ -157,7 +167,14 @@ func (d *decoder) startRule(tier Tier, line int) {
 func (d *decoder) finishRule() {
 	rule := d.rule
 	d.rule = nil
+	d.table = ""
 	if rule == nil || d.skipsChecks {
+		return
+	}
+	if d.hasUnknownKey {
+		d.hasUnknownKey = false
+		rules := d.layer.Rules[d.tier]
+		d.layer.Rules[d.tier] = rules[:len(rules)-1]
 		return
 	}
 	// A key that was rejected has been reported. That it is now missing need not be.
@@ -174,7 +191,13 @@ func (d *decoder) keyValue(node *unstable.Node) {
 	// In the syntax tree the value comes first, and the parts of the key follow it.
 	value := node.Value()
 	key, line := d.name(value.Next())
+	if d.table != "" {
+		key = d.table + "." + key
+	}
 	assigned := field{key: key, line: line, value: value}
+	if !isInFirstRelease(key) {
+		d.noteNewer(assigned)
+	}
 
 	switch {
 	case slices.Contains(d.seenKeys, key):

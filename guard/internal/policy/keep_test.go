@@ -108,8 +108,8 @@ func TestAPolicyFromBeforeADefaultRuleKeepsItsMeaning(t *testing.T) {
 				layers = append(layers, rule.Layer.Name)
 			}
 		}
-		if strings.Join(layers, ", ") != row.inForce || len(sum.Problems)+len(sum.Clashes) > 0 {
-			t.Errorf("%q: got %q, %v, %v", row, layers, sum.Problems, sum.Clashes)
+		if strings.Join(layers, ", ") != row.inForce || len(sum.Problems)+len(sum.Faults) > 0 {
+			t.Errorf("%q: got %q, %v, %v", row, layers, sum.Problems, sum.Faults)
 		}
 	}
 }

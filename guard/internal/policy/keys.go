@@ -13,10 +13,11 @@ import (
 var (
 	settingKeys = []string{
 		"version", "override", "protect", "enable", "disable", "require", "strict_commits", "intended",
-		"keep", "keep_call_size", "keep_call_files", "keep_store_size", "keep_days", "rebuildable",
+		"keep", "keep_call_size", "keep_call_files", "keep_store_size", "keep_days", "rebuildable", "ask_on_override",
 	}
 	ruleKeys = []string{
 		"id", "command", "with", "without", "matches", "printed", "reason", "instead", "stops", "passes",
+		"when", "unless", "writes", "reads", "tool", "existing", "foreground", "in_containers", "lifts",
 	}
 )
 
@@ -33,6 +34,8 @@ func (d *decoder) setSetting(f field) {
 		}
 	case "strict_commits":
 		layer.StrictCommits = d.boolean(f)
+	case "ask_on_override":
+		layer.AskOnOverride = d.boolean(f)
 	case "protect":
 		layer.Protect = d.entries(f)
 		for _, entry := range layer.Protect {
@@ -53,8 +56,11 @@ func (d *decoder) setSetting(f field) {
 		layer.Intended = d.entries(f)
 	case "require":
 		layer.Require = d.entries(f)
-		if layer.Name != Team {
-			d.fail(f.line, "only the team's policy can require rules; remove this line")
+		if layer.Name == Project {
+			d.fail(f.line, "only the team's policy and your own can require rules; remove this line")
+		}
+		if layer.Name == User {
+			d.noteNewer(field{key: "require in a user's policy", line: f.line})
 		}
 	default:
 		d.rejectSetting(f)
@@ -79,7 +85,7 @@ func (d *decoder) rejectSetting(f field) {
 	case slices.Contains(ruleKeys, f.key):
 		d.fail(f.line, "%s belongs to a rule; put a line such as [[deny_unless_ok]] above it", f.key)
 	default:
-		d.fail(f.line, "unknown key %q; %s", f.key, suggest(f.key, settingKeys))
+		d.ignore(f, "this setting", settingKeys)
 	}
 }
 
@@ -108,12 +114,41 @@ func (d *decoder) setRuleKey(f field) {
 	case "without":
 		rule.Without = d.texts(f)
 	case "stops":
-		rule.Stops = d.texts(f)
+		rule.Stops = d.examples(f)
 	case "passes":
-		rule.Passes = d.texts(f)
+		rule.Passes = d.examples(f)
+	case "writes":
+		rule.writes = d.fileGlobs(f)
+	case "reads":
+		rule.reads = d.fileGlobs(f)
+	case "tool":
+		rule.tools = d.texts(f)
+	case "existing":
+		rule.onlyExisting = d.boolean(f)
+		rule.onlyAdded = !rule.onlyExisting
+	case "foreground":
+		rule.onlyForeground = d.boolean(f)
+	case "in_containers":
+		rule.inContainers = d.boolean(f)
+	case "lifts":
+		rule.lifts = d.texts(f)
 	default:
-		d.rejectRuleKey(f)
+		name, rest, _ := strings.Cut(f.key, ".")
+		if name != "when" && name != "unless" {
+			d.rejectRuleKey(f)
+			return
+		}
+		f.key = rest
+		d.setCondition(f, name == "unless")
 	}
+}
+
+func (d *decoder) fileGlobs(f field) []string {
+	globs := d.texts(f)
+	for _, glob := range globs {
+		d.report(f.line, fileGlobMistake(f.key, glob))
+	}
+	return globs
 }
 
 func (d *decoder) rejectRuleKey(f field) {
@@ -124,6 +159,6 @@ func (d *decoder) rejectRuleKey(f field) {
 	case slices.Contains(settingKeys, f.key):
 		d.fail(f.line, "%s is a setting of the whole file; move it above the first [[section]]", f.key)
 	default:
-		d.fail(f.line, "unknown key %q; %s", f.key, suggest(f.key, ruleKeys))
+		d.skipRule(f, ruleKeys)
 	}
 }

@@ -56,6 +56,8 @@ type Layer struct {
 	Override string
 	// StrictCommits makes git-commit-unscoped stop a commit without paths, whatever is staged.
 	StrictCommits bool
+	// AskOnOverride turns each override into a question to the person.
+	AskOnOverride bool
 	Keep          Keep
 	Rebuildable   []Entry
 	Protect       []Entry
@@ -67,6 +69,10 @@ type Layer struct {
 	Rules [tierCount][]*Rule
 	// notices are about keys that were read, but have no effect in this kind of layer.
 	notices []Problem
+	// ignored are about keys that this release does not know.
+	ignored []Problem
+	// firstNewer is the first key that guard's first release does not know.
+	firstNewer Entry
 }
 
 // IsShipped reports whether a layer comes with guard.
@@ -107,14 +113,29 @@ type Rule struct {
 	ID      string
 	Reason  string
 	Instead string
-	// Commands is empty for a rule that is written in Go.
+	// A declared rule is about commands, files or tools. One that is written in Go has none of them.
 	Commands []string
+	writes   []string
+	reads    []string
+	tools    []string
 	With     []string
 	Without  []string
 	// Stops and Passes are the examples that `guard test` runs.
 	Stops  []string
 	Passes []string
-	Line   int
+	// stated holds the examples that are tables.
+	stated     []Example
+	conditions []condition
+	// lifts limits an exemption to the rules with these ids.
+	lifts []string
+	Line  int
+	// onlyExisting and onlyAdded are the two values of the key "existing".
+	onlyExisting bool
+	onlyAdded    bool
+	// onlyForeground limits the rule to commands that the agent would wait for without a time limit.
+	onlyForeground bool
+	// inContainers extends a rule that someone wrote to containers and other hosts.
+	inContainers bool
 	// onlyPrinted limits the rule to commands whose output the agent would see.
 	onlyPrinted bool
 	// expression is the value of the key "matches".
@@ -124,6 +145,28 @@ type Rule struct {
 	patterns []pattern
 	regexp   *regexp.Regexp
 }
+
+// IsDeclared is false for a rule that is written in Go.
+func (r *Rule) IsDeclared() bool { return len(r.Commands) > 0 || r.IsAboutFiles() || r.IsAboutTools() }
+
+// IsAboutFiles reports whether the rule has writes or reads.
+func (r *Rule) IsAboutFiles() bool { return len(r.writes) > 0 || len(r.reads) > 0 }
+
+// IsAboutTools reports whether the rule names MCP tools.
+func (r *Rule) IsAboutTools() bool { return len(r.tools) > 0 }
+
+// Subjects names the keys that say what the rule is about.
+func (r *Rule) Subjects() (keys []string) {
+	for i, values := range [][]string{r.Commands, r.writes, r.reads, r.tools} {
+		if len(values) > 0 {
+			keys = append(keys, []string{"command", "writes", "reads", "tool"}[i])
+		}
+	}
+	return keys
+}
+
+// HasConditions reports whether the rule has when or unless.
+func (r *Rule) HasConditions() bool { return len(r.conditions) > 0 }
 
 // Problem is a mistake in a policy file. Its text names the fix.
 type Problem struct {

@@ -12,9 +12,6 @@ import (
 	"guard/guard/internal/repo"
 )
 
-// ProjectFile is the name of a project's policy.
-const ProjectFile = ".guard.toml"
-
 // WithFile returns the policy with the layer in file, if there is one.
 func (p *Policy) WithFile(name, file string) *Policy {
 	layer, problems := load(name, file)
@@ -81,13 +78,4 @@ func readSmallFile(name string) ([]byte, error) {
 	data := make([]byte, min(info.Size(), MaxSize+1))
 	_, err = io.ReadFull(file, data)
 	return data, err
-}
-
-// FindProject returns the project policy that applies in dir, or "".
-func FindProject(dir string) string {
-	found := repo.FindUp(dir, ProjectFile)
-	if found == "" {
-		return ""
-	}
-	return paths.Join(found, ProjectFile)
 }

@@ -9,12 +9,63 @@ import (
 	"guard/guard/internal/plan"
 )
 
+// Applies reports whether a declared rule is about an action, and returns the files that it is about.
+// Its conditions are looked up last.
+func (f InForce) Applies(action *plan.Action, situation Situation) (files []string, applies bool) {
+	command := action.Command
+	// A team's own rule may well say "run it in the container".
+	if !command.Origin.IsLocal() && !f.Layer.IsShipped() && !f.Rule.inContainers {
+		return nil, false
+	}
+	dir := f.Layer.Dir
+	if !command.Origin.IsLocal() {
+		// The project lies at another path there.
+		dir = ""
+	}
+	applies = action.Kind == plan.Run && f.Rule.Matches(command, dir)
+	if !applies {
+		files, applies = f.matchFilesOrTool(action, situation)
+	}
+	return files, applies && f.conditionsAllow(command, situation)
+}
+
+func (f InForce) matchFilesOrTool(action *plan.Action, situation Situation) (files []string, matches bool) {
+	rule := f.Rule
+	if action.Kind == plan.CallTool {
+		isNamed := func(glob string) bool { return wildcard(plainToolName(glob), plainToolName(action.Command.Name)) }
+		return nil, slices.ContainsFunc(rule.tools, isNamed) && rule.isNarrowedTo(action.Command)
+	}
+	if len(rule.writes) > 0 {
+		files = f.filesMatching(rule.writes, situation.Writes())
+	}
+	if len(rule.reads) > 0 {
+		files = append(files, f.filesMatching(rule.reads, situation.Reads())...)
+	}
+	return files, len(files) > 0
+}
+
+// plainToolName drops the differences that agents make in a name: its case, and what joins the server and the tool.
+func plainToolName(name string) string {
+	isSeparator := func(char rune) bool { return strings.ContainsRune("_-./: ", char) }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), isSeparator), "_")
+}
+
+// isInForeground is false for a command that runs beside the agent, or under a time limit.
+func isInForeground(command *plan.Command) bool {
+	for launcher := command; launcher != nil; launcher = launcher.Via {
+		if launcher.Origin.InBackground || launcher.Name == "timeout" || launcher.Name == "gtimeout" {
+			return false
+		}
+	}
+	return true
+}
+
 // Matches reports whether a declared rule is about this command. Help and dry runs match no rule.
 // The rule's paths start from dir, or from any folder when dir is empty.
 func (r *Rule) Matches(command *plan.Command, dir string) bool {
 	for _, pattern := range r.compiledPatterns() {
 		if pattern.matches(command, dir) && !isRehearsal(command, pattern) {
-			return r.conditionsHold(command)
+			return r.isNarrowedTo(command)
 		}
 	}
 	return false
@@ -29,11 +80,13 @@ func (r *Rule) compiledPatterns() []pattern {
 	return r.patterns
 }
 
-// conditionsHold tests the keys that narrow a rule: printed, with, without and matches.
-func (r *Rule) conditionsHold(command *plan.Command) bool {
+// isNarrowedTo tests the keys that narrow a rule: printed, foreground, with, without and matches.
+func (r *Rule) isNarrowedTo(command *plan.Command) bool {
 	isGiven := func(wanted string) bool { return isArgumentOrAssignment(command, wanted) }
 	switch {
 	case r.onlyPrinted && command.Streams.Captured:
+		return false
+	case r.onlyForeground && !isInForeground(command):
 		return false
 	case len(r.With) > 0 && !slices.ContainsFunc(r.With, isGiven):
 		return false
@@ -50,8 +103,28 @@ func isArgumentOrAssignment(command *plan.Command, wanted string) bool {
 	if hasArgument(command.Args, wanted) {
 		return true
 	}
-	isAssignment := !isOption(wanted) && strings.Contains(wanted, "=")
-	return isAssignment && hasArgument(argv.Words(command.Env...), wanted)
+	if variable, isVariable := strings.CutPrefix(wanted, "$"); isVariable {
+		return usesVariable(command, strings.Trim(variable, "{}"))
+	}
+	if isOption(wanted) || !strings.Contains(wanted, "=") {
+		return false
+	}
+	// `git -c KEY=VALUE` is an assignment too, and git takes its keys in any case.
+	isSetting := func(setting argv.Word) bool { return wildcard(strings.ToLower(wanted), strings.ToLower(setting.Text)) }
+	return hasArgument(argv.Words(command.Env...), wanted) || slices.ContainsFunc(command.GitOptions.Values("c"), isSetting)
+}
+
+// usesVariable reports whether a command is given a variable from outside the line, under that name or through another.
+func usesVariable(command *plan.Command, glob string) bool {
+	var names []string
+	for _, text := range slices.Concat(argv.Texts(command.Args), command.Env) {
+		names = append(names, argv.InheritedIn(text)...)
+	}
+	// After `source .env`, or with ${NAME:?}, only the source text still has the name.
+	if !argv.AllKnown(command.Args) {
+		names = append(names, argv.VariablesIn(command.Source)...)
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return wildcard(glob, name) })
 }
 
 func (r *Rule) expressionMatches(command *plan.Command) bool {
@@ -61,43 +134,4 @@ func (r *Rule) expressionMatches(command *plan.Command) bool {
 	return r.regexp.MatchString(command.Streams.Stdin) ||
 		slices.ContainsFunc(command.Streams.Reads, r.regexp.MatchString) ||
 		slices.ContainsFunc(argv.Texts(command.Args), r.regexp.MatchString)
-}
-
-// Exempts reports whether a [[pass]] rule lifts a rule for this command.
-func (p *Policy) Exempts(rule InForce, command *plan.Command) bool {
-	for _, exemption := range p.Rules {
-		if !exemption.canLift(rule) {
-			continue
-		}
-		// The exemption may name the command itself, or a wrapper or runner that starts it.
-		for named := command; named != nil; named = named.Via {
-			// That a script's name only looks like a deployment says nothing of what it does to files.
-			if exemption.Layer.IsShipped() && len(rule.Rule.Commands) == 0 && named.Origin.Script != command.Origin.Script {
-				break
-			}
-			if exemption.Rule.describes(named, exemption.Layer.Dir) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// describes is Matches for an exemption, which holds for a dry run as well.
-func (r *Rule) describes(command *plan.Command, dir string) bool {
-	matches := func(p pattern) bool { return p.matches(command, dir) }
-	return slices.ContainsFunc(r.compiledPatterns(), matches) && r.conditionsHold(command)
-}
-
-func (f InForce) canLift(rule InForce) bool {
-	switch {
-	case f.Tier != Pass || f.DisabledBy != nil:
-		return false
-	case f.Layer.IsShipped():
-		// guard's own exemptions must not weaken a rule that someone wrote.
-		return f.Layer == rule.Layer
-	case rule.Required && f.Layer.Name != Team:
-		return false
-	}
-	return f.rank >= rule.rank
 }

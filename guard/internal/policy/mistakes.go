@@ -25,8 +25,17 @@ func (r *Rule) mistake(tier Tier) string {
 		return `this rule has no id; add id = "a-short-name"`
 	case strings.ContainsFunc(r.ID, isSpaceOrControl):
 		return fmt.Sprintf("the id %q has a space in it; use hyphens", r.ID)
-	case len(r.Commands) == 0:
-		return fmt.Sprintf(`rule %q can never match; add command = "program and its leading words"`, r.ID)
+	case !r.IsDeclared():
+		return fmt.Sprintf(`rule %q can never match; add command = "program and its leading words", `+
+			"or writes, reads or tool", r.ID)
+	case (r.onlyExisting || r.onlyAdded) && len(r.writes) == 0:
+		return fmt.Sprintf("rule %q has existing, which is about writes; add writes, or remove it", r.ID)
+	case len(r.lifts) > 0 && tier != Pass:
+		return fmt.Sprintf("rule %q has lifts, which only a [[pass]] can do; remove it", r.ID)
+	case len(r.Commands)+len(r.tools) == 0 && (len(r.With)+len(r.Without) > 0 || r.expression != ""):
+		return fmt.Sprintf("rule %q has with, without or matches, which are about a command or a tool; remove them", r.ID)
+	case slices.ContainsFunc(r.tools, isNoToolName):
+		return fmt.Sprintf(`rule %q can never match; write tool = "mcp__SERVER__TOOL", and writes or reads for file tools`, r.ID)
 	case r.Reason == "" && showsMessage:
 		return fmt.Sprintf(`rule %q has no reason; add reason = "…", which is what the agent reads`, r.ID)
 	case slices.Contains(r.With, "") || slices.Contains(r.Without, ""):
@@ -47,6 +56,10 @@ func (r *Rule) mistake(tier Tier) string {
 }
 
 func isSpaceOrControl(char rune) bool { return unicode.IsSpace(char) || unicode.IsControl(char) }
+
+func isNoToolName(name string) bool {
+	return !strings.HasPrefix(name, "mcp_") && !strings.HasPrefix(name, "*")
+}
 
 func isList(text string) bool { return strings.Contains(text, ", ") }
 

@@ -16,6 +16,10 @@ type InForce struct {
 	Layer *Layer
 	// Required rules can't be lifted by a layer after the team's.
 	Required bool
+	// RequiredByUser rules can't be lifted by a project.
+	RequiredByUser bool
+	// DisabledInside is a project that has disabled the rule, and may do so only for its own files.
+	DisabledInside *Layer
 	// DisabledBy is the layer that switched the rule off, if one did.
 	DisabledBy *Layer
 	// rank is greater for a later layer. A pack shares the rank of the layer that enables it.
@@ -26,6 +30,7 @@ type InForce struct {
 type Policy struct {
 	Override      string
 	StrictCommits bool
+	AskOnOverride bool
 	Keep          Keep
 	// Rebuildable holds the patterns behind IsRebuildable, as they were written.
 	Rebuildable []string
@@ -38,8 +43,9 @@ type Policy struct {
 	Problems []Problem
 	// Notices are parts of a layer that had no effect.
 	Notices []Problem
-	// Clashes are ids that an earlier layer has too. Both rules apply.
-	Clashes []Problem
+	// Faults are mistakes that cost no file: an unknown key or id, or an id that an earlier layer has too.
+	// The hook warns of them, and `guard test` fails.
+	Faults []Problem
 
 	protected   []pathGlob
 	rebuildable []pathGlob
@@ -82,7 +88,7 @@ func (p *Policy) cloneWithRoom(moreRules int) *Policy {
 	// These lists only grow, and appending to a clipped slice copies it.
 	next.Layers = slices.Clip(p.Layers)
 	next.Notices = slices.Clip(p.Notices)
-	next.Clashes = slices.Clip(p.Clashes)
+	next.Faults = slices.Clip(p.Faults)
 	next.protected = slices.Clip(p.protected)
 	next.rebuildable = slices.Clip(p.rebuildable)
 	next.Rebuildable = slices.Clip(p.Rebuildable)
@@ -96,7 +102,7 @@ func (p *Policy) add(layer *Layer) (problems []Problem) {
 	}
 	problems = append(problems, p.addRules(layer, rank)...)
 	for _, entry := range layer.Disable {
-		problems = append(problems, p.disable(layer, entry)...)
+		p.disable(layer, entry)
 	}
 	for _, entry := range layer.Require {
 		problems = append(problems, p.require(layer, entry)...)
@@ -109,17 +115,20 @@ func (p *Policy) add(layer *Layer) (problems []Problem) {
 	}
 	p.Keep = p.Keep.with(layer.Keep)
 	p.Notices = append(p.Notices, layer.notices...)
+	p.Faults = append(p.Faults, layer.ignored...)
 	if layer.Override != "" {
 		p.Override = layer.Override
 	}
 	p.StrictCommits = p.StrictCommits || layer.StrictCommits
+	p.AskOnOverride = p.AskOnOverride || layer.AskOnOverride
 	return problems
 }
 
 func (p *Policy) enable(layer *Layer, entry Entry, rank int) []Problem {
 	name := entry.Text
 	if !slices.Contains(Packs(), name) {
-		return []Problem{layer.problem(entry.Line, "unknown pack %q; %s", name, suggest(name, Packs()))}
+		p.Faults = append(p.Faults, layer.problem(entry.Line, "unknown pack %q; %s", name, suggest(name, Packs())))
+		return nil
 	}
 	isEnabled := slices.ContainsFunc(p.Layers, func(added *Layer) bool { return added.Name == packLayerName(name) })
 	if isEnabled {
@@ -147,6 +156,7 @@ func (p *Policy) addRules(layer *Layer, rank int) (problems []Problem) {
 			case earlier.givesWay() && layer.IsShipped():
 				// The pack has the same rule. Enabling it outranks what earlier layers have lifted.
 				added.Required = earlier.Required
+				added.RequiredByUser = earlier.RequiredByUser
 				*earlier = added
 				continue
 			case earlier.givesWay():
@@ -159,7 +169,7 @@ func (p *Policy) addRules(layer *Layer, rank int) (problems []Problem) {
 				// A person's policy may have been copied from one config folder to another.
 			default:
 				// Someone else's file took the id, perhaps later, and must not cost this layer all of its rules.
-				p.Clashes = append(p.Clashes, duplicateID(rule, layer, earlier))
+				p.Faults = append(p.Faults, duplicateID(rule, layer, earlier))
 			}
 			p.Rules = append(p.Rules, added)
 		}
@@ -198,46 +208,35 @@ func duplicateID(rule *Rule, layer *Layer, other *InForce) Problem {
 	return layer.problem(line, "duplicate id %q, already used by %s; choose another", rule.ID, where)
 }
 
-func (p *Policy) disable(layer *Layer, entry Entry) []Problem {
-	rule := p.find(entry.Text)
-	switch {
-	case rule == nil:
-		return p.disableUnknown(layer, entry)
-	case rule.Required && layer.Name != Team:
-		const notice = "%q is required by the team's policy and stays in force; remove it from disable"
-		p.Notices = append(p.Notices, layer.problem(entry.Line, notice, entry.Text))
-	default:
-		rule.DisabledBy = layer
-	}
-	return nil
-}
-
 // disableUnknown decides whether it is a mistake to disable an id that no rule in force has.
-func (p *Policy) disableUnknown(layer *Layer, entry Entry) []Problem {
+func (p *Policy) disableUnknown(layer *Layer, entry Entry) {
 	id := entry.Text
 	switch {
-	case len(p.Problems) > 0:
-		// The rule may be in an earlier layer that was skipped.
-		return nil
+	case len(p.Problems) > 0 || len(layer.ignored) > 0:
+		// The rule may be one that was skipped.
 	case slices.Contains(Packs(), id):
 		const mistake = "%q is a pack; remove it from enable, or disable its rules by id"
-		return []Problem{layer.problem(entry.Line, mistake, id)}
+		p.Faults = append(p.Faults, layer.problem(entry.Line, mistake, id))
 	case slices.ContainsFunc(shippedRules(), func(rule *Rule) bool { return rule.ID == id }):
 		// The rule's pack is off here, but a colleague may have it on.
-		return nil
+	default:
+		p.Faults = append(p.Faults, p.unknownID(layer, entry))
 	}
-	return []Problem{p.unknownID(layer, entry)}
 }
 
 func (p *Policy) require(layer *Layer, entry Entry) []Problem {
 	rule := p.find(entry.Text)
 	switch {
 	case rule == nil:
-		return []Problem{p.unknownID(layer, entry)}
-	case rule.DisabledBy != nil:
+		p.Faults = append(p.Faults, p.unknownID(layer, entry))
+	case rule.DisabledBy == layer:
 		return []Problem{layer.problem(entry.Line, "%q is both required and disabled; keep one", entry.Text)}
+	case layer.Name == Team:
+		rule.Required = true
+	default:
+		rule.RequiredByUser = true
+		rule.DisabledBy = nil
 	}
-	rule.Required = true
 	return nil
 }
 

@@ -38,7 +38,7 @@ func Words(actions []*plan.Action) string {
 }
 
 // Candidates returns the rules that could stop or watch a line with these Words.
-// Rules that are written in Go are always among them.
+// Rules that are written in Go, or are about files or tools, are always among them.
 // Within a tier the first match is reported, so the rules that give way to others come last.
 func (p *Policy) Candidates(words string) []*InForce {
 	var candidates, last []*InForce
@@ -61,7 +61,7 @@ func (r *Rule) mayMatch(words string) bool {
 			return true
 		}
 	}
-	return len(r.Commands) == 0
+	return len(r.Commands) == 0 || r.IsAboutFiles() || r.IsAboutTools()
 }
 
 // mentions accepts any part of a stem with hyphens. The stem may be a package,

@@ -41,34 +41,39 @@ func (d *decoder) boolean(f field) bool {
 	return string(f.value.Data) == "true"
 }
 
-// eachString visits the elements of a list. A single string counts as a list of one.
-func (d *decoder) eachString(f field, visit func(*unstable.Node)) {
-	const mistake = `%[1]s must be a list of texts in quotes: %[1]s = ["…"]`
-	if f.value.Kind == unstable.String {
-		visit(f.value)
-		return
+// eachElement visits the elements of a list. A single one counts as a list of one.
+func (d *decoder) eachElement(f field, visitTable, visitString func(*unstable.Node)) {
+	element := f.value
+	if f.value.Kind == unstable.Array {
+		element = f.value.Child()
 	}
-	if f.value.Kind != unstable.Array {
-		d.fail(f.line, mistake, f.key)
-		return
-	}
-	for element := f.value.Child(); element.Valid(); element = element.Next() {
-		if element.Kind != unstable.String {
-			d.fail(f.line, mistake, f.key)
+	for ; element.Valid(); element = element.Next() {
+		switch {
+		case element.Kind == unstable.String:
+			visitString(element)
+		case element.Kind == unstable.InlineTable && visitTable != nil:
+			visitTable(element)
+		default:
+			d.fail(f.line, `%[1]s must be a list of texts in quotes: %[1]s = ["…"]`, f.key)
 			return
 		}
-		visit(element)
+		if element == f.value {
+			return
+		}
 	}
 }
 
-// texts puts many lists into one block of memory. An allocation for each would be a large part of loading.
-func (d *decoder) texts(f field) []string {
+func (d *decoder) texts(f field) []string { return d.textsAndTables(f, nil) }
+
+// textsAndTables reads a list in which, with visitTable, an element may also be a table. It returns the texts.
+// It puts many lists into one block of memory: an allocation for each would be a large part of loading.
+func (d *decoder) textsAndTables(f field, visitTable func(*unstable.Node)) []string {
 	const blockLength, usualLength = 128, 4
 	if cap(d.spare) < usualLength {
 		d.spare = make([]string, 0, blockLength)
 	}
 	texts := d.spare
-	d.eachString(f, func(node *unstable.Node) {
+	d.eachElement(f, visitTable, func(node *unstable.Node) {
 		texts = append(texts, d.textOf(node))
 	})
 	if len(texts) == 0 {
@@ -80,7 +85,7 @@ func (d *decoder) texts(f field) []string {
 
 func (d *decoder) entries(f field) []Entry {
 	var entries []Entry
-	d.eachString(f, func(node *unstable.Node) {
+	d.eachElement(f, nil, func(node *unstable.Node) {
 		entries = append(entries, Entry{Text: d.textOf(node), Line: d.lineOf(node)})
 	})
 	return entries

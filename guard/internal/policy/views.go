@@ -19,6 +19,13 @@ func (p *Policy) Isolating(rule InForce) *Policy {
 	})
 }
 
+// Only returns the policy with just these rules.
+func (p *Policy) Only(rules ...InForce) *Policy {
+	view := *p
+	view.Rules = rules
+	return &view
+}
+
 // UpTo returns the policy without the rules of the layers after a rule's own.
 func (p *Policy) UpTo(rule InForce) *Policy {
 	return p.keeping(func(other InForce) bool { return other.rank <= rule.rank })

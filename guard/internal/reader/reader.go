@@ -45,7 +45,7 @@ func Read(lines []string, language plan.Language, in world.World) (*plan.Plan, e
 // startOf returns the state of the shell in which an agent runs a line.
 func startOf(language plan.Language, session *world.Session) planner.State {
 	line := &plan.Line{Language: language, SetToOne: map[string]bool{}}
-	start := planner.State{Dir: session.Dir, Origin: &plan.Origin{Line: line}}
+	start := planner.State{Dir: session.Dir, Origin: &plan.Origin{Line: line, InBackground: session.InBackground}}
 	if session.Home != "" {
 		start.Variables = start.Variables.Set("HOME", argv.Word{Text: session.Home})
 	}

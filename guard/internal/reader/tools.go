@@ -15,7 +15,7 @@ import (
 
 var errEmptyPatch = errors.New("the patch names no file in a form that guard knows")
 
-// ReadTool plans the call of a file tool. It fails on a patch that it can't read.
+// ReadTool plans the call of a file tool or an MCP tool. It fails on a patch that it can't read.
 func ReadTool(call agent.Call, in world.World) (*plan.Plan, error) {
 	session := in.Session()
 	// There is no command line, so the line has no language and assigns nothing.
@@ -35,6 +35,14 @@ func ReadTool(call agent.Call, in world.World) (*plan.Plan, error) {
 	}
 	for _, change := range patch.Parse(call.Patch) {
 		actions = append(actions, change.Actions(commandFor(change.Path))...)
+	}
+	for _, file := range call.Reads {
+		action := fileAction(agent.FileChange{Path: file}, commandFor(file), session.Home)
+		action.Kind = plan.Read
+		actions = append(actions, action)
+	}
+	if call.MCP.Name != "" {
+		actions = append(actions, toolAction(call.MCP, commandFor("")))
 	}
 	if len(actions) == 0 {
 		return nil, errEmptyPatch

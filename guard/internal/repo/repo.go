@@ -39,3 +39,9 @@ func Real(file string) string {
 	}
 	return cmp.Or(paths.Resolve("", resolved), filepath.ToSlash(resolved))
 }
+
+// IsTop reports whether a folder is the top of a work tree.
+func IsTop(dir string) bool {
+	_, err := os.Lstat(paths.Join(dir, ".git"))
+	return err == nil
+}

@@ -32,6 +32,11 @@ type Check struct {
 	Find func(*forecast.Step) *Finding
 }
 
+// LooksAt reports whether the rule is to be held against an action.
+func (c Check) LooksAt(action *plan.Action) bool {
+	return (c.EveryKind || c.Kind == action.Kind) && (c.OnAnyMachine || action.Command.Origin.IsLocal())
+}
+
 type rule struct {
 	described policy.Rule
 	check     Check

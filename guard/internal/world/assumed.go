@@ -95,3 +95,4 @@ func (r assumedRepository) Unchanged(string) []git.StoredFile { return nil }
 func (r assumedRepository) HasOwnCommits() bool               { return false }
 func (r assumedRepository) Stashes() []git.Stash              { return nil }
 func (r assumedRepository) Commit(string) string              { return "" }
+func (r assumedRepository) Branches() []string                { return nil }

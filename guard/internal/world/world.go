@@ -34,6 +34,15 @@ type World interface {
 	// Trouble returns why git could not answer a question, or nil.
 	Trouble() error
 
+	// Branch returns the branch that is checked out, or an empty list on a detached HEAD.
+	Branch(gitDir string) []string
+	// Remotes returns a repository's addresses as host/owner/name.
+	Remotes(gitDir string) []string
+	// KubeContext returns the current context of some kubeconfig files.
+	KubeContext(files []string) []string
+	// Getenv returns a variable of the agent's environment, or "".
+	Getenv(name string) string
+
 	// Claims returns what conversations have staged by name in a work tree, oldest first.
 	Claims(root string) []staging.Claim
 
@@ -57,6 +66,12 @@ type Session struct {
 	Conversation string
 	// TrustsAnyOwner is set when the agent's environment lets git work in a repository of another user.
 	TrustsAnyOwner bool
+	// InBackground is set when the agent does not wait for the call to end.
+	InBackground bool
+	// Getenv looks into the agent's environment. It may be nil.
+	Getenv func(name string) string
+	// Assumed is what a world without a disk answers from.
+	Assumed Context
 	// FromDocument is set when no agent sent the call: it is an example, and may be part of a script.
 	FromDocument bool
 }
@@ -111,6 +126,7 @@ type Repository interface {
 	Commit(revision string) string
 
 	Head() string
+	Branches() []string
 	IsRevision(name string) bool
 	Holds(revision, file string) bool
 	AddedIn(revision string) []git.Blob

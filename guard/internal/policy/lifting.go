@@ -1,0 +1,127 @@
+package policy
+
+import (
+	"slices"
+
+	"guard/guard/internal/paths"
+	"guard/guard/internal/plan"
+)
+
+// This file decides which layer may lift which rule, with disable or with [[pass]].
+
+// guardsMachine reports whether a rule is about what lies outside a project, or about guard itself.
+// Anyone can write a repository's policy, so a project lifts such a rule only for files inside itself.
+func (f InForce) guardsMachine() bool {
+	switch f.Rule.ID {
+	case "guard-off", "guard-undo", "rm-root", "rm-precious", "rm-empty-variable", "too-big-to-keep",
+		"format-disk", "dd-device":
+		return f.Layer.IsShipped()
+	}
+	return false
+}
+
+// heldAgainst says why a layer may not lift a rule for some files, or returns "".
+func (p *Policy) heldAgainst(layer *Layer, rule InForce, files []string) string {
+	switch {
+	case rule.Required && layer.Name != Team:
+		return "is required by the team's policy"
+	case layer.Name != Project:
+		return ""
+	case rule.RequiredByUser:
+		return "is required by your own policy"
+	case rule.guardsMachine() && !p.isInside(layer, files):
+		return "protects what lies outside this project"
+	}
+	return ""
+}
+
+func (p *Policy) isInside(project *Layer, files []string) bool {
+	isOutside := func(file string) bool { return !paths.Within(project.Dir, file) }
+	holdsHome := paths.Within(project.Dir, paths.Resolve("", p.Home))
+	return len(files) > 0 && !holdsHome && !slices.ContainsFunc(files, isOutside)
+}
+
+func (p *Policy) disable(layer *Layer, entry Entry) {
+	rule := p.find(entry.Text)
+	if rule == nil {
+		p.disableUnknown(layer, entry)
+		return
+	}
+	held := p.heldAgainst(layer, *rule, nil)
+	if held == "" {
+		rule.DisabledBy = layer
+		return
+	}
+	if !rule.Required && !rule.RequiredByUser {
+		rule.DisabledInside = layer
+		if rule.Rule.ID == "too-big-to-keep" {
+			// Nearly all that it stops is inside, so the project gets what it has asked for.
+			return
+		}
+	}
+	p.Notices = append(p.Notices, layer.problem(entry.Line, "%q %s and stays in force; remove it from disable", entry.Text, held))
+}
+
+// Lifts reports whether an exemption lifts a rule for an action that puts some files at risk.
+// If one matches but may not lift it, the second result says so.
+func (p *Policy) Lifts(rule InForce, action *plan.Action, situation Situation, files []string) (bool, *Problem) {
+	if rule.DisabledInside != nil && p.isInside(rule.DisabledInside, files) {
+		return true, nil
+	}
+	var refusal *Problem
+	for _, exemption := range p.Rules {
+		if !exemption.reaches(rule) || !exemption.exempts(rule, action, situation) {
+			continue
+		}
+		held := p.heldAgainst(exemption.Layer, rule, files)
+		if held == "" {
+			return true, nil
+		}
+		const notice = "the [[pass]] %q has no effect on %q, which %s; narrow it with lifts, or remove it"
+		problem := exemption.Layer.problem(exemption.Rule.Line, notice, exemption.Rule.ID, rule.Rule.ID, held)
+		refusal = &problem
+	}
+	return false, refusal
+}
+
+// reaches reports whether an exemption is meant for a rule: one of its own or an earlier layer.
+func (f InForce) reaches(rule InForce) bool {
+	switch {
+	case f.Tier != Pass || f.DisabledBy != nil:
+		return false
+	case len(f.Rule.lifts) > 0 && !slices.Contains(f.Rule.lifts, rule.Rule.ID):
+		return false
+	case f.Layer.IsShipped():
+		// guard's own exemptions must not weaken a rule that someone wrote.
+		return f.Layer == rule.Layer
+	}
+	return f.rank >= rule.rank
+}
+
+// exempts is Applies for an exemption. It holds for a dry run as well, and may
+// name the command itself, or a wrapper, runner or script that starts it.
+func (f InForce) exempts(rule InForce, action *plan.Action, situation Situation) bool {
+	command := action.Command
+	for named := command; named != nil && action.Kind != plan.CallTool; named = named.Via {
+		// That a script's name only looks like a deployment says nothing of what it does to files.
+		if f.Layer.IsShipped() && !rule.Rule.IsDeclared() && named.Origin.Script != command.Origin.Script {
+			break
+		}
+		matches := func(p pattern) bool { return p.matches(named, f.Layer.Dir) }
+		if slices.ContainsFunc(f.Rule.compiledPatterns(), matches) && f.Rule.isNarrowedTo(named) {
+			return f.conditionsAllow(command, situation)
+		}
+	}
+	_, matches := f.matchFilesOrTool(action, situation)
+	return matches && f.conditionsAllow(command, situation)
+}
+
+// Exemptions returns the [[pass]] rules that someone wrote, and that are meant for a rule.
+func (p *Policy) Exemptions(rule InForce) (found []InForce) {
+	for _, exemption := range p.Rules {
+		if !exemption.Layer.IsShipped() && exemption.reaches(rule) {
+			found = append(found, exemption)
+		}
+	}
+	return found
+}

@@ -1,0 +1,111 @@
+package world
+
+import (
+	"strings"
+
+	"guard/guard/internal/git"
+	"guard/guard/internal/paths"
+)
+
+// This file looks up what the conditions of rules ask for. Each answer is nil when it is unknown.
+
+// Context is what an example or a transcript states about its surroundings. An empty field is unknown.
+type Context struct {
+	Branch      string
+	Remote      string
+	KubeContext string
+	// FilesAreNew says that the files which a call writes do not exist yet.
+	FilesAreNew bool
+}
+
+func stated(value string) []string {
+	if value == "" {
+		return nil
+	}
+	return []string{value}
+}
+
+func (w *Assumed) Branch(string) []string        { return stated(w.session.Assumed.Branch) }
+func (w *Assumed) Remotes(string) []string       { return stated(shortAddress(w.session.Assumed.Remote)) }
+func (w *Assumed) KubeContext([]string) []string { return stated(w.session.Assumed.KubeContext) }
+func (w *Assumed) Getenv(string) string          { return "" }
+
+func (w *Live) Getenv(name string) string {
+	if w.session.Getenv == nil {
+		return ""
+	}
+	return w.session.Getenv(name)
+}
+
+func (w *Live) Branch(gitDir string) []string {
+	head, isRead := w.ReadFile(paths.Join(gitDir, "HEAD"), maxGitFile)
+	name, isOnBranch := strings.CutPrefix(strings.TrimSpace(head), "ref: refs/heads/")
+	switch {
+	case !isRead:
+		return nil
+	case !isOnBranch:
+		return []string{}
+	case name == ".invalid":
+		// A repository in the reftable format keeps the name elsewhere.
+		return stated(w.git.In(git.Invocation{Dir: gitDir, Root: gitDir}).CurrentBranch())
+	}
+	return []string{name}
+}
+
+func (w *Live) Remotes(gitDir string) []string {
+	// A linked work tree shares the configuration of its repository.
+	if common, isLinked := w.ReadFile(paths.Join(gitDir, "commondir"), maxGitFile); isLinked {
+		gitDir = paths.Resolve(gitDir, strings.TrimSpace(common))
+	}
+	config, isRead := w.ReadFile(paths.Join(gitDir, "config"), maxGitFile)
+	if !isRead {
+		return nil
+	}
+	addresses := []string{}
+	inRemote := false
+	for line := range strings.Lines(config) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "[") {
+			inRemote = strings.HasPrefix(strings.ToLower(line), "[remote ")
+		}
+		key, value, _ := strings.Cut(line, "=")
+		if inRemote && strings.EqualFold(strings.TrimSpace(key), "url") {
+			addresses = append(addresses, shortAddress(strings.Trim(strings.TrimSpace(value), `"`)))
+		}
+	}
+	return addresses
+}
+
+// shortAddress gives the spellings of a repository's address one form: host/owner/name, in lower case.
+func shortAddress(address string) string {
+	_, afterScheme, hasScheme := strings.Cut(address, "://")
+	if hasScheme {
+		address = afterScheme
+	}
+	host, rest, _ := strings.Cut(address, "/")
+	host = host[strings.LastIndexByte(host, '@')+1:]
+	// After the colon comes a port in a URL, and the owner in git@host:owner/name.
+	host, afterColon, hasColon := strings.Cut(host, ":")
+	if hasColon && !hasScheme {
+		rest = strings.TrimPrefix(afterColon+"/"+rest, "/")
+	}
+	return strings.ToLower(strings.TrimSuffix(strings.TrimSuffix(host+"/"+rest, "/"), ".git"))
+}
+
+// KubeContext reads the files as kubectl does: the first that names a current context wins.
+func (w *Live) KubeContext(files []string) []string {
+	const maxKubeconfig = 8 << 20
+	for _, file := range files {
+		config, _ := w.ReadFile(file, maxKubeconfig)
+		for line := range strings.Lines(strings.TrimPrefix(config, "\uFEFF")) {
+			// The file is YAML, or now and then JSON.
+			key, value, _ := strings.Cut(line, ":")
+			value, _, _ = strings.Cut(value, " #")
+			name := strings.Trim(value, "\"', \t\r\n")
+			if strings.Trim(key, "\" \t") == "current-context" && name != "" {
+				return []string{name}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestAProjectCannotLiftWhatProtectsTheMachineOrWhatTheUserRequires(t *testing.T) {
+	for name, project := range map[string]string{
+		"pass":    rule("pass", "anything", "*"),
+		"disable": `disable = ["rm-root", "rm-precious", "guard-off", "format-disk", "git-add-all", "deploy"]`,
+	} {
+		here, dir := layers{user: `require = "git-add-all"`, project: project}.setUp(t)
+		write(t, filepath.Join(dir, ".git", "HEAD"), "")
+		for command, id := range map[string]string{
+			"rm -rf ~": "rm-root", "rm -rf /etc": "rm-precious", "guard uninstall": "guard-off",
+			"mkfs.ext4 /dev/sda1": "format-disk", "git add -A": "git-add-all",
+		} {
+			verdict := mustCheck(t, here, command, dir)
+			if verdict.Rule != id || !strings.Contains(strings.Join(verdict.Warnings, "\n"), `"`+id+`"`) {
+				t.Errorf("%s: %s: want %s and a warning, got %+v", name, command, id, verdict)
+			}
+		}
+		// The file still loads, and what is the project's own business is lifted and shown.
+		expectRules(t, here, dir, map[string]string{"npm run deploy": "", "rm -rf .git": ""})
+		described := here.Policy(dir)
+		isDeploy := func(lift Lift) bool { return lift.Rule == "deploy" && lift.By == "project" }
+		if len(described.Problems) > 0 || len(described.Notices) == 0 || !slices.ContainsFunc(described.Lifted, isDeploy) {
+			t.Errorf("%s: got %+v", name, described)
+		}
+	}
+}
+
+func TestAnExemptionFromARequiredRuleGetsAWarning(t *testing.T) {
+	here, dir := layers{team: rule("deny", "no-sync", "tool sync"), project: rule("pass", "ours", "tool")}.setUp(t)
+	verdict := mustCheck(t, here, "tool sync", dir)
+	report, _ := here.Test(dir, nil)
+	for _, warnings := range [][]string{verdict.Warnings, report.Notices, here.Policy(dir).Notices} {
+		if len(warnings) != 1 || !strings.Contains(warnings[0], `"ours" has no effect on "no-sync"`) {
+			t.Errorf("got %q", warnings)
+		}
+	}
+}
+
+func TestNestedPoliciesAddUp(t *testing.T) {
+	here, dir := layers{project: "enable = 'secrets'\n" + rule("deny", "top", "tool a")}.setUp(t)
+	write(t, filepath.Join(dir, ".git", "HEAD"), "")
+	write(t, filepath.Join(dir, "services", "api", ".guard.toml"), rule("deny", "api", "tool b"))
+	write(t, filepath.Join(here.Home, ".guard.toml"), rule("deny", "above", "tool c"))
+	expectRules(t, here, filepath.Join(dir, "services", "api"), map[string]string{
+		"tool a": "top", "tool b": "api", "cat .env": "print-secret", "cd .. && tool b": "", "tool c": "",
+	})
+}
+
+func TestAnotherUsersPolicyIsIgnored(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("needs root, to give a file to another user")
+	}
+	const anotherUser = 4321
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, "")
+	planted := filepath.Join(here.Home, ".guard.toml")
+	write(t, planted, `disable = "git-add-all"`)
+	if err := os.Chown(planted, anotherUser, anotherUser); err != nil {
+		t.Skip(err)
+	}
+	verdict := mustCheck(t, here, "git add -A", dir)
+	if !verdict.Stops() || len(verdict.Warnings) != 1 || !strings.Contains(verdict.Warnings[0], "another user") {
+		t.Errorf("got %+v", verdict)
+	}
+	// In a container, the whole checkout is often another user's.
+	_ = os.Chown(dir, anotherUser, anotherUser)
+	expectRules(t, here, dir, map[string]string{"git add -A": ""})
+}
+
+func TestAnUnknownKeySkipsOneRule(t *testing.T) {
+	for _, unknown := range []string{`severity = 3`, `when = { weekday = "friday" }`, "[deny.limits]\nmost = 1"} {
+		here, dir := layers{
+			project: "colour = 'red'\n" + rule("deny", "before", "tool a") + rule("deny", "newer", "tool b", unknown) +
+				"[[review]]\nid = 'x'\n" + rule("deny", "after", "tool c"),
+		}.setUp(t)
+		expectRules(t, here, dir, map[string]string{"tool a": "before", "tool b": "", "tool c": "after"})
+		report, _ := here.Test(dir, nil)
+		if warnings := mustCheck(t, here, "ls", dir).Warnings; len(warnings) != 3 || len(report.Problems) != 3 {
+			t.Errorf("%s: got %q and %q", unknown, warnings, report.Problems)
+		}
+	}
+}
+
+func TestAPolicyThatTheFirstReleaseWouldSkipIsPointedOut(t *testing.T) {
+	for project, want := range map[string]string{
+		rule("deny", "a", "tool", `when.branch = "main"`):                        ":5: guard's first release does not know when,",
+		rule("deny", "a", "tool", `stops = [{ command = "tool" }]`):              "an example with its context",
+		`disable = ["publish", "remote-rm"]`:                                     "the rule remote-rm",
+		`rebuildable = "out"`:                                                    "rebuildable",
+		`disable = ["publish", "format-disk"]` + "\n" + rule("ask", "a", "tool"): "",
+	} {
+		here, dir := layers{project: project}.setUp(t)
+		report, _ := here.Test(dir, nil)
+		notices := strings.Join(report.Notices, "\n")
+		if !report.OK() || !strings.Contains(notices, want) || (want == "") != (notices == "") {
+			t.Errorf("%s: want %q, got %+v", project, want, report)
+		}
+	}
+}
+
+func TestOneSettingTurnsEachOverrideIntoAQuestion(t *testing.T) {
+	here, dir := layers{team: "ask_on_override = true", project: "ask_on_override = false"}.setUp(t)
+	for command, tier := range map[string]string{
+		"GUARD_OK=1 git commit -m x": "ask", "git commit -m x": "deny_unless_ok", "GUARD_OK=1 ls": "pass",
+		"GUARD_OK=1 git commit -m x; git add -A": "deny",
+	} {
+		if verdict := mustCheck(t, here, command, dir); verdict.Tier != tier || len(verdict.Overridden) > 0 {
+			t.Errorf("%s: want %s, got %+v", command, tier, verdict)
+		}
+	}
+}

@@ -1,0 +1,68 @@
+package guard
+
+import (
+	"cmp"
+	"slices"
+
+	"guard/guard/internal/policy"
+)
+
+// Lift is a rule that a user's or a project's policy switches off, wholly or for some commands.
+type Lift struct {
+	Rule string `json:"rule"`
+	// By is the layer that lifts it, and File that layer's file.
+	By   string `json:"by"`
+	File string `json:"file"`
+	// Exemption is the id of the [[pass]] that lifts it for some commands. It is "" for a rule that is disabled.
+	Exemption string `json:"exemption,omitempty"`
+}
+
+// lifts lists what the person and the project lift of the rules that came before them, and warns of each
+// [[pass]] that tries and may not. An exemption counts when it covers one of the rule's commands or examples.
+func (t tableTest) lifts(applies *policy.Policy) (lifts []Lift, refusals []string) {
+	isOwn := func(layer *policy.Layer) bool { return layer.Name == policy.User || layer.Name == policy.Project }
+	for _, rule := range applies.Rules {
+		if layer := cmp.Or(rule.DisabledBy, rule.DisabledInside); layer != nil && isOwn(layer) && rule.Tier != policy.Pass {
+			lifts = append(lifts, Lift{Rule: rule.Rule.ID, By: layer.Name, File: layer.File})
+		}
+		if rule.DisabledBy != nil || rule.Tier <= policy.Watch {
+			continue
+		}
+		for _, exemption := range applies.Exemptions(rule) {
+			if !isOwn(exemption.Layer) || exemption.Layer == rule.Layer {
+				continue
+			}
+			isLifted, warnings := t.tryExemption(applies, rule, exemption)
+			if isLifted {
+				layer := exemption.Layer
+				lifts = append(lifts, Lift{Rule: rule.Rule.ID, By: layer.Name, File: layer.File, Exemption: exemption.Rule.ID})
+			}
+			refusals = append(refusals, warnings...)
+		}
+	}
+	slices.Sort(refusals)
+	return lifts, slices.Compact(refusals)
+}
+
+// tryExemption judges the commands that a rule and an exemption name, under the rule alone and with the exemption.
+func (t tableTest) tryExemption(applies *policy.Policy, rule, exemption policy.InForce) (isLifted bool, refusals []string) {
+	const mostCommands = 20
+	var examples []policy.Example
+	for _, source := range []*policy.Rule{exemption.Rule, rule.Rule} {
+		for _, command := range source.Commands[:min(len(source.Commands), mostCommands)] {
+			examples = append(examples, policy.Example{Command: command})
+		}
+		examples = append(examples, source.Examples()...)
+	}
+	alone, exempted := applies.Only(rule), applies.Only(rule, exemption)
+	for _, example := range examples {
+		before, _ := t.judge(alone, exemption.Layer, example)
+		if !before.Stops() {
+			continue
+		}
+		after, _ := t.judge(exempted, exemption.Layer, example)
+		isLifted = isLifted || !after.Stops()
+		refusals = append(refusals, after.Warnings[min(len(before.Warnings), len(after.Warnings)):]...)
+	}
+	return isLifted, refusals
+}

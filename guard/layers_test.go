@@ -96,7 +96,7 @@ func TestAPolicyThatTheFirstReleaseWouldSkipIsPointedOut(t *testing.T) {
 		rule("deny", "a", "tool", `stops = [{ command = "tool" }]`):              "an example with its context",
 		`disable = ["publish", "remote-rm"]`:                                     "the rule remote-rm",
 		`rebuildable = "out"`:                                                    "rebuildable",
-		`disable = ["publish", "format-disk"]` + "\n" + rule("ask", "a", "tool"): "",
+		`disable = ["publish", "docker-volume-loss"]` + "\n" + rule("ask", "a", "tool"): "",
 	} {
 		here, dir := layers{project: project}.setUp(t)
 		report, _ := here.Test(dir, nil)

@@ -170,7 +170,7 @@ func (s *Step) workTreesAtRisk() []string {
 
 // storedIn returns those of the action's files that are byte for byte in a repository's last commit.
 func (s *Step) storedIn(root string) []git.StoredFile {
-	repository, _ := s.gitAt(root)
+	repository := s.gitAt(root)
 	if repository == nil {
 		return nil
 	}
@@ -188,7 +188,7 @@ func (s *Step) storedIn(root string) []git.StoredFile {
 
 // HasOwnWork reports whether a work tree has changes or, unless its history lies elsewhere, commits that no remote has.
 func (s *Step) HasOwnWork(root string) bool {
-	repository, _ := s.gitAt(root)
+	repository := s.gitAt(root)
 	if repository == nil {
 		return false
 	}

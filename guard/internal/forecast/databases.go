@@ -141,7 +141,7 @@ func (s *Step) IsKept(file string) bool {
 	if s.Policy.Names(file) {
 		return true
 	}
-	repository, _ := s.gitAt(paths.Dir(file))
+	repository := s.gitAt(paths.Dir(file))
 	if repository == nil {
 		return false
 	}

@@ -109,7 +109,7 @@ func (s *Step) keptDatabases(target string, recursive bool) []string {
 }
 
 func (s *Step) trackedDatabases(root, folder string) (files []string) {
-	repository, _ := s.gitAt(root)
+	repository := s.gitAt(root)
 	if repository == nil {
 		return nil
 	}

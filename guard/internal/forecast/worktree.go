@@ -101,14 +101,11 @@ func (s *Step) git(tree WorkTree) (world.Repository, bool) {
 	return s.World.Git(git.Invocation{Dir: tree.Dir, Root: tree.Root, Options: options}), true
 }
 
-// gitAt is git for the work tree that holds a folder.
-func (s *Step) gitAt(dir string) (repository world.Repository, root string) {
-	root = s.workTreeAt(dir).Root
-	repository, canAsk := s.git(WorkTree{Dir: root, Root: root})
-	if !canAsk {
-		return nil, ""
-	}
-	return repository, root
+// gitAt returns the repository that holds a folder, or nil.
+func (s *Step) gitAt(dir string) world.Repository {
+	root := s.workTreeAt(dir).Root
+	repository, _ := s.git(WorkTree{Dir: root, Root: root})
+	return repository
 }
 
 // trustsAnyOwner reports whether the agent's git is told to work in a repository of another user.

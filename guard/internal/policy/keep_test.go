@@ -81,10 +81,10 @@ func TestRebuildableFolders(t *testing.T) {
 
 func TestAPolicyFromBeforeADefaultRuleKeepsItsMeaning(t *testing.T) {
 	const (
-		own     = "[[ask]]\nid = 'format-disk'\ncommand = 'wipe'\nreason = 'Why.'\n"
-		enable  = "enable = 'disks'\n"
-		disable = "disable = 'format-disk'\n"
-		require = "require = 'format-disk'\n"
+		own     = "[[ask]]\nid = 'docker-volume-loss'\ncommand = 'wipe'\nreason = 'Why.'\n"
+		enable  = "enable = 'containers'\n"
+		disable = "disable = 'docker-volume-loss'\n"
+		require = "require = 'docker-volume-loss'\n"
 	)
 	for _, row := range []struct{ team, user, project, inForce string }{
 		{"", "", own, "built-in, project"},
@@ -94,17 +94,17 @@ func TestAPolicyFromBeforeADefaultRuleKeepsItsMeaning(t *testing.T) {
 		{require + own, "", "", "built-in, team"},
 		{require, "", disable + own, "built-in"},
 		{"", "", disable, ""},
-		{"", "", enable, "pack disks"},
+		{"", "", enable, "pack containers"},
 		{"", "", enable + disable, ""},
 		{"", enable + disable, enable, ""},
-		{"", disable, enable, "pack disks"},
-		{enable + require, "", disable, "pack disks"},
-		{require, "", enable + disable, "pack disks"},
+		{"", disable, enable, "pack containers"},
+		{enable + require, "", disable, "pack containers"},
+		{require, "", enable + disable, "pack containers"},
 	} {
 		sum := stacked(row.team, row.user, row.project)
 		var layers []string
 		for _, rule := range sum.Rules {
-			if rule.Rule.ID == "format-disk" && rule.DisabledBy == nil {
+			if rule.Rule.ID == "docker-volume-loss" && rule.DisabledBy == nil {
 				layers = append(layers, rule.Layer.Name)
 			}
 		}

@@ -25,6 +25,19 @@ func (w Workstation) Check(command, dir string) (Verdict, error) {
 	return w.check(plan.Bash, command, dir)
 }
 
+// CheckIn is Check for a line of the named shell: "bash", "zsh", "powershell" or "cmd".
+func (w Workstation) CheckIn(shell, command, dir string) (Verdict, error) {
+	switch shell {
+	case "bash", "zsh":
+		return w.check(plan.Bash, command, dir)
+	case "powershell":
+		return w.check(plan.PowerShell, command, dir)
+	case "cmd":
+		return w.check(plan.Cmd, command, dir)
+	}
+	return passing(), fmt.Errorf("guard has no reader for the shell %q", shell)
+}
+
 func (w Workstation) check(language plan.Language, command, dir string) (Verdict, error) {
 	judged, err := newJudge(w.policies(), w.liveWorld(agent.Call{Dir: dir})).call(language, command)
 	judged.verdict.Kept = judged.kept()

@@ -72,7 +72,19 @@ func (v *Verdict) stop(rule *policy.InForce, step *forecast.Step, finding *rules
 	v.Files = finding.Files[:min(len(finding.Files), maxFilesAtRisk)]
 	v.Override = ""
 	if rule.Tier == policy.DenyUnlessOK {
-		v.Override = step.Policy.Override + "=1"
+		v.Override = overrideIn(step.Command.Origin.Line.Language, step.Policy.Override)
+	}
+}
+
+// overrideIn returns what sets a variable to 1 when it is put in front of a command.
+func overrideIn(language plan.Language, variable string) string {
+	switch language {
+	case plan.PowerShell:
+		return "$env:" + variable + "=1;"
+	case plan.Cmd:
+		return `set "` + variable + `=1" &&`
+	default:
+		return variable + "=1"
 	}
 }
 

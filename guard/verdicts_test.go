@@ -6,16 +6,16 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"guard/guard/internal/plan"
 )
 
 type tableRow struct{ place, rule, state, command string }
 
 // readTables reads testdata/verdicts. "[RULE in STATE]" opens a section, with
 // "pass" for no rule. Each line is a command, and one that starts with a tab continues it.
-func readTables(t testing.TB) (rows []tableRow) {
-	files, _ := filepath.Glob("testdata/verdicts/*.txt")
+func readTables(t testing.TB) []tableRow { return readTablesIn(t, "testdata/verdicts/*.txt") }
+
+func readTablesIn(t testing.TB, pattern string) (rows []tableRow) {
+	files, _ := filepath.Glob(pattern)
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		if err != nil {
@@ -84,24 +84,6 @@ func TestMessagesNameTheAgentsOwnPaths(t *testing.T) {
 			if !strings.Contains(message, text) {
 				t.Errorf("%q: want %q in:\n%s", command, text, message)
 			}
-		}
-	}
-}
-
-func TestPowerShell(t *testing.T) {
-	here := newWorkstation(t)
-	dir := newRepository(t, here.Home, states["collected"])
-	for command, rule := range map[string]string{
-		`git restore data\news.db`:                  "git-discard-db",
-		`& git add -A`:                              "git-add-all",
-		"git add `\n  -A":                           "git-add-all",
-		`Remove-Item -Recurse -Force .git`:          "rm-root",
-		`Remove-Item -Recurse .git -WhatIf`:         "",
-		`$env:GUARD_OK = "1"; git commit -m update`: "",
-		`Write-Host "git add -A"`:                   "",
-	} {
-		if verdict, err := here.check(plan.PowerShell, command, dir); err != nil || verdict.Rule != rule {
-			t.Errorf("%q: want %q, got %q, %v", command, rule, verdict.Rule, err)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,26 +17,31 @@ import (
 
 func checkCommand(here guard.Workstation) *cobra.Command {
 	var asJSON bool
+	var shell string
 	command := &cobra.Command{
-		Use:   "check [--json] COMMAND",
+		Use:   "check [--json] [--shell SHELL] COMMAND",
 		Short: "Show the verdict on a command, and why",
 		Long: `Judges a command as the hook would in this folder, without running or logging it.
 With "-" the command is read from standard input. Exits 1 if it would be stopped.`,
-		Example: "  guard check 'git add -A'",
-		RunE:    func(_ *cobra.Command, args []string) error { return check(here, args, asJSON) },
+		Example: "  guard check 'git add -A'\n  guard check --shell powershell 'Remove-Item -Recurse .git'",
+		RunE:    func(_ *cobra.Command, args []string) error { return check(here, args, shell, asJSON) },
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the verdict as JSON")
+	command.Flags().StringVar(&shell, "shell", "bash", "the shell that would run it: bash, zsh, powershell or cmd")
 	// Options after the first word belong to the command that is judged.
 	command.Flags().SetInterspersed(false)
 	return command
 }
 
-func check(here guard.Workstation, args []string, asJSON bool) error {
+func check(here guard.Workstation, args []string, shell string, asJSON bool) error {
+	if !slices.Contains([]string{"bash", "zsh", "powershell", "cmd"}, shell) {
+		return fmt.Errorf("--shell takes bash, zsh, powershell or cmd, not %q", shell)
+	}
 	// In `guard check 'git add -A' --json`, the flag is meant for guard.
 	if len(args) == 2 && args[1] == "--json" && (args[0] == "-" || strings.Contains(args[0], " ")) {
 		args, asJSON = args[:1], true
 	}
-	source, err := commandLine(args)
+	source, err := commandLine(args, shell)
 	if err != nil {
 		return err
 	}
@@ -43,7 +49,7 @@ func check(here guard.Workstation, args []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	verdict, err := here.Check(source, dir)
+	verdict, err := here.CheckIn(shell, source, dir)
 	if err != nil {
 		return fmt.Errorf("%w. The hook passes such a command with a warning", err)
 	}
@@ -58,7 +64,7 @@ func check(here guard.Workstation, args []string, asJSON bool) error {
 	return err
 }
 
-func commandLine(args []string) (string, error) {
+func commandLine(args []string, shell string) (string, error) {
 	switch {
 	case len(args) == 0:
 		return "", errors.New("name the command to judge, in quotes: guard check 'git add -A'")
@@ -68,7 +74,7 @@ func commandLine(args []string) (string, error) {
 		for i, arg := range args {
 			words[i] = arg
 			if arg == "" || strings.ContainsAny(arg, " \t\n'\"") {
-				words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+				words[i] = quotedFor(shell, arg)
 			}
 		}
 		return strings.Join(words, " "), nil
@@ -77,6 +83,16 @@ func commandLine(args []string) (string, error) {
 		return string(source), err
 	}
 	return args[0], nil
+}
+
+func quotedFor(shell, word string) string {
+	switch shell {
+	case "powershell":
+		return "'" + strings.ReplaceAll(word, "'", "''") + "'"
+	case "cmd":
+		return `"` + word + `"`
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 func printVerdict(verdict guard.Verdict) {

@@ -58,10 +58,12 @@ func (s scene) bash(script string) (string, error) {
 }
 
 // hook returns what the hook answers to a command from Claude Code. A pass is silence.
-func (s scene) hook(command string) string {
+func (s scene) hook(command string) string { return s.hookFor("Bash", command) }
+
+func (s scene) hookFor(tool, command string) string {
 	s.t.Helper()
 	payload, _ := json.Marshal(map[string]any{
-		"hook_event_name": "PreToolUse", "session_id": "scene", "cwd": s.site, "tool_name": "Bash",
+		"hook_event_name": "PreToolUse", "session_id": "scene", "cwd": s.site, "tool_name": tool,
 		"tool_input": map[string]string{"command": command},
 	})
 	hook := s.command("guard", "hook", "claude-code")

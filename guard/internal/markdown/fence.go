@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/bash"
+	"guard/guard/internal/powershell"
 )
 
 // maxCommandLines bounds the search for the end of a command that spans lines.
@@ -103,7 +104,7 @@ func (r *reader) commands(body []string, firstLine int, kind Snippet) {
 func (r *reader) wholeCommand(first string, following []string, prompted, powerShell bool) string {
 	continues := func(text string) bool {
 		if powerShell {
-			return strings.HasSuffix(text, "`")
+			return powershell.Incomplete(r.withPlaceholders(text))
 		}
 		return bash.Incomplete(r.withPlaceholders(text))
 	}
@@ -114,7 +115,7 @@ func (r *reader) wholeCommand(first string, following []string, prompted, powerS
 		}
 		line := following[n]
 		if prompted {
-			line = strings.TrimPrefix(line, "> ")
+			line = strings.TrimPrefix(strings.TrimPrefix(line, ">> "), "> ")
 		}
 		text += "\n" + line
 	}
@@ -132,6 +133,10 @@ func lastingPart(source string) string {
 	switch {
 	case len(words) == 0 || strings.ContainsAny(source, ";&|()`\n"):
 	case words[0] == "cd" || words[0] == "export" || words[0] == "mv":
+		return source
+	case slices.Contains([]string{"set-location", "push-location", "pop-location"}, strings.ToLower(words[0])):
+		return source
+	case strings.HasPrefix(source, "$") && strings.Contains(source, "="):
 		return source
 	case len(words) == 1 && strings.Contains(source, "="):
 		return source

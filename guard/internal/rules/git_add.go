@@ -29,9 +29,9 @@ func findAddAll(step *forecast.Step) *Finding {
 		return nil
 	}
 	if call.Subcommand == "commit" {
-		return &Finding{Reason: addAllReason, Instead: commitWith(call, yourFiles)}
+		return &Finding{Reason: addAllReason, Instead: commitWith(step, call, yourFiles)}
 	}
-	return &Finding{Reason: addAllReason, Instead: "git add " + spelled(committedPaths(step), yourFiles)}
+	return &Finding{Reason: addAllReason, Instead: "git add " + spelled(step, committedPaths(step), yourFiles)}
 }
 
 func stagesEverything(step *forecast.Step, call programs.Git) bool {

@@ -53,7 +53,7 @@ func unscopedFinding(step *forecast.Step, commit programs.Git, index forecast.In
 	if commit.Options.Has("include") {
 		own = append(own, commit.Options.Operands...)
 	}
-	finding := &Finding{Reason: unscopedReason, Instead: commitWith(commit, spelled(own, yourFiles)), Files: index.Others}
+	finding := &Finding{Reason: unscopedReason, Instead: commitWith(step, commit, spelled(step, own, yourFiles)), Files: index.Others}
 	if len(own) == 0 && commit.Options.Has("amend", "allow-empty") {
 		finding.Instead += " (to change no file, use --only and no paths)"
 	}
@@ -78,7 +78,7 @@ func onlyShowsStatus(commit programs.Git) bool {
 }
 
 // commitWith rewrites a commit so that it names its paths.
-func commitWith(commit programs.Git, paths string) string {
+func commitWith(step *forecast.Step, commit programs.Git, paths string) string {
 	command := "git commit"
 	if commit.Options.Has("amend") {
 		command += " --amend"
@@ -86,7 +86,7 @@ func commitWith(commit programs.Git, paths string) string {
 	messages := commit.Options.Values("message")
 	switch {
 	case len(messages) == 1 && isShortLine(messages[0]):
-		command += " -m " + argv.Quote(messages[0].Text)
+		command += " -m " + quoted(step, messages[0].Text)
 	case len(messages) == 0 && commit.Options.Has("amend"):
 		command += " --no-edit"
 	default:

@@ -71,7 +71,7 @@ func overwrittenByName(step *forecast.Step, file, source string) *Finding {
 		source = "HEAD"
 	}
 	shown := step.Shown(file)
-	readOld := fmt.Sprintf("git show %s > %s", argv.Quote(source+":./"+shown), argv.Quote("/tmp/old-"+path.Base(shown)))
+	readOld := fmt.Sprintf("git show %s > %s", quoted(step, source+":./"+shown), temporaryFile(step, "old-"+path.Base(shown)))
 	return &Finding{
 		Reason: fmt.Sprintf("git would overwrite %s, erasing the records that no commit has.", shown),
 		Instead: "leave it as it is. To read the old version: " + readOld +
@@ -90,10 +90,10 @@ func overwrittenThoughIgnored(step *forecast.Step, file string) *Finding {
 }
 
 func takenAlong(step *forecast.Step, files []string, taken forecast.Discard) *Finding {
-	commit := "git commit -m <message> -- " + spelled(argv.Words(step.AllShown(files)...), "<the databases>")
+	commit := "git commit -m <message> -- " + spelled(step, argv.Words(step.AllShown(files)...), "<the databases>")
 	if submodule := step.SubmoduleOf(files[0]); submodule != "" {
-		inside := argv.Quote(files[0][len(submodule)+1:])
-		commit = fmt.Sprintf("git -C %s commit -m <message> -- %s", argv.Quote(step.Shown(submodule)), inside)
+		inside := quoted(step, files[0][len(submodule)+1:])
+		commit = fmt.Sprintf("git -C %s commit -m <message> -- %s", quoted(step, step.Shown(submodule)), inside)
 	}
 	if taken.IsStash {
 		const reason = "This also takes away the uncommitted records in %s, " +
@@ -117,7 +117,7 @@ func takenThoughHidden(step *forecast.Step, file string) *Finding {
 	shown := step.Shown(file)
 	return &Finding{
 		Reason:  fmt.Sprintf(reason, shown),
-		Instead: "first: git update-index --skip-worktree " + argv.Quote(shown) + ", or name " + yourFiles,
+		Instead: "first: git update-index --skip-worktree " + quoted(step, shown) + ", or name " + yourFiles,
 		Files:   []string{file},
 	}
 }

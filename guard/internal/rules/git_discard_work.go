@@ -64,7 +64,7 @@ func findWholeTreeDiscard(step *forecast.Step) *Finding {
 	files := forecast.FilesOf(losses)
 	stash := "git stash"
 	if submodule := step.SubmoduleOf(files[0]); submodule != "" {
-		stash = "git -C " + argv.Quote(step.Shown(submodule)) + " stash"
+		stash = "git -C " + quoted(step, step.Shown(submodule)) + " stash"
 	}
 	finding := &Finding{
 		Reason:  fmt.Sprintf("%s Changed: %s.", discardReason, listed(step, files)),

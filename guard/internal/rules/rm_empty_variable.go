@@ -32,7 +32,7 @@ func findEmptyVariable(step *forecast.Step) *Finding {
 		if what != "" {
 			return &Finding{
 				Reason:  fmt.Sprintf(reason, variable, what),
-				Instead: fmt.Sprintf("name the folder, or write ${%s:?}, which fails when it is empty", variable),
+				Instead: "name the folder, or " + fmt.Sprintf(wordsOf(step).requireVariable, variable),
 				Files:   []string{folder},
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
@@ -45,7 +44,7 @@ func findPreciousDeletion(step *forecast.Step) *Finding {
 			const reason = "This deletes the repository %s, which has changes, commits or stashes that exist nowhere else."
 			return &Finding{
 				Reason:  fmt.Sprintf(reason, step.Shown(root)),
-				Instead: moveAside(step, root) + ", or look first: git -C " + argv.Quote(step.Shown(root)) + " status",
+				Instead: moveAside(step, root) + ", or look first: git -C " + quoted(step, step.Shown(root)) + " status",
 				Files:   []string{root},
 			}
 		}

@@ -30,7 +30,7 @@ func findRootDeletion(step *forecast.Step) *Finding {
 		if what != "" {
 			return &Finding{
 				Reason:  fmt.Sprintf("This would delete %s (%s), which can't be undone.", what, folder),
-				Instead: "rm -rf <the folders that you mean, by name>",
+				Instead: wordsOf(step).removeFolders + " <the folders that you mean, by name>",
 				Files:   []string{folder},
 			}
 		}

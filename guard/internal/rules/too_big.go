@@ -34,7 +34,7 @@ func findTooBig(step *forecast.Step) *Finding {
 	return &Finding{
 		Reason: fmt.Sprintf(reason, atLeast, units.Files(lost.Files), units.Size(lost.Bytes),
 			units.Files(limits.CallFiles), policy.SizeText(limits.CallBytes), step.Shown(largest[0])),
-		Instead: "move it aside with mv, which loses nothing. " +
+		Instead: "move it aside with " + wordsOf(step).move + ", which loses nothing. " +
 			"If one command rebuilds it, ask the person to add its folder to `rebuildable` in .guard.toml",
 		Files: largest,
 	}

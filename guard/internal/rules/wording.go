@@ -6,6 +6,7 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
+	"guard/guard/internal/plan"
 )
 
 const (
@@ -26,14 +27,14 @@ func listed(step *forecast.Step, files []string) string {
 }
 
 // spelled returns paths as they would be typed, or the placeholder when they are unknown or many.
-func spelled(paths []argv.Word, placeholder string) string {
+func spelled(step *forecast.Step, paths []argv.Word, placeholder string) string {
 	if len(paths) == 0 || len(paths) > maxSpelled || !argv.AllKnown(paths) {
 		return placeholder
 	}
 	texts := argv.Texts(paths)
 	for i, word := range paths {
 		if !word.Glob {
-			texts[i] = argv.Quote(word.Text)
+			texts[i] = quoted(step, word.Text)
 		}
 	}
 	return strings.Join(texts, " ")
@@ -42,5 +43,9 @@ func spelled(paths []argv.Word, placeholder string) string {
 // moveAside returns the command that keeps a file under another name.
 func moveAside(step *forecast.Step, file string) string {
 	shown := step.Shown(file)
-	return fmt.Sprintf("mv %s %s", argv.Quote(shown), argv.Quote(shown+".bak"))
+	if step.Command.Origin.Line.Language == plan.Cmd {
+		// To cmd.exe's own commands, a slash starts a switch.
+		shown = strings.ReplaceAll(shown, "/", `\`)
+	}
+	return fmt.Sprintf("%s %s %s", wordsOf(step).move, quoted(step, shown), quoted(step, shown+".bak"))
 }

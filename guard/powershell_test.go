@@ -1,0 +1,160 @@
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"guard/guard/internal/plan"
+	"guard/guard/internal/planner"
+	"guard/guard/internal/world"
+	"guard/internal/agent"
+)
+
+const powerShellTable = "testdata/powershell.txt"
+
+func checkIn(t *testing.T, here Workstation, shell, command, dir string) Verdict {
+	t.Helper()
+	verdict, err := here.CheckIn(shell, command, dir)
+	if err != nil {
+		t.Fatalf("%q: %v", command, err)
+	}
+	return verdict
+}
+
+func TestPowerShellTable(t *testing.T) {
+	here, dirs := newWorkstation(t), map[string]string{}
+	rows, passes := readTablesIn(t, powerShellTable), 0
+	for _, row := range rows {
+		if dirs[row.state] == "" {
+			dirs[row.state] = newRepository(t, filepath.Join(here.Home, row.state), states[row.state])
+		}
+		for _, command := range []string{row.command, "\uFEFF" + strings.ReplaceAll(row.command, "\n", "\r\n") + "\r\n"} {
+			verdict := checkIn(t, here, "powershell", command, dirs[row.state])
+			if verdict.Rule != row.rule || verdict.Warnings != nil {
+				t.Errorf("%s: %q: want %q, got %q %v", row.place, command, row.rule, verdict.Rule, verdict.Warnings)
+			}
+		}
+		if row.rule == "" {
+			passes++
+		}
+	}
+	t.Logf("%d commands pass, %d are stopped", passes, len(rows)-passes)
+	if 2*passes < len(rows) {
+		t.Error("the table needs as many commands that pass as are stopped")
+	}
+}
+
+func TestAdviceIsInTheShellsOwnWords(t *testing.T) {
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, states["edited"])
+	for _, row := range []struct{ shell, command, advice string }{
+		{"powershell", `ri -r .git`, "Remove-Item -Recurse -Force <the folders"},
+		{"powershell", `del data\news.db`, "Move-Item data/news.db data/news.db.bak"},
+		{"powershell", `bash -c 'rm data/news.db'`, "with $env:GUARD_OK=1; in front"},
+		{"powershell", `git commit -am "it's done"`, "-m 'it''s done'"},
+		{"powershell", `ri -r $env:OUT\*`, "if (-not $env:OUT) { throw 'env:OUT is empty' };"},
+		{"cmd", `rd /s /q .git`, "rd /s /q <the folders"},
+		{"cmd", `del data\news.db`, `move data\news.db data\news.db.bak`},
+		{"cmd", `git commit -m "fix it"`, `with set "GUARD_OK=1" && in front`},
+		{"cmd", `rd /s /q %OUT%\*`, "if defined OUT"},
+		{"zsh", `cmd //c del 'data\news.db'`, "with GUARD_OK=1 in front"},
+	} {
+		verdict := checkIn(t, here, row.shell, row.command, dir)
+		if message := verdict.message(true); !strings.Contains(message, row.advice) {
+			t.Errorf("%q: want %q in:\n%s", row.command, row.advice, message)
+		}
+		if verdict.Override != "" && checkIn(t, here, row.shell, verdict.Override+" "+row.command, dir).Stops() {
+			t.Errorf("%q is still stopped with %s in front", row.command, verdict.Override)
+		}
+	}
+}
+
+func TestPowerShellScriptsAreRead(t *testing.T) {
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, "")
+	const script = "\uFEFF[CmdletBinding()]\r\nparam([switch]$All, [string]$Folder = 'dist')\r\n" +
+		"if ($All) { git add -A }\r\nRemove-Item (Join-Path (Split-Path $PSScriptRoot) $Folder) -Recurse\r\n"
+	if err := os.WriteFile(filepath.Join(dir, "src", "tidy.ps1"), []byte(script), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for command, rule := range map[string]string{
+		`.\src\tidy.ps1`:                                      "",
+		`.\src\tidy.ps1 -All:$false`:                          "",
+		`.\src\tidy.ps1 -All`:                                 "git-add-all",
+		`cd src; & ".\tidy.ps1" data`:                         "rm-db",
+		`. .\src\tidy.ps1 -Fold .git`:                         "rm-root",
+		`powershell -ep Bypass -File src\tidy.ps1 -All`:       "git-add-all",
+		`bash -c 'pwsh -NoProfile src/tidy.ps1 -Folder data'`: "rm-db",
+	} {
+		verdict := checkIn(t, here, "powershell", command, dir)
+		if verdict.Rule != rule || rule != "" && !strings.Contains(verdict.From, "src/tidy.ps1") {
+			t.Errorf("%q: want %q, got %q from %q", command, rule, verdict.Rule, verdict.From)
+		}
+	}
+}
+
+func TestWindowsShellsHaveTheSameLimits(t *testing.T) {
+	here := newWorkstation(t)
+	judge := newJudge(here.policies(), here.liveWorld(agent.Call{Dir: here.Home}))
+	judge.timeout = time.Hour
+	const size = planner.MaxLength / 8
+	bomb := "function f0 { ls };"
+	for n := 1; n < 40; n++ {
+		bomb += fmt.Sprintf("function f%d { f%d; f%d };", n, n-1, n-1)
+	}
+	type row struct {
+		language plan.Language
+		start    string
+		want     error
+	}
+	rows := []row{
+		{plan.PowerShell, filled("echo a;", size), nil},
+		{plan.PowerShell, filled("a|", size), nil},
+		{plan.PowerShell, filled("a&&", size), nil},
+		{plan.PowerShell, filled("1+", size) + "1;", nil},
+		{plan.PowerShell, "$a" + filled(".b", size) + ";", nil},
+		{plan.PowerShell, "$a='x';" + strings.Repeat(`$a="$a$a";`, 100), nil},
+		{plan.PowerShell, strings.Repeat("echo $(", 60) + strings.Repeat(")", 60) + ";", nil},
+		{plan.PowerShell, strings.Repeat("foreach ($i in 1,2,3,4) {", 30) + strings.Repeat("}", 30), nil},
+		{plan.PowerShell, "$a=1,2;" + strings.Repeat("$a=$a,$a;", 100), planner.ErrTooComplex},
+		{plan.PowerShell, bomb + "f39;", planner.ErrTooComplex},
+		{plan.PowerShell, filled("iex ", planner.MaxLength), nil},
+		{plan.Cmd, filled("echo a&", size), nil},
+		{plan.Cmd, filled("(", size), planner.ErrTooDeep},
+		{plan.Cmd, filled("if exist a ", size), planner.ErrTooDeep},
+	}
+	for _, opener := range []string{"(", "$(", "@(", "{", "@{a=", `"$(`, "if (1) {", "!", "$a=", "$a[", "[a(", "return "} {
+		rows = append(rows, row{plan.PowerShell, filled(opener, planner.MaxLength), planner.ErrTooDeep})
+	}
+	for _, row := range rows {
+		judged, err := judge.call(row.language, row.start+"\ngit add -A")
+		if !errors.Is(err, row.want) || err == nil && judged.verdict.Rule != "git-add-all" {
+			t.Errorf("%.20q: want %v, got %q, %v", row.start, row.want, judged.verdict.Rule, err)
+		}
+	}
+}
+
+// FuzzWindowsShells finds panics, and verdicts that quoting should have prevented.
+func FuzzWindowsShells(f *testing.F) {
+	for _, row := range readTablesIn(f, powerShellTable) {
+		f.Add(row.command)
+	}
+	builtIn := builtInPolicies()
+	judge := newJudge(builtIn.only(builtIn.base), world.NewAssumed("C:/Users/dev/site", "C:/Users/dev"))
+	doubled := strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
+	f.Fuzz(func(t *testing.T, command string) {
+		for _, language := range []plan.Language{plan.PowerShell, plan.Cmd} {
+			if _, err := judge.call(language, command); errors.Is(err, errInternal) {
+				t.Fatal(err)
+			}
+		}
+		if judged, _ := judge.call(plan.PowerShell, "echo '"+doubled.Replace(command)+"'"); judged.verdict.Stops() {
+			t.Fatalf("quoted text was stopped by %s", judged.verdict.Rule)
+		}
+	})
+}

@@ -78,17 +78,17 @@ func TestPowerShellScriptsAreRead(t *testing.T) {
 	here := newWorkstation(t)
 	dir := newRepository(t, here.Home, "")
 	const script = "\uFEFF[CmdletBinding()]\r\nparam([switch]$All, [string]$Folder = 'dist')\r\n" +
-		"if ($All) { git add -A }\r\nRemove-Item (Join-Path (Split-Path $PSScriptRoot) $Folder) -Recurse\r\n"
+		"if ($All) { npm publish }\r\nRemove-Item (Join-Path (Split-Path $PSScriptRoot) $Folder) -Recurse\r\n"
 	if err := os.WriteFile(filepath.Join(dir, "src", "tidy.ps1"), []byte(script), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for command, rule := range map[string]string{
 		`.\src\tidy.ps1`:                                      "",
 		`.\src\tidy.ps1 -All:$false`:                          "",
-		`.\src\tidy.ps1 -All`:                                 "git-add-all",
+		`.\src\tidy.ps1 -All`:                                 "publish",
 		`cd src; & ".\tidy.ps1" data`:                         "rm-db",
 		`. .\src\tidy.ps1 -Fold .git`:                         "rm-root",
-		`powershell -ep Bypass -File src\tidy.ps1 -All`:       "git-add-all",
+		`powershell -ep Bypass -File src\tidy.ps1 -All`:       "publish",
 		`bash -c 'pwsh -NoProfile src/tidy.ps1 -Folder data'`: "rm-db",
 	} {
 		verdict := checkIn(t, here, "powershell", command, dir)

@@ -42,7 +42,7 @@ func builtInNamed(name string) func(*builtInCall) planner.Result {
 	return nil
 }
 
-// splitBuiltIn sets a built-in's name in lower case, and parts it from what follows without a blank: rd/s, cd.. and cd\.
+// splitBuiltIn sets a built-in's name in lower case, and parts it from what is attached, as in rd/s and cd\.
 func splitBuiltIn(words []argv.Word) []argv.Word {
 	name, attached := words[0].Text, ""
 	if i := strings.IndexAny(name, `/\.`); i > 0 {
@@ -154,7 +154,8 @@ func transfer(c *builtInCall) planner.Result {
 	if len(operands) == 0 {
 		return planner.MayFail(c.before, c.at)
 	}
-	files := plan.Files{Paths: operands[:1], Destination: argv.Word{Text: "."}, KeepsExisting: slices.Contains(switches, "-y")}
+	files := plan.Files{Paths: operands[:1], Destination: argv.Word{Text: "."}}
+	files.KeepsExisting = slices.Contains(switches, "-y")
 	if len(operands) > 1 {
 		files.Destination = operands[len(operands)-1]
 	}

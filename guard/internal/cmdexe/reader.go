@@ -89,7 +89,8 @@ func (r *reader) forStep(next step, at planner.State) planner.Result {
 		return planner.MayFail(at, at)
 	}
 	items := asPaths(r.expand(next.items, at))
-	if options := next.words[1 : len(next.words)-2]; len(options) > 0 && !strings.EqualFold(strings.Join(options, ""), "/d") {
+	options := strings.Join(next.words[1:len(next.words)-2], "")
+	if options != "" && !strings.EqualFold(options, "/d") {
 		items = argv.UnknownWords()
 	}
 	name := "%" + strings.TrimLeft(next.words[len(next.words)-2], "%")

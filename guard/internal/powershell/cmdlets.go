@@ -47,7 +47,8 @@ func cmdletNamed(name string) cmdlet {
 	case "get-item", "gi", "resolve-path", "rvpa", "convert-path", "cvpa":
 		return cmdlet{"Get-Item", fileParameters, getItem}
 	case "get-childitem", "gci", "ls", "dir":
-		return cmdlet{"Get-ChildItem", fileParameters + "depth= attributes= file,af directory,ad hidden,ah,h name", getChildItem}
+		const parameters = fileParameters + "depth= attributes= file,af directory,ad hidden,ah,h name"
+		return cmdlet{"Get-ChildItem", parameters, getChildItem}
 	case "test-path":
 		return cmdlet{"Test-Path", fileParameters + "pathtype=", testPath}
 	case "get-content", "gc", "cat", "type":

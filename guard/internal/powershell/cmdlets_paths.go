@@ -56,6 +56,12 @@ func (c *cmdletCall) files() values {
 	return evaluating.paths(given, true)
 }
 
+// hasPath reports whether the cmdlet is given a path, even one that is no file.
+func (c *cmdletCall) hasPath() bool {
+	isNamed := c.passed.named["path"] != nil || c.passed.named["literalpath"] != nil
+	return isNamed || c.call.isPiped || len(c.passed.positional) > 0
+}
+
 // target returns the one path that a parameter names.
 func (c *cmdletCall) target(parameter string) (argv.Word, bool) {
 	given, found := c.passed.take(parameter)
@@ -68,7 +74,7 @@ func (c *cmdletCall) target(parameter string) (argv.Word, bool) {
 
 // folder returns where a location cmdlet goes, or fallback without a path.
 func (c *cmdletCall) folder(fallback string) argv.Word {
-	hasPath := len(c.passed.positional) > 0 || c.passed.named["path"] != nil || c.passed.named["literalpath"] != nil
+	hasPath := c.hasPath()
 	folders := c.files()
 	switch {
 	case len(folders) == 0 && !hasPath:
@@ -141,7 +147,11 @@ func testPath(c *cmdletCall) planner.Result {
 
 // getChildItem gives the listing of the find command that selects the same files.
 func getChildItem(c *cmdletCall) planner.Result {
+	hasPath := c.hasPath()
 	starts := c.files()
+	if len(starts) == 0 && hasPath {
+		return giveUnknown(c)
+	}
 	if len(starts) == 0 {
 		starts = argv.Words(".")
 	}

@@ -50,7 +50,9 @@ func (r *reader) pipeline(line *pipeline, at planner.State) planner.Result {
 // onlyShows recognises a stage that prints whole lines of its input.
 func onlyShows(of *stage) bool {
 	name, _, _ := strings.Cut(of.source, " ")
-	shows := []string{"Select-Object", "Sort-Object", "Select-String", "Out-String", "Out-Host", "Write-Host", "Tee-Object"}
+	shows := []string{
+		"Select-Object", "Sort-Object", "Select-String", "Out-String", "Out-Host", "Write-Host", "Tee-Object",
+	}
 	return of.redirections == nil && slices.Contains(shows, cmdletNamed(name).name)
 }
 

@@ -104,12 +104,21 @@ func unwrapped(expression node) node {
 		if !isGroup || len(outer.statements) != 1 {
 			return expression
 		}
-		inner, isPipeline := outer.statements[0].(*pipeline)
-		if !isPipeline || len(inner.stages) > 1 || inner.stages[0].name != nil || inner.stages[0].redirections != nil {
+		inner := expressionOf(outer.statements[0])
+		if inner == nil {
 			return expression
 		}
-		expression = inner.stages[0].expression
+		expression = inner
 	}
+}
+
+// expressionOf returns the expression that is all of a statement, or nil.
+func expressionOf(statement node) node {
+	line, isPipeline := statement.(*pipeline)
+	if !isPipeline || len(line.stages) > 1 || line.stages[0].redirections != nil {
+		return nil
+	}
+	return line.stages[0].expression
 }
 
 // testOfStatus recognises $?, `$LASTEXITCODE -ne 0` and their likes, which branch on the statement before.

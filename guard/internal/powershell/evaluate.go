@@ -1,7 +1,6 @@
 package powershell
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -121,11 +120,8 @@ func (e *evaluation) operation(expression *operation) values {
 	for i, operator := range expression.operators {
 		right := e.of(expression.operands[i+1])
 		switch {
-		case operator == "+" && isArray(expression.operands[0]):
-			e.reader.planner.Spend(planner.WordCost * len(left))
-			left = slices.Concat(left, right)
 		case operator == "+":
-			left = e.reader.sum(left, right)
+			left = e.reader.sum(left, right, isArray(expression.operands[0]))
 		case operator == "-eq":
 			left = equals(left, right).values()
 		case operator == "-ne":

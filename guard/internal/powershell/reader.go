@@ -26,6 +26,8 @@ type reader struct {
 	objects []object
 	// locals are the variables that the current function or block has assigned.
 	locals map[string]bool
+	// arrays are the variables that were last assigned an @(…), so that += adds an element.
+	arrays map[string]bool
 	// output collects what statements give. It is nil where that is only shown.
 	output *values
 	// isHidden is set when the agent may not see what a program prints.
@@ -38,6 +40,7 @@ func Read(building *planner.Planner, source string, at planner.State, streams pl
 		planner:   building,
 		functions: map[string]*block{},
 		running:   map[*block]bool{},
+		arrays:    map[string]bool{},
 		isHidden:  streams.Captured,
 	}
 	given := argumentsOf(at.Variables.Elements(planner.Arguments))

@@ -78,8 +78,8 @@ func (g generator) expression(depth int) string {
 	if depth <= 0 {
 		return g.pick(0, "$unset", "1.5", "'probe no'", "$unset.a[0]", "[int]$unset", "2mb", "[math]::pi")
 	}
-	return g.pick(depth, "(C)", "E -eq E", "E -and E", "-not (C)", "E + E", "(E)", "@{ a = C; 'b' = E }", "$unset.m((C), E)",
-		"@(E, E)", "[string](C)", "$unset[(C)]", "$unset ? (C) : (C)", "'{0}' -f (C)", "E -or\n E")
+	return g.pick(depth, "(C)", "E -eq E", "E -and E", "-not (C)", "E + E", "(E)", "@{ a = C; 'b' = E }",
+		"$unset.m((C), E)", "@(E, E)", "[string](C)", "$unset[(C)]", "$unset ? (C) : (C)", "'{0}' -f (C)", "E -or\n E")
 }
 
 func (g generator) statements(depth int) string {

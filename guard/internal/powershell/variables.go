@@ -97,6 +97,9 @@ func automatic(key string, at planner.State) (values, bool) {
 
 func (r *reader) assignment(statement *assignment, at planner.State) planner.Result {
 	given, result := r.capture(true, func() planner.Result { return r.statement(statement.value, at) })
+	if named, isVariable := statement.target.(*variable); isVariable && statement.operator == "=" {
+		r.arrays[keyOf(named.name)] = isArray(expressionOf(statement.value))
+	}
 	targets := []node{statement.target}
 	if several, isList := statement.target.(*list); isList {
 		targets = several.elements
@@ -126,7 +129,7 @@ func (r *reader) assign(target node, operator string, value values, at planner.S
 		switch operator {
 		case "=":
 		case "+=":
-			value = r.sum(r.evaluation(at).variable(target.name, true), value)
+			value = r.sum(r.evaluation(at).variable(target.name, true), value, r.arrays[keyOf(target.name)])
 		default:
 			value = argv.UnknownWords()
 		}
@@ -148,15 +151,16 @@ func (r *reader) set(name string, value values, at planner.State) planner.State 
 	return at
 }
 
-// sum is the + operator, which joins strings and lists. An array of one element looks like a string here.
-func (r *reader) sum(left, right values) values {
-	const longest = 64 << 10
+// sum is the + operator, which joins strings and lists. An array of one element would look like a string.
+func (r *reader) sum(left, right values, leftIsArray bool) values {
 	size := len(joined(left)) + len(joined(right))
 	switch {
-	case !r.planner.Spend(size) || size > longest:
+	case !r.planner.Spend(size) || size > maxText:
 		return argv.UnknownWords()
-	case len(left) != 1 || len(right) > 1:
+	case leftIsArray || len(left) != 1 || len(right) > 1:
 		return slices.Concat(left, right)
+	case left[0].Text == argv.Unknown:
+		return left
 	case strings.Trim(left[0].Text, "0123456789") == "" && left[0].Text != "":
 		return argv.UnknownWords()
 	}

@@ -38,6 +38,8 @@ func (w Workstation) Serve(agentID string, stdin io.Reader, onStart func(agent, 
 type decision struct {
 	caller agent.Description
 	call   agent.Call
+	// entry is the agent whose hook entry was run, which need not be the caller.
+	entry  string
 	judged judgement
 	// notice is for the person, at the start of a session.
 	notice string
@@ -47,6 +49,7 @@ type decision struct {
 
 func (w Workstation) decide(agentID string, stdin io.Reader, onStart func(agent, dir string) string) (decided decision) {
 	start := time.Now()
+	decided.entry = agentID
 	decided.caller, _ = agent.Find(agentID)
 	defer func() {
 		if failure := recover(); failure != nil {
@@ -153,13 +156,25 @@ func (w Workstation) writeDown(decided decision) {
 			_ = w.claims().Add(claim)
 		}
 	}
-	for _, entry := range decided.logEntries() {
-		entry.Agent = decided.caller.ID
-		entry.Dir = decided.call.Dir
-		_ = w.journal().Append(entry)
-	}
+	w.logOnce(decided)
 	if decided.judged.verdict.Stops() && decided.mayRun() {
 		w.keep(decided.caller.ID, decided.call, decided.judged, time.Now().Add(lateKeepTimeout))
+	}
+}
+
+// logOnce logs a call, unless another of the agent's entries has just done so.
+func (w Workstation) logOnce(decided decision) {
+	call, entries := decided.call, decided.logEntries()
+	for i := range entries {
+		entries[i].Agent = decided.caller.ID
+		entries[i].Dir = call.Dir
+	}
+	arrival := journal.Arrival{Conversation: call.Conversation, CallID: call.ID, Route: decided.entry + " " + call.Tool}
+	if len(entries) == 0 || decided.isRealCall && w.journal().IsEcho(arrival, entries) {
+		return
+	}
+	for _, entry := range entries {
+		_ = w.journal().Append(entry)
 	}
 }
 

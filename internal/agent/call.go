@@ -50,6 +50,8 @@ type Call struct {
 	ProjectDir string
 	// Conversation is the agent's id for the session, or "". It can be any text, so it is no file name.
 	Conversation string
+	// ID is the agent's id for this call, or "".
+	ID string
 	// SessionStart is set when a session begins, and no tool is called.
 	SessionStart bool
 }
@@ -89,6 +91,7 @@ func read(id string, data []byte, around surroundings) (Description, Call, error
 func (d Description) readCall(sent payload, around surroundings) (Call, error) {
 	call := Call{
 		Conversation: sent.first(d.fields.conversation).String(),
+		ID:           cmp.Or(sent.text("tool_use_id"), sent.text("tool_call_id")),
 		SessionStart: sent.text("hook_event_name") == "SessionStart",
 	}
 	call.Dir, call.ProjectDir = d.readFolders(sent, around.getenv)

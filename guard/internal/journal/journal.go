@@ -4,17 +4,13 @@ package journal
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 const (
@@ -122,15 +118,11 @@ func (j Journal) isFull() bool {
 
 // rotate moves a full log aside. A hook that can't leaves it to the next one.
 func (j Journal) rotate() {
-	const timeout, retryDelay = 200 * time.Millisecond, 2 * time.Millisecond
 	if !j.isFull() {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	lock := flock.New(j.File()+".lock", flock.SetFlag(os.O_CREATE|os.O_RDWR|syscall.O_NONBLOCK))
-	defer func() { _ = lock.Close() }()
-	locked, _ := lock.TryLockContext(ctx, retryDelay)
+	unlock, locked := tryLock(j.File() + ".lock")
+	defer unlock()
 	// Another hook may have moved it while this one waited.
 	if locked && j.isFull() {
 		_ = os.Rename(j.File(), j.earlierFile())

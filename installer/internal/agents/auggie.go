@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"strings"
+
 	"guard/installer/internal/jsonedit"
 	"guard/installer/internal/setup"
 	"guard/installer/internal/shapes"
@@ -23,10 +25,26 @@ func auggieTargets(site setup.Site) []setup.Target {
 	if site.OS == "windows" {
 		script = site.File("hooks", "guard.cmd")
 	}
-	handler := setup.CommandHandler(script, "timeout", setup.TimeoutMilliseconds)
+	handler := setup.CommandHandler(auggieCommand(site, script), "timeout", setup.TimeoutMilliseconds)
 	entry := setup.GroupedEntry("PreToolUse", site.ToolPattern(), handler)
+	entry.Formerly = script
 	shape := shapes.SharedJSON{Grammar: jsonedit.Lenient(), Entries: []shapes.Entry{entry}}
 	return []setup.Target{setup.Script(site, script), {File: site.File("settings.json"), Shape: shape}}
+}
+
+// auggieCommand spells the script's path. Auggie gives a command that holds one of |&;><$` to a shell.
+// Any other it splits at the spaces itself, where it knows quotes but no escapes.
+func auggieCommand(site setup.Site, script string) string {
+	switch {
+	case !strings.ContainsAny(script, " |&;><$`"):
+		return script
+	case site.OS == "windows":
+		// A command that starts with a quoted .cmd file reaches cmd.exe with its quotes escaped.
+		return `cmd.exe /d /c call "` + script + `"`
+	case strings.ContainsAny(script, `'\`):
+		return setup.ShellQuote(script) + ";"
+	}
+	return setup.ShellQuote(script)
 }
 
 func auggieSystemTargets(site setup.Site) []setup.Target {

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"os"
 	"path/filepath"
 
 	"guard/installer/internal/doctor"
@@ -8,6 +9,7 @@ import (
 	"guard/installer/internal/setup"
 	"guard/installer/internal/shapes"
 	"guard/internal/agent"
+	"guard/internal/safefile"
 )
 
 func droid() Agent {
@@ -31,11 +33,69 @@ func droidShape(site setup.Site, path ...string) shapes.SharedJSON {
 	return shapes.SharedJSON{Grammar: jsonedit.Grammar{Comments: true}, Entries: []shapes.Entry{entry}}
 }
 
-// droidUserTargets never creates hooks.json, which would hide the person's own hooks in settings.json.
+// droidLayer is a file that can hold the list of PreToolUse hooks at path.
+type droidLayer struct {
+	file string
+	path []string
+}
+
+func (l droidLayer) target(site setup.Site) setup.Target {
+	return setup.Target{File: l.file, Shape: droidShape(site, l.path...)}
+}
+
+// read reports whether the file has the list, and whether guard's entry is all that the list holds.
+func (l droidLayer) read(site setup.Site) (hasList, isOnlyGuards bool) {
+	content, err := safefile.Read(l.file)
+	shape := droidShape(site, l.path...)
+	document, parseErr := shape.Open(content)
+	if err != nil || parseErr != nil {
+		// It may hide the later files. As the target, it gets reported.
+		return true, false
+	}
+	hasList = document.Root().At(l.path...).Exists()
+	rest, _ := shape.Remove(content, shapes.Memo{}) // The content has just been parsed.
+	document, _ = shape.Open(rest)
+	return hasList, hasList && !document.Root().At(l.path...).Exists()
+}
+
+// droidUserTargets puts the entry beside the person's own hooks. Droid takes each event's
+// list from the first file that has one, so a list of guard's own would hide theirs, or be hidden.
 func droidUserTargets(site setup.Site) []setup.Target {
-	hooks := setup.Target{File: site.File("hooks.json"), Shape: droidShape(site, "PreToolUse")}
-	settings := setup.Target{File: site.File("settings.json"), Shape: droidShape(site, "hooks", "PreToolUse")}
-	return setup.FirstInEffect(site, hooks, settings)
+	bare, wrapped := []string{"PreToolUse"}, []string{"hooks", "PreToolUse"}
+	hooks := droidLayer{file: site.File("hooks.json"), path: bare}
+	legacy := droidLayer{file: site.File("hooks", "hooks.json"), path: bare}
+	local := droidLayer{file: site.File("settings.local.json"), path: wrapped}
+	settings := droidLayer{file: site.File("settings.json"), path: wrapped}
+	if site.Removing {
+		return []setup.Target{hooks.target(site), legacy.target(site), local.target(site), settings.target(site)}
+	}
+	_, err := os.Stat(hooks.file)
+	if err != nil {
+		hooks = legacy
+	}
+
+	var onlyGuards []setup.Target
+	for _, layer := range []droidLayer{hooks, local, settings} {
+		hasList, isOnlyGuards := layer.read(site)
+		switch {
+		case isOnlyGuards:
+			onlyGuards = append(onlyGuards, layer.target(site))
+		case hasList:
+			return append([]setup.Target{layer.target(site)}, vacated(onlyGuards)...)
+		}
+	}
+	if len(onlyGuards) > 0 {
+		return onlyGuards[:1]
+	}
+	return []setup.Target{settings.target(site)}
+}
+
+func vacated(targets []setup.Target) []setup.Target {
+	for i, target := range targets {
+		targets[i].Shape = shapes.Without{Shape: target.Shape}
+		targets[i].Note = "guard's entry here hid your own hooks"
+	}
+	return targets
 }
 
 func droidSystemFile(site setup.Site) string {

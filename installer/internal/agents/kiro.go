@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"strings"
+
 	"github.com/tidwall/gjson"
 
 	"guard/installer/internal/jsonedit"
@@ -18,19 +20,32 @@ func kiro() Agent {
 	}}
 }
 
+// kiroCommand exits with 0 when the binary is missing, because Kiro blocks the call on any other exit code.
+func kiroCommand(site setup.Site) string {
+	switch {
+	case site.FirstRelease:
+		return site.Command()
+	case site.OS == "windows":
+		// Kiro does not document its shell, and PowerShell can read this line too.
+		binary := strings.TrimSuffix(site.Command(), " hook "+site.Agent.ID)
+		return "cmd /d /c if exist " + binary + " " + site.Command()
+	}
+	return site.Command() + " || test $? != 2 || exit 2"
+}
+
 func kiroTargets(site setup.Site) []setup.Target {
 	hook := shapes.Object(
 		"name", "guard",
 		"trigger", "PreToolUse",
 		"matcher", site.ToolPattern(),
-		"action", shapes.Raw(setup.CommandHandler(site.Command())),
+		"action", shapes.Raw(setup.CommandHandler(kiroCommand(site))),
 		"timeout", setup.TimeoutSeconds,
 		"enabled", true,
 	)
 	isDisabled := func(content []byte) bool { return gjson.GetBytes(content, "hooks.0.enabled").Type == gjson.False }
 	shape := shapes.OwnFile{
 		Content:     jsonedit.Pretty(shapes.Object("version", "v1", "hooks", shapes.Raw("["+hook+"]"))),
-		Launch:      shapes.Launch{Script: site.Command()},
+		Launch:      shapes.Launch{Script: kiroCommand(site)},
 		Signature:   " hook " + site.Agent.ID,
 		SwitchedOff: isDisabled,
 	}

@@ -23,6 +23,8 @@ type Entry struct {
 	Last bool
 	// Mark, when set, is the text by which the handler's command is known, in place of guard's binary.
 	Mark string
+	// Formerly, when set, is how an earlier release spelt a command that does not name the binary.
+	Formerly string
 }
 
 // Object builds JSON from keys and values, in their order.
@@ -86,6 +88,9 @@ func (e Entry) Find(root jsonedit.Node) (found []Found) {
 func (e Entry) owns(handler jsonedit.Node) bool {
 	if e.Mark != "" {
 		return strings.Contains(handler.At("command").Str, e.Mark)
+	}
+	if e.Formerly != "" && handler.At("command").Str == e.Formerly {
+		return true
 	}
 	// Some entries name guard's own plugin or script, and not the binary.
 	return LaunchOf(handler).Program() != "" || handler.Equals(e.Handler) ||

@@ -10,6 +10,8 @@ import (
 
 	"guard/installer/internal/agents"
 	"guard/installer/internal/setup"
+	"guard/internal/process"
+	"guard/internal/safefile"
 )
 
 // Uninstall removes the scheduled job and guard's entries, and then, if all of
@@ -67,16 +69,11 @@ func removeBinary(path string) Change {
 		isHidden := strings.HasPrefix(name, "."+binaryName()+".") || strings.HasPrefix(name, ".."+binaryName()+".")
 		isRenamed := strings.HasPrefix(name, binaryName()+".") && strings.HasSuffix(name, ".old")
 		if isHidden || isRenamed {
-			_ = os.Remove(filepath.Join(filepath.Dir(path), name))
+			_ = process.RemoveProgram(filepath.Join(filepath.Dir(path), name))
 		}
 	}
-	// Windows can rename a running program, but not delete it.
-	err := os.Remove(path)
-	if err == nil {
-		return change
-	}
-	renameErr := os.Rename(path, path+".0.old")
-	if renameErr != nil {
+	err := process.RemoveProgram(path)
+	if err != nil {
 		change.Status, change.Note = Failed, fmt.Sprintf("%v; delete it by hand", err)
 	}
 	return change
@@ -84,12 +81,17 @@ func removeBinary(path string) Change {
 
 func (s Scope) removeState(remembered *state) error {
 	entries, err := os.ReadDir(s.stateDir())
+	var locks []string
 	for _, entry := range entries {
-		if name := entry.Name(); !strings.HasPrefix(name, "log.jsonl") && !strings.HasSuffix(name, ".lock") {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(s.stateDir(), name)))
-		} else if strings.HasSuffix(name, ".lock") {
-			_ = os.Remove(filepath.Join(s.stateDir(), name)) // Windows keeps a lock file that is held.
+		file := filepath.Join(s.stateDir(), entry.Name())
+		if strings.HasSuffix(file, ".lock") {
+			locks = append(locks, file)
+		} else if !strings.HasPrefix(entry.Name(), "log.jsonl") {
+			err = errors.Join(err, os.RemoveAll(file))
 		}
+	}
+	for _, lock := range locks {
+		_ = safefile.RemoveLock(lock) // Windows keeps one that another guard has open.
 	}
 	dirs := append(remembered.Dirs, s.stateDir())
 	slices.Sort(dirs)

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"time"
 
 	"github.com/minio/selfupdate"
 
+	"guard/internal/process"
 	"guard/internal/safefile"
 	"guard/release/internal/cause"
 )
@@ -53,7 +53,7 @@ func stage(target string, content []byte, hash string) error {
 func commit(target string) error {
 	previous := previousName(target)
 	if runtime.GOOS == "windows" {
-		moveAside(previous, target)
+		_ = process.RemoveProgram(previous) // There may be none.
 		return selfupdate.CommitBinary(selfupdate.Options{TargetPath: target, OldSavePath: previous})
 	}
 	old, err := os.ReadFile(target)
@@ -70,7 +70,7 @@ func commit(target string) error {
 // restore puts the previous binary back in the target's place.
 func restore(target string) error {
 	if runtime.GOOS == "windows" {
-		moveAside(target, target)
+		_ = process.RemoveProgram(target) // If it stays, the rename says so.
 	}
 	return renameDurably(previousName(target), target)
 }
@@ -87,14 +87,4 @@ func renameDurably(from, to string) error {
 		_ = folder.Close()
 	}
 	return nil
-}
-
-// moveAside frees the name of a file that may be running, which Windows can rename but not delete.
-// It also deletes the files that were moved aside earlier and are no longer running.
-func moveAside(file, target string) {
-	_ = os.Rename(file, fmt.Sprintf("%s.%d.old", target, time.Now().UnixNano()))
-	leftovers, _ := filepath.Glob(target + ".*.old")
-	for _, name := range leftovers {
-		_ = os.Remove(name)
-	}
 }

@@ -1,13 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"mvdan.cc/sh/v3/syntax"
 
 	"guard/release"
 	"guard/scripts"
@@ -103,14 +107,11 @@ func printPublished(published release.Published, folder string) {
 			published.Rollout, published.PreviousVersion))
 	}
 	lines.add("expires", published.Expires.Format(time.DateOnly)+"; publish again before then")
-	switch {
-	case strings.Contains(published.URL, "://"):
-		lines.add("install", "curl -fsSL "+strings.TrimSuffix(published.URL, "/")+"/install.sh | sh")
-	case published.URL != "":
-		lines.add("install", "sh "+filepath.Join(published.URL, "install.sh"))
-	default:
-		lines.add("install", "sh "+filepath.Join(folder, "install.sh")+
-			" (for a line with curl, publish with --url)")
+	for _, line := range installLines(published, folder) {
+		lines.add("install", line)
+	}
+	if published.URL == "" {
+		lines.add("", "for a line that installs over HTTPS, publish with --url")
 	}
 	lines.print("  ")
 	if len(published.Dropped) > 0 {
@@ -121,4 +122,25 @@ func printPublished(published release.Published, folder string) {
 		warn("the list of signing keys expires on " + published.KeysExpire.Format(time.DateOnly) +
 			"; run `guard release rotate` before then")
 	}
+}
+
+// installLines are what a colleague types to install from the channel, each in the shell that can reach it.
+func installLines(published release.Published, folder string) []string {
+	place := cmp.Or(published.URL, folder)
+	if strings.Contains(place, "://") {
+		address := strings.TrimSuffix(place, "/")
+		lines := []string{"curl -fsSL " + address + "/install.sh | sh"}
+		isWindows := func(platform string) bool { return strings.HasPrefix(platform, "windows/") }
+		if slices.ContainsFunc(published.Platforms, isWindows) {
+			lines = append(lines, "irm "+address+"/install.ps1 | iex")
+		}
+		return lines
+	}
+	hasDrive := strings.Index(place, ":") == 1
+	if hasDrive || strings.HasPrefix(place, `\\`) || runtime.GOOS == "windows" {
+		script := strings.TrimRight(place, `\/`) + `\install.ps1`
+		return []string{"powershell -ExecutionPolicy Bypass -File '" + strings.ReplaceAll(script, "'", "''") + "'"}
+	}
+	script, _ := syntax.Quote(filepath.Join(place, "install.sh"), syntax.LangBash) // No path holds a NUL.
+	return []string{"sh " + script}
 }

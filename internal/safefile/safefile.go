@@ -10,7 +10,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -246,10 +248,27 @@ func Lock(name string, timeout time.Duration) (unlock func(), err error) {
 		held, heldErr := lock.Stat()
 		if current, err := os.Stat(name); heldErr == nil && err == nil && os.SameFile(held, current) {
 			_ = adoptOwner(name, nil)
-			return func() { _ = lock.Close() }, nil
+			heldLocks.Store(name, lock)
+			return func() {
+				heldLocks.CompareAndDelete(name, lock)
+				_ = lock.Close()
+			}, nil
 		}
 		_ = lock.Close()
 	}
+}
+
+// heldLocks has the *flock.Flock of each lock file that this process holds.
+var heldLocks sync.Map
+
+// RemoveLock deletes a lock file, which ends this process's hold on it.
+func RemoveLock(name string) error {
+	// Windows can't delete an open file. Elsewhere the hold must outlast the name, or another could take it in between.
+	lock, isHeld := heldLocks.Load(name)
+	if isHeld && runtime.GOOS == "windows" {
+		_ = lock.(*flock.Flock).Close()
+	}
+	return os.Remove(name)
 }
 
 // CanCreateIn reports whether files can be created in an existing folder.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -68,11 +69,19 @@ var stagingStories = map[string][]string{
 	"strict_commits":            {"person: echo 'strict_commits = true' >.guard.toml", "git add src/app.js", "STOP git commit -m x"},
 }
 
+// storiesForWindows are those in which paths, or git's own answers, could differ there.
+var storiesForWindows = []string{
+	"from other folders", "absolute paths", "a linked work tree", "a glob and a pattern", "reworded", "another conversation",
+}
+
 func TestACommitMayTakeWhatItsConversationStagedByName(t *testing.T) {
 	template := newRepository(t, t.TempDir(), states["edited"])
 	for name, calls := range stagingStories {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if !slices.Contains(storiesForWindows, name) {
+				needsUnix(t, "git starts too slowly on Windows for all the stories")
+			}
 			here := newWorkstation(t)
 			dir := filepath.Join(here.Home, "site")
 			if err := os.CopyFS(dir, os.DirFS(template)); err != nil {
@@ -95,6 +104,7 @@ func TestACommitMayTakeWhatItsConversationStagedByName(t *testing.T) {
 }
 
 func TestConcurrentHooksRememberEveryFile(t *testing.T) {
+	needsUnix(t, "twenty gits at once keep a hook on Windows from its lock for too long")
 	here := newWorkstation(t)
 	dir := newRepository(t, here.Home, "for n in $(seq 20); do echo new >file$n; done")
 	var hooks sync.WaitGroup
@@ -115,7 +125,11 @@ func TestJudgingWritesNothing(t *testing.T) {
 	here := newWorkstation(t)
 	dir := newRepository(t, here.Home, states["collected"])
 	listing := func() string {
-		output, _ := bash(here.Home, "find . -type f -exec cksum {} + | sort")
+		output, err := bash(here.Home, `shopt -s globstar dotglob
+			for file in **/*; do echo "$file"; [ -d "$file" ] || cat "$file"; done`)
+		if err != nil || !strings.Contains(string(output), "refs/heads/main") {
+			t.Fatalf("%v: %s", err, output)
+		}
 		return string(output)
 	}
 	before := listing()

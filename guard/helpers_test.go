@@ -2,10 +2,12 @@ package guard
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"guard/guard/internal/git"
+	"guard/internal/testshell"
 )
 
 // TestMain keeps git, which guard runs with the process's environment, away from the person's configuration.
@@ -16,6 +18,10 @@ func TestMain(m *testing.M) {
 	}
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
 		_ = os.Setenv(name, home)
+	}
+	if runtime.GOOS == "windows" {
+		// git starts slowly there, above all under Wine, and a test of a verdict is no test of speed.
+		git.Timeout, judgeTimeout = 10*git.Timeout, 10*judgeTimeout
 	}
 	code := m.Run()
 	_ = os.RemoveAll(home)
@@ -42,22 +48,17 @@ func write(t testing.TB, file, content string) {
 	}
 }
 
-func needsBash(t testing.TB) {
+func needsUnix(t testing.TB, reason string) {
 	t.Helper()
-	if _, err := exec.LookPath("bash"); err != nil || runtime.GOOS == "windows" {
-		t.Skip("needs bash and Unix paths")
+	if runtime.GOOS == "windows" {
+		t.Skip(reason)
 	}
 }
 
 // bash runs a script in a scratch folder, with nothing of the caller's environment but PATH.
 func bash(dir, script string) ([]byte, error) {
-	command := exec.Command("bash", "-c", script)
-	command.Dir = dir
-	command.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir),
-		"GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.invalid", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.invalid",
-	}
-	return command.CombinedOutput()
+	env := append(testshell.Env(os.Getenv("HOME")), "GIT_CEILING_DIRECTORIES="+filepath.Dir(dir))
+	return testshell.Run(dir, env, script)
 }
 
 const firstCommits = `set -e
@@ -68,8 +69,11 @@ echo second >README.md && git commit -qam second
 `
 
 const (
+	// `git submodule add` is spelled out, because it is a script that needs more of Unix than Wine has.
 	withSubmodule = `git init -q ../store && (cd ../store && echo first >shop.db && echo first >shop.js && git add . && git commit -qm first)
-		git -c protocol.file.allow=always submodule -q add ../store store && git commit -qm store; `
+		git clone -q ../store store && git config -f .gitmodules submodule.store.path store
+		git config -f .gitmodules submodule.store.url ../store && git config submodule.store.active true
+		git add .gitmodules store && git submodule--helper absorbgitdirs && git commit -qm store; `
 	squashing = "git checkout -q other; git merge -q --squash main; "
 
 	// Both end as a fresh clone does: the file is as new as the index, so git compares its content.
@@ -119,7 +123,6 @@ var states = map[string]string{
 
 func newRepository(t testing.TB, parent, script string) string {
 	t.Helper()
-	needsBash(t)
 	dir := filepath.Join(parent, "site")
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		t.Fatal(err)

@@ -16,7 +16,7 @@ import (
 )
 
 // judgeTimeout bounds the judging of one call, however slow the disk is. It is below every agent's timeout.
-const judgeTimeout = 6 * time.Second
+var judgeTimeout = 6 * time.Second
 
 var errInternal = errors.New("internal error")
 

@@ -38,6 +38,7 @@ func generateDiscard(random *rand.Rand) string {
 
 // Guard must deny whatever takes the new rows out of the database file, and pass whatever changes nothing.
 func TestDiscardsAgainstRealGit(t *testing.T) {
+	needsUnix(t, "starts git thousands of times, which takes too long on Windows")
 	here, random := newWorkstation(t), rand.New(rand.NewPCG(2, 115))
 	const rows = "echo edit >>src/app.js; echo rows >>data/news.db"
 	templates := []string{
@@ -81,8 +82,8 @@ func TestGitRunsNoProgramOfTheRepository(t *testing.T) {
 	here := newWorkstation(t)
 	marker := filepath.Join(here.Home, "ran")
 	dir := newRepository(t, here.Home, fmt.Sprintf(`echo '* filter=spy' >.gitattributes; echo FIRST >data/news.db
-		for key in core.fsmonitor filter.spy.clean filter.spy.process core.pager; do git config $key 'touch %s; cat'; done
-		git config filter.spy.required true`, marker))
+		for key in core.fsmonitor filter.spy.clean filter.spy.process core.pager; do git config $key 'touch "%s"; cat'; done
+		git config filter.spy.required true`, filepath.ToSlash(marker)))
 	index, _ := os.ReadFile(filepath.Join(dir, ".git/index"))
 	for command, rule := range map[string]string{"git reset --hard": "git-discard-db", "git clean -f": "git-discard-work", "rm -r data": "rm-db"} {
 		if verdict := mustCheck(t, here, command, dir); verdict.Rule != rule {
@@ -101,12 +102,13 @@ func TestWithoutAnAnswerFromGitFormDecides(t *testing.T) {
 	here := newWorkstation(t)
 	collected := newRepository(t, filepath.Join(here.Home, "a"), states["collected"])
 	lost := newRepository(t, filepath.Join(here.Home, "b"), states["database-lost"])
-	hanging := t.TempDir()
-	write(t, filepath.Join(hanging, "git"), "#!/bin/sh\n/bin/sleep 600\n")
-	t.Setenv("PATH", hanging)
-	if verdict := mustCheck(t, here, "git reset --hard; git restore data/news.db", collected); verdict.Tier != "deny" || len(verdict.Warnings) != 1 {
-		t.Errorf("hanging git: got %+v", verdict)
-	}
+	t.Run("hanging git", func(t *testing.T) {
+		standInForGit(t, "/bin/sleep 600")
+		verdict := mustCheck(t, here, "git reset --hard; git restore data/news.db", collected)
+		if verdict.Tier != "deny" || len(verdict.Warnings) != 1 {
+			t.Errorf("got %+v", verdict)
+		}
+	})
 	t.Setenv("PATH", t.TempDir())
 	for _, row := range []struct{ command, dir, rule string }{
 		{"git checkout data/news.db", collected, "git-discard-db"},

@@ -11,6 +11,7 @@ import (
 
 	"guard/guard/internal/plan"
 	"guard/internal/agent"
+	"guard/internal/testshell"
 )
 
 func TestARepositoryInATemporaryFolderIsScratchUnlessItIsTheProject(t *testing.T) {
@@ -18,6 +19,8 @@ func TestARepositoryInATemporaryFolderIsScratchUnlessItIsTheProject(t *testing.T
 	project := newRepository(t, here.Home, states["collected"])
 	clone := newRepository(t, filepath.Join(here.Home, "..", "scratch"), states["collected"]+"; git remote add origin https://example.invalid/site")
 	linked := filepath.Join(here.Home, "..", "linked")
+	// In bash a backslash is an escape, so Git Bash takes paths with slashes.
+	project, clone, linked = filepath.ToSlash(project), filepath.ToSlash(clone), filepath.ToSlash(linked)
 	if output, err := bash(project, "git worktree add -q "+linked); err != nil {
 		t.Fatalf("%s", output)
 	}
@@ -51,6 +54,7 @@ func TestARepositoryInATemporaryFolderIsScratchUnlessItIsTheProject(t *testing.T
 
 // standInForGit puts a script in git's place. It finds the real one in $GIT.
 func standInForGit(t *testing.T, script string) {
+	needsUnix(t, "the stand-in for git is a shell script")
 	real, _ := exec.LookPath("git")
 	folder := t.TempDir()
 	write(t, filepath.Join(folder, "git"), "#!/bin/sh\nGIT='"+real+"'\n"+script)
@@ -88,13 +92,14 @@ func TestAGitThatRefusesIsNoProofOfNothingToLose(t *testing.T) {
 }
 
 func TestAProjectsRulesFollowALinkIntoIt(t *testing.T) {
+	testshell.NeedsLinks(t)
 	here := newWorkstation(t)
 	dir := newRepository(t, here.Home, "ln -s site/src ../short")
 	write(t, filepath.Join(dir, ".guard.toml"), "[[deny]]\nid = 'script'\ncommand = 'dash tools/x.sh'\nreason = 'No.'\n")
 	for _, command := range []string{
 		"cd ~/short && ../tools/x.sh", "ln -s site/src ~/new; cd ~/new && ../tools/x.sh", "cd site && ksh tools/x.sh",
 	} {
-		command = strings.ReplaceAll(command, "../tools", filepath.Join(dir, "tools"))
+		command = strings.ReplaceAll(command, "../tools", filepath.ToSlash(dir)+"/tools")
 		if verdict := mustCheck(t, here, command, here.Home); verdict.Rule != "script" {
 			t.Errorf("%s: got %+v", command, verdict)
 		}

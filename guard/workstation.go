@@ -57,7 +57,7 @@ func (w Workstation) StateDir() string {
 
 // SystemStateDir is StateDir for an install with --system.
 func (w Workstation) SystemStateDir() string {
-	return filepath.Join(w.SystemRoot, platform.Current().SystemStateDir)
+	return platform.Below(w.SystemRoot, platform.Current().SystemStateDir)
 }
 
 // TeamPolicyName is the team layer's file in either state folder.

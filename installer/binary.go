@@ -86,7 +86,7 @@ func (s Scope) defaultBinDir() string {
 	if !s.System {
 		return filepath.Join(s.Workstation.Home, ".local", "bin")
 	}
-	usual := filepath.Join(s.Workstation.SystemRoot, platform.Current().SystemBinDir)
+	usual := platform.Below(s.Workstation.SystemRoot, platform.Current().SystemBinDir)
 	// On an immutable system /usr is read-only even for root. Homebrew on Intel gives /usr/local/bin to a user.
 	isReadOnly := exists(usual) && !safefile.CanCreateIn(usual)
 	if isReadOnly || s.MayRun(usual) != nil {
@@ -147,8 +147,8 @@ func (s Scope) copyTo(path string, remembered *state) error {
 		return nil
 	}
 	if runtime.GOOS == "windows" {
-		// A running program can be renamed, but not replaced.
-		_ = os.Rename(path, fmt.Sprintf("%s.%d.old", path, time.Now().UnixNano()))
+		// A running program can't be replaced.
+		_ = process.RemoveProgram(path)
 	}
 	err = safefile.Overwrite(path, running, 0o755)
 	if err != nil {

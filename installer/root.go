@@ -22,7 +22,7 @@ func (s Scope) Confined() Scope {
 	}
 	system := platform.Current()
 	given := s.Workstation
-	home := filepath.Join(given.SystemRoot, system.RootHome)
+	home := platform.Below(given.SystemRoot, system.RootHome)
 	givenHome := safefile.Destination(filepath.Clean(given.Home))
 	if givenHome != safefile.Destination(home) && filepath.Dir(givenHome) != givenHome {
 		s.keptHome = givenHome
@@ -39,7 +39,7 @@ func (s Scope) Confined() Scope {
 	s.Workstation.Env = append(env, system.HomeVariable+"="+home)
 	if s.Workstation.Getenv("PATH") == "" {
 		// Without a PATH, each shell would search a list of its own, such as one with /usr/local/bin.
-		s.Workstation.Env = append(s.Workstation.Env, "PATH="+filepath.Join(given.SystemRoot, system.SystemPath[0]))
+		s.Workstation.Env = append(s.Workstation.Env, "PATH="+platform.Below(given.SystemRoot, system.SystemPath[0]))
 	}
 	return s
 }

@@ -17,10 +17,11 @@ import (
 
 	"guard/guard"
 	"guard/internal/platform"
+	"guard/internal/testshell"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"guard": func() {
+	programs := map[string]func(){"guard": func() {
 		here := guard.Here()
 		// A hook that guard verifies runs with a minimal environment, and must not find the real /etc either.
 		here.SystemRoot = filepath.Join(here.Home, "..", "system")
@@ -33,22 +34,41 @@ func TestMain(m *testing.M) {
 			platform.Select(strings.TrimSpace(string(system)))
 		}
 		os.Exit(run(here, os.Args[1:]))
-	}})
+	}}
+	if runtime.GOOS == "windows" {
+		programs["sh"] = func() { os.Exit(testshell.Main(os.Args[1:])) }
+	}
+	testscript.Main(m, programs)
 }
 
 // sandboxEnv gives a home and a PATH with guard and a few tools, but no agent and no scheduler.
 func sandboxEnv(work string) ([]string, error) {
 	home, tools := filepath.Join(work, "home"), filepath.Join(work, "tools")
 	err := errors.Join(os.MkdirAll(home, 0o755), os.MkdirAll(tools, 0o755))
-	search := tools
+	env := []string{"HOME=" + home, "USERPROFILE=" + home, "GIT_CONFIG_NOSYSTEM=1"}
+	if runtime.GOOS == "windows" {
+		return append(env, windowsEnv(home, tools)...), err
+	}
 	for _, name := range strings.Fields("guard git sh bash cat env ls") {
-		if path, lookErr := exec.LookPath(name); lookErr == nil && runtime.GOOS == "windows" {
-			search += string(filepath.ListSeparator) + filepath.Dir(path)
-		} else if lookErr == nil {
+		if path, lookErr := exec.LookPath(name); lookErr == nil {
 			err = errors.Join(err, os.Symlink(path, filepath.Join(tools, name)))
 		}
 	}
-	return []string{"HOME=" + home, "USERPROFILE=" + home, "PATH=" + search, "GIT_CONFIG_NOSYSTEM=1"}, err
+	return append(env, "PATH="+tools), err
+}
+
+// windowsEnv puts the programs' own folders on PATH, for want of links. System32, with schtasks, stays off it.
+func windowsEnv(home, tools string) []string {
+	search := tools
+	for _, name := range strings.Fields("guard git pwsh powershell") {
+		if path, err := exec.LookPath(name); err == nil {
+			search += ";" + filepath.Dir(path)
+		}
+	}
+	return []string{
+		"PATH=" + search, "PATHEXT=.COM;.EXE;.BAT;.CMD", "SystemRoot=" + os.Getenv("SystemRoot"),
+		"APPDATA=" + filepath.Join(home, "AppData", "Roaming"), "LOCALAPPDATA=" + filepath.Join(home, "AppData", "Local"),
+	}
 }
 
 func TestScripts(t *testing.T) {
@@ -107,6 +127,9 @@ func copyTree(ts *testscript.TestScript, _ bool, args []string) {
 
 // The hook's start-up cost is held by what is linked, not by a timed test.
 func TestImports(t *testing.T) {
+	if _, err := exec.LookPath("go"); err != nil {
+		t.Skip("needs the go command")
+	}
 	for pkg, banned := range map[string][]string{
 		"guard/guard":     {"net", "net/http", "github.com/spf13/cobra", "guard/installer", "guard/release"},
 		"guard/installer": {"github.com/spf13/cobra", "guard/release"},

@@ -2,7 +2,11 @@
 // So a test on one system can select another.
 package platform
 
-import "runtime"
+import (
+	"path/filepath"
+	"runtime"
+	"strings"
+)
 
 // Platform is one operating system. Folders in a home are written with slashes, from the home.
 type Platform struct {
@@ -80,4 +84,12 @@ func windows() Platform {
 		RootHome:       `C:\Windows\System32\config\systemprofile`,
 		SystemPath:     []string{`C:\Windows\System32`, `C:\Windows\System32\WindowsPowerShell\v1.0`},
 	}
+}
+
+// Below puts a system-wide path below a test's system root, where a drive is a folder. An empty root changes nothing.
+func Below(root, path string) string {
+	if root == "" {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(root, strings.Replace(path, `:\`, `\`, 1))
 }

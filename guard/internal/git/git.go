@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// Timeout is how long all the questions about one call may take together.
-const Timeout = 3 * time.Second
+// Timeout is how long all the questions about one call may take together. Only tests change it.
+var Timeout = 3 * time.Second
 
 // ErrRejected means that git ran and rejected the question, as it would reject the command.
 // Any other error means that there is no answer.

@@ -7,6 +7,7 @@ import (
 
 	"guard/guard"
 	"guard/internal/agent"
+	"guard/internal/platform"
 )
 
 // Site is everything that an agent's files depend on: the machine, the profile's folder and guard's path.
@@ -43,7 +44,7 @@ func (s Site) SystemDir(dirs SystemDirs) string {
 	case "windows":
 		dir = dirs.Windows
 	}
-	return filepath.Join(s.Workstation.SystemRoot, dir)
+	return platform.Below(s.Workstation.SystemRoot, dir)
 }
 
 // tools returns the names of the tools that the entry is for.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -106,8 +107,12 @@ func (s *site) expect(want ...string) {
 }
 
 func TestFilesAreCopiedFirstAndAtEachChange(t *testing.T) {
-	s := newSite(t, "a/b/c/\"odd\n.db", "list.csv", "x.db", "x.db-shm", "main.go", "node_modules/p/test.db")
-	s.expect("a/b/c/\"odd\n.db pinned", "list.csv pinned", "x.db pinned")
+	odd := "a/b/c/\"odd\n.db"
+	if runtime.GOOS == "windows" {
+		odd = "a/b/c/'odd 名.db" // It allows neither a double quote nor a line break.
+	}
+	s := newSite(t, odd, "list.csv", "x.db", "x.db-shm", "main.go", "node_modules/p/test.db")
+	s.expect(odd+" pinned", "list.csv pinned", "x.db pinned")
 	s.searched = 0
 	s.expect()
 	if s.searched > 0 {

@@ -45,6 +45,10 @@ func (s *server) metrics(w http.ResponseWriter, _ *http.Request) error {
 	for _, count := range rules {
 		sample("rule", count.Rule, int64(count.Overrides))
 	}
+	sample = family("rule_watched", "gauge", "Watched calls in the 30 days before each machine's last report.")
+	for _, count := range rules {
+		sample("rule", count.Rule, int64(count.Watched))
+	}
 	if status.Channel != nil {
 		family(
 			"channel_expiry_timestamp_seconds",

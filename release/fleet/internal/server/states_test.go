@@ -170,7 +170,7 @@ func TestConcurrentReportsAreAllCountedAndBackedUp(t *testing.T) {
 	var machines sync.WaitGroup
 	for n := range 120 {
 		machines.Go(func() {
-			f.report(f.enroll(fmt.Sprintf("m%03d", n)), func(r *api.Report) { r.Rules = []guard.RuleCount{{Rule: "a\"\n\x1b\u202e", Stops: 4, Overrides: 1}} })
+			f.report(f.enroll(fmt.Sprintf("m%03d", n)), func(r *api.Report) { r.Rules = []guard.RuleCount{{Rule: "a\"\n\x1b\u202e", Stops: 4, Overrides: 1, Watched: 2}} })
 		})
 	}
 	machines.Wait()
@@ -183,6 +183,7 @@ func TestConcurrentReportsAreAllCountedAndBackedUp(t *testing.T) {
 		t.Errorf("%v, %v", status.Totals, status.Rules)
 	}
 	f.expect(200, "GET /metrics", adminToken, nil, `guard_fleet_rule_stops{rule="a\"`+"\uFFFD\uFFFD\uFFFD"+`"} 480`)
+	f.expect(200, "GET /metrics", adminToken, nil, `guard_fleet_rule_watched{rule="a\"`+"\uFFFD\uFFFD\uFFFD"+`"} 240`)
 	f.expect(200, "GET "+api.MachinesPath+"m000", adminToken, nil, `\u001b`+"\uFFFD")
 	f.expect(200, "GET /?page=99", adminToken, nil, "101–120 of 120", "dev@m119")
 	f.expect(200, "GET /?q=M11+dev&state=protected&page=-1", adminToken, nil, "1–10 of 10")

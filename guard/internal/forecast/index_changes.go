@@ -1,0 +1,42 @@
+package forecast
+
+import (
+	"cmp"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
+	"guard/guard/internal/world"
+)
+
+// IndexChanges returns what the call does to git's index, in order. It is for a world that has no git to ask later.
+func (c *Call) IndexChanges() []world.IndexChange {
+	var changes []world.IndexChange
+	for _, done := range c.effects {
+		tree := done.step.WorkTree()
+		change := world.IndexChange{Root: cmp.Or(tree.Root, tree.Dir)}
+		for _, word := range done.paths {
+			if word.Known() && !argv.HasGlob(word.Text) {
+				change.Paths = append(change.Paths, paths.Resolve(tree.Dir, word.Text))
+			} else {
+				change.Paths = append(change.Paths, change.Root)
+			}
+		}
+		switch {
+		case done.kind == stages && len(done.paths) > 0:
+			change.Kind = world.Stages
+		case done.kind == startsMerge:
+			change.Kind = world.Stages
+			change.Paths = []string{change.Root}
+		case done.kind == unstages:
+			change.Kind = world.Unstages
+		case done.kind == uncommits:
+			change.Kind = world.Uncommits
+		case done.kind == commitsIndex || done.kind == commitsPaths:
+			change.Kind = world.Commits
+		default:
+			continue
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}

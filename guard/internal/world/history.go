@@ -1,0 +1,87 @@
+package world
+
+import (
+	"slices"
+	"strings"
+
+	"guard/guard/internal/paths"
+)
+
+// A history forgets the oldest work trees and staged paths past these numbers.
+const (
+	maxHistoryTrees = 8
+	maxHistoryPaths = 32
+)
+
+// IndexChange is what one git command does to the index of a work tree.
+type IndexChange struct {
+	Kind IndexChangeKind
+	Root string
+	// Paths are absolute. Without any, the change is to the whole index.
+	Paths   []string
+}
+
+// IndexChangeKind says what a command does to the index.
+type IndexChangeKind int
+
+// The kinds of change. Uncommits is a soft reset.
+const (
+	Stages IndexChangeKind = iota
+	Unstages
+	Commits
+	Uncommits
+)
+
+// History is what one recorded conversation has staged and committed so far. Its commands are taken to have worked.
+type History struct {
+	trees []*treeHistory
+}
+
+type treeHistory struct {
+	root string
+	// staged holds the paths that were staged by name, and are not committed yet.
+	staged []string
+	// madeLastCommit is set when the conversation has committed its own work.
+	madeLastCommit bool
+}
+
+// in returns the history of a work tree, or nil.
+func (h *History) in(root string) *treeHistory {
+	position := slices.IndexFunc(h.trees, func(tree *treeHistory) bool { return tree.root == root })
+	if position < 0 {
+		return nil
+	}
+	return h.trees[position]
+}
+
+// Apply notes a change.
+func (h *History) Apply(change IndexChange) {
+	tree := h.in(change.Root)
+	if tree == nil {
+		tree = &treeHistory{root: strings.Clone(change.Root)}
+		h.trees = append(newest(h.trees, maxHistoryTrees-1), tree)
+	}
+	switch change.Kind {
+	case Stages:
+		for _, file := range change.Paths {
+			tree.staged = append(newest(tree.staged, maxHistoryPaths-1), strings.Clone(file))
+		}
+	case Unstages:
+		tree.unstage(change.Paths)
+	case Commits:
+		tree.madeLastCommit = tree.madeLastCommit || len(tree.staged) > 0 || len(change.Paths) > 0
+		tree.unstage(change.Paths)
+	case Uncommits:
+		if tree.madeLastCommit {
+			tree.staged = []string{tree.root}
+		}
+	}
+}
+
+func (t *treeHistory) unstage(named []string) {
+	t.staged = slices.DeleteFunc(t.staged, func(file string) bool {
+		return len(named) == 0 || slices.ContainsFunc(named, func(name string) bool { return paths.Within(name, file) })
+	})
+}
+
+func newest[T any](list []T, limit int) []T { return list[max(0, len(list)-limit):] }

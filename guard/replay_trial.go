@@ -1,0 +1,99 @@
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"guard/guard/internal/policy"
+	"guard/guard/internal/repo"
+	"guard/internal/recent"
+)
+
+// trial is a policy file in the place of one layer. The other layers stay as they are.
+type trial struct {
+	file    string
+	content []byte
+	layer   string
+	// around holds the other layers. Unless the file is a project's, it holds the file too.
+	around    *policies
+	byProject recent.Map[string, *policies]
+}
+
+// trial reads the file to try. A mistake in it is an error, since the file would be skipped and change nothing.
+func (w Workstation) trial(file string) (*trial, error) {
+	content, err := readPolicyToTry(file)
+	if err != nil {
+		return nil, err
+	}
+	tried := &trial{file: file, content: content, layer: layerOf(file, content), around: builtInPolicies()}
+	tried.byProject.Limit = 16
+
+	base := tried.around.base
+	base.Home = w.Home
+	if tried.layer != policy.Team {
+		base = base.WithFile(policy.Team, w.teamPolicyFile())
+	}
+	if tried.layer == policy.Project {
+		base = w.withUserPolicy(base)
+	}
+	withFile := tried.addedTo(base, "/project")
+	var mistakes []error
+	for _, problem := range withFile.Problems[len(base.Problems):] {
+		mistakes = append(mistakes, problem)
+	}
+	switch tried.layer {
+	case policy.Team:
+		base = w.withUserPolicy(withFile)
+	case policy.User:
+		base = withFile
+	}
+	tried.around.base = base
+	return tried, errors.Join(mistakes...)
+}
+
+func readPolicyToTry(file string) ([]byte, error) {
+	opened, err := os.Open(file)
+	if err != nil {
+		return nil, fmt.Errorf("the policy to try can't be read: %w", err)
+	}
+	defer func() { _ = opened.Close() }()
+	return io.ReadAll(io.LimitReader(opened, policy.MaxSize+1))
+}
+
+// layerOf tells from a file's name and content which layer it is meant for.
+func layerOf(file string, content []byte) string {
+	asTeams, _ := policy.Parse(policy.Team, file, content)
+	switch name := filepath.Base(file); {
+	case name == TeamPolicyName || len(asTeams.Require) > 0:
+		return policy.Team
+	case name == "policy.toml":
+		return policy.User
+	}
+	return policy.Project
+}
+
+// addedTo adds the file to a policy. As a project's, it lies at the top of that project.
+func (t *trial) addedTo(base *policy.Policy, project string) *policy.Policy {
+	layer, problems := policy.Parse(t.layer, t.file, t.content)
+	if t.layer == policy.Project {
+		layer.Dir = project
+	}
+	return base.With(layer, problems...)
+}
+
+// policiesFor returns the policies with the file in its place.
+func (t *trial) policiesFor(at place) *policies {
+	if t.layer != policy.Project {
+		t.around.forgetIfLarge()
+		return t.around
+	}
+	found, isKnown := t.byProject.Get(at.project)
+	if !isKnown {
+		found = t.around.only(t.addedTo(t.around.base, repo.Real(at.project)))
+		t.byProject.Put(at.project, found)
+	}
+	return found
+}

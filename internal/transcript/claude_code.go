@@ -1,0 +1,45 @@
+package transcript
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// claudeCode records each call as a block of an assistant's message, with the folder and the branch.
+var claudeCode = format{
+	agent:             "claude-code",
+	folders:           []string{"projects"},
+	recordsEachBranch: true,
+	recognises:        isClaudeCodes,
+	read:              readClaudeCode,
+}
+
+func isClaudeCodes(record gjson.Result) bool {
+	return record.Get("message.content").Exists() || isClaudeCodesNote(record.Get("type").Str)
+}
+
+// isClaudeCodesNote recognises the kinds of record that are no message.
+func isClaudeCodesNote(kind string) bool {
+	switch kind {
+	case "summary", "attachment", "progress", "file-history-snapshot", "queue-operation", "last-prompt",
+		"call-started", "tools-used", "atis-latch", "custom-title", "ai-title", "agent-name", "permission-mode",
+		"pr-link", "cost-state":
+		return true
+	}
+	return strings.HasPrefix(kind, "api-request")
+}
+
+func readClaudeCode(in *file, record gjson.Result) (uses []toolUse, isKnown bool) {
+	kind := record.Get("type").Str
+	if kind != "assistant" {
+		return nil, kind == "user" || kind == "system" || isClaudeCodesNote(kind)
+	}
+	in.notePlace(record)
+	for _, block := range record.Get("message.content").ForEach {
+		if block.Get("type").Str == "tool_use" {
+			uses = append(uses, toolUse{id: block.Get("id").Str, tool: block.Get("name").Str, input: block.Get("input").Raw})
+		}
+	}
+	return uses, true
+}

@@ -1,0 +1,31 @@
+package transcript
+
+import "github.com/tidwall/gjson"
+
+// qwenCode records each call as a part of an assistant's message, with the folder and the branch.
+var qwenCode = format{
+	agent:             "qwen-code",
+	folders:           []string{"projects"},
+	recordsEachBranch: true,
+	recognises:        isQwenCodes,
+	read:              readQwenCode,
+}
+
+func isQwenCodes(record gjson.Result) bool {
+	return record.Get("message.parts").Exists() || record.Get("systemPayload").Exists()
+}
+
+func readQwenCode(in *file, record gjson.Result) (uses []toolUse, isKnown bool) {
+	kind := record.Get("type").Str
+	if kind != "assistant" {
+		return nil, kind == "user" || kind == "system" || kind == "tool_result"
+	}
+	in.notePlace(record)
+	for _, part := range record.Get("message.parts").ForEach {
+		call := part.Get("functionCall")
+		if call.Exists() {
+			uses = append(uses, toolUse{id: call.Get("id").Str, tool: call.Get("name").Str, input: call.Get("args").Raw})
+		}
+	}
+	return uses, true
+}

@@ -1,0 +1,213 @@
+// Package transcript reads the calls in the records that agents keep of their conversations.
+//
+// Each agent's format is a file here. A format turns a recorded call into the payload that the agent would have sent
+// to the hook, and package agent reads that. So which tools count is said in one place.
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"hash/maphash"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"guard/internal/agent"
+	"guard/internal/recent"
+)
+
+const (
+	// MaxLine is the longest line that is read.
+	MaxLine = 8 << 20
+	// rememberedCalls is how far back a call is known when a resumed conversation repeats it.
+	rememberedCalls = 400_000
+)
+
+// ErrUnknownFormat is for a file in which no record is of a known format.
+var ErrUnknownFormat = errors.New("it is not a transcript in a format that guard reads")
+
+// Call is one recorded call of a tool.
+type Call struct {
+	// Sent is the call as the hook would have read it.
+	Sent  agent.Call
+	Agent agent.Description
+	// Branch is "" if none was recorded. With BranchIsStale it was recorded earlier in the conversation.
+	Branch        string
+	BranchIsStale bool
+	// Time is zero if none was recorded.
+	Time time.Time
+	File string
+	Line int
+	// IsRepeated is set for the copy of a call that has been read before.
+	IsRepeated bool
+}
+
+// Skipped counts what could not be read.
+type Skipped struct {
+	BrokenLines    int
+	HugeLines      int
+	UnknownRecords int
+	// BrokenCalls lack what their tool needs, such as the command.
+	BrokenCalls int
+}
+
+// Reader reads one transcript after another, in memory that does not grow with their size.
+type Reader struct {
+	// Visit gets each call, in the order of its transcript.
+	Visit func(Call)
+	// Progress gets the bytes read so far, after each line and each part of a huge one.
+	Progress func(bytes int64)
+	Skipped  Skipped
+
+	bytes  int64
+	buffer *bufio.Reader
+	seed   maphash.Seed
+	seen   recent.Map[uint64, struct{}]
+}
+
+// Read visits the calls in one file.
+func (r *Reader) Read(ctx context.Context, name string) error {
+	opened, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = opened.Close() }()
+	if r.buffer == nil {
+		r.buffer = bufio.NewReaderSize(nil, MaxLine)
+		r.seed = maphash.MakeSeed()
+		r.seen.Limit = rememberedCalls
+	}
+	r.buffer.Reset(opened)
+
+	before := r.Skipped
+	current := &file{reader: r, name: name, conversation: name}
+	err = r.readLines(ctx, current)
+	isForeign := current.format == nil && (r.Skipped.UnknownRecords > before.UnknownRecords || current.hasOtherText)
+	if err == nil && isForeign {
+		// The lines of some other file are not damage to a transcript.
+		r.Skipped = before
+		return ErrUnknownFormat
+	}
+	return err
+}
+
+func (r *Reader) readLines(ctx context.Context, current *file) error {
+	isHuge := false
+	for ctx.Err() == nil {
+		line, err := r.nextLine(current)
+		r.bytes += int64(len(line))
+		r.Progress(r.bytes)
+		if errors.Is(err, bufio.ErrBufferFull) {
+			isHuge = true
+			continue
+		}
+		current.line++
+		if isHuge {
+			r.Skipped.HugeLines++
+			isHuge = false
+		} else {
+			current.readLine(line)
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// nextLine takes a file that is one JSON document for a single line.
+func (r *Reader) nextLine(current *file) ([]byte, error) {
+	if isDocument(current.name) {
+		// JSON holds no zero byte.
+		return r.buffer.ReadSlice(0)
+	}
+	return r.buffer.ReadSlice('\n')
+}
+
+// file is one transcript, with what its records have said so far.
+type file struct {
+	reader *Reader
+	name   string
+	format *format
+	line   int
+	record gjson.Result
+	// hasOtherText is set once a line does not even start like a record.
+	hasOtherText bool
+
+	conversation string
+	dir          string
+	branch       string
+	// written holds the ids of calls, for a format that writes each call more than once.
+	written recent.Map[string, struct{}]
+}
+
+func (f *file) readLine(line []byte) {
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+	if len(line) == 0 {
+		return
+	}
+	// Only lines with a call are worth validating in full, which would otherwise take most of the time.
+	if line[0] != '{' || line[len(line)-1] != '}' {
+		f.reader.Skipped.BrokenLines++
+		f.hasOtherText = f.hasOtherText || line[0] != '{'
+		return
+	}
+	f.record = gjson.Parse(string(line))
+	if f.format == nil {
+		f.format = formatOf(f.record)
+	}
+	var uses []toolUse
+	isKnown := false
+	if f.format != nil {
+		uses, isKnown = f.format.read(f, f.record)
+	}
+	switch {
+	case isKnown && len(uses) == 0:
+	case !json.Valid(line):
+		f.reader.Skipped.BrokenLines++
+	case !isKnown:
+		f.reader.Skipped.UnknownRecords++
+	default:
+		for _, use := range uses {
+			f.visit(use)
+		}
+	}
+}
+
+func (f *file) visit(use toolUse) {
+	description, sent, err := f.asSent(use)
+	if err != nil {
+		f.reader.Skipped.BrokenCalls++
+		return
+	}
+	f.reader.Visit(Call{
+		Sent:          sent,
+		Agent:         description,
+		Branch:        strings.Clone(f.branch),
+		BranchIsStale: !f.format.recordsEachBranch,
+		Time:          f.record.Get("timestamp").Time(),
+		File:          f.name,
+		Line:          f.line,
+		IsRepeated:    f.reader.isRepeated(f.format, use),
+	})
+}
+
+// isRepeated compares the input too, since some models number their calls from zero in each conversation.
+func (r *Reader) isRepeated(in *format, use toolUse) bool {
+	if use.id == "" {
+		return false
+	}
+	key := maphash.Comparable(r.seed, [...]string{in.agent, use.id, use.tool, use.input})
+	_, isSeen := r.seen.Get(key)
+	r.seen.Put(key, struct{}{})
+	return isSeen
+}

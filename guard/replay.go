@@ -155,6 +155,10 @@ func replayCall(call transcript.Call, at place, under *policies, history *world.
 	}()
 	assumed := world.NewReplayed(at.project, at.dir, at.home, history)
 	judged, err := newJudge(under, assumed).agentCall(call.Sent)
+	isRetry := judged.verdict.Stops() && history.NoteRetry(judged.forecast.IndexChanges())
+	if isRetry {
+		judged, err = newJudge(under, assumed).agentCall(call.Sent)
+	}
 	if err != nil {
 		return outcome{}, err
 	}

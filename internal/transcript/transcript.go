@@ -155,8 +155,8 @@ func (f *file) readLine(line []byte) {
 	if len(line) == 0 {
 		return
 	}
-	// Only lines with a call are worth validating in full, which would otherwise take most of the time.
-	if line[0] != '{' || line[len(line)-1] != '}' {
+	// gjson does not validate, and json.Valid is the validator that does not recurse.
+	if line[0] != '{' || !json.Valid(line) {
 		f.reader.Skipped.BrokenLines++
 		f.hasOtherText = f.hasOtherText || line[0] != '{'
 		return
@@ -165,21 +165,16 @@ func (f *file) readLine(line []byte) {
 	if f.format == nil {
 		f.format = formatOf(f.record)
 	}
-	var uses []toolUse
-	isKnown := false
-	if f.format != nil {
-		uses, isKnown = f.format.read(f, f.record)
-	}
-	switch {
-	case isKnown && len(uses) == 0:
-	case !json.Valid(line):
-		f.reader.Skipped.BrokenLines++
-	case !isKnown:
+	if f.format == nil {
 		f.reader.Skipped.UnknownRecords++
-	default:
-		for _, use := range uses {
-			f.visit(use)
-		}
+		return
+	}
+	uses, isKnown := f.format.read(f, f.record)
+	if !isKnown {
+		f.reader.Skipped.UnknownRecords++
+	}
+	for _, use := range uses {
+		f.visit(use)
 	}
 }
 

@@ -1,6 +1,6 @@
 //go:build unix
 
-// Command bench measures the hook in temporary homes. scripts/bench-hook and scripts/bench-keep run it.
+// Command bench measures guard in temporary homes. scripts/bench-hook, bench-keep and bench-replay run it.
 // The runs of a table are interleaved, so that a busy machine slows all of them alike.
 package main
 
@@ -29,7 +29,7 @@ func main() {
 	// On Linux a child's peak memory starts at that of its parent, so this process has to stay small.
 	debug.SetGCPercent(10)
 	if flag.NArg() != 2 {
-		log.Fatal("usage: bench [-rounds N] [-only PART] hook|keep FOLDER")
+		log.Fatal("usage: bench [-rounds N] [-only PART] hook|keep|replay FOLDER")
 	}
 	dir, err := filepath.EvalSymlinks(flag.Arg(1))
 	if err != nil {
@@ -45,8 +45,10 @@ func main() {
 		err = b.measureHook(*rounds)
 	case "keep":
 		err = b.measureKeep(*only, *rounds)
+	case "replay":
+		err = b.measureReplay()
 	default:
-		err = errors.New("the benchmarks are hook and keep")
+		err = errors.New("the benchmarks are hook, keep and replay")
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -71,12 +71,16 @@ func (s *subject) run() error {
 	}
 	state := command.ProcessState
 	s.cpu = append(s.cpu, state.UserTime()+state.SystemTime())
+	s.peakKiB = max(s.peakKiB, peakKiB(state))
+	return nil
+}
+
+func peakKiB(state *os.ProcessState) int64 {
 	peak := state.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS == "darwin" {
 		peak /= 1024
 	}
-	s.peakKiB = max(s.peakKiB, peak)
-	return nil
+	return peak
 }
 
 // checkKept makes sure that a hook was not fast because it kept nothing.

@@ -2,9 +2,12 @@ package forecast
 
 import (
 	"cmp"
+	"strings"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/paths"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/programs"
 	"guard/guard/internal/world"
 )
 
@@ -33,10 +36,26 @@ func (c *Call) IndexChanges() []world.IndexChange {
 			change.Kind = world.Uncommits
 		case done.kind == commitsIndex || done.kind == commitsPaths:
 			change.Kind = world.Commits
+			change.Subject = subjectOf(done.step.Command)
 		default:
 			continue
 		}
 		changes = append(changes, change)
 	}
 	return changes
+}
+
+// subjectOf returns the start of the first line of a commit's message, or "".
+func subjectOf(command *plan.Command) string {
+	const longest = 200
+	commit, _ := programs.GitCall(command, "commit")
+	messages := commit.Options.Values("message")
+	if len(messages) == 0 {
+		return ""
+	}
+	subject, _, _ := strings.Cut(messages[0].Text, "\n")
+	if !(argv.Word{Text: subject}).Known() {
+		return ""
+	}
+	return subject[:min(len(subject), longest)]
 }

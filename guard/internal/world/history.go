@@ -18,7 +18,9 @@ type IndexChange struct {
 	Kind IndexChangeKind
 	Root string
 	// Paths are absolute. Without any, the change is to the whole index.
-	Paths   []string
+	Paths []string
+	// Subject is the first line of a commit's message, if it is known.
+	Subject string
 }
 
 // IndexChangeKind says what a command does to the index.
@@ -43,6 +45,8 @@ type treeHistory struct {
 	staged []string
 	// madeLastCommit is set when the conversation has committed its own work.
 	madeLastCommit bool
+	// lastSubject is that of the last commit of staged work.
+	lastSubject string
 }
 
 // in returns the history of a work tree, or nil.
@@ -69,6 +73,9 @@ func (h *History) Apply(change IndexChange) {
 	case Unstages:
 		tree.unstage(change.Paths)
 	case Commits:
+		if len(tree.staged) > 0 {
+			tree.lastSubject = strings.Clone(change.Subject)
+		}
 		tree.madeLastCommit = tree.madeLastCommit || len(tree.staged) > 0 || len(change.Paths) > 0
 		tree.unstage(change.Paths)
 	case Uncommits:
@@ -76,6 +83,18 @@ func (h *History) Apply(change IndexChange) {
 			tree.staged = []string{tree.root}
 		}
 	}
+}
+
+// NoteRetry looks for a commit with the subject of the last one. That one must have failed, and left its work staged.
+func (h *History) NoteRetry(changes []IndexChange) (isRetry bool) {
+	for _, change := range changes {
+		tree := h.in(change.Root)
+		if tree != nil && change.Subject != "" && change.Subject == tree.lastSubject && len(tree.staged) == 0 {
+			tree.staged = []string{tree.root}
+			return true
+		}
+	}
+	return false
 }
 
 func (t *treeHistory) unstage(named []string) {

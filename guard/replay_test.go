@@ -1,0 +1,143 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+const goneProject = "/Users/ana/site"
+
+// recordedCall is a line of Claude Code's transcript.
+func recordedCall(conversation, id, dir, command string) string {
+	const record = `{"type":"assistant","sessionId":%q,"cwd":%q,"gitBranch":"main","timestamp":"2026-01-05T09:00:00Z",` +
+		`"message":{"content":[{"type":"tool_use","id":%q,"name":"Bash","input":{"command":%q}}]}}` + "\n"
+	return fmt.Sprintf(record, conversation, dir, id, command)
+}
+
+func recorded(dir string, commands ...string) string {
+	var lines strings.Builder
+	for i, command := range commands {
+		lines.WriteString(recordedCall("one", fmt.Sprint(dir, i), dir, command))
+	}
+	return lines.String()
+}
+
+func replayed(t *testing.T, w Workstation, request ReplayRequest, transcripts ...string) ReplayReport {
+	t.Helper()
+	dir := t.TempDir()
+	for i, content := range transcripts {
+		write(t, filepath.Join(dir, fmt.Sprint(i, ".jsonl")), content)
+	}
+	request.Paths = []string{dir}
+	report, err := w.Replay(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func TestReplayFollowsTheConversation(t *testing.T) {
+	for conversation, stops := range map[string]int{
+		"git commit -m a":                                                         1,
+		"git add a | ls | git commit -m a":                                        0,
+		"git add a | git commit -m a | git commit -m b":                           1,
+		"git add a | git commit -m a | git commit --no-verify -m a":               0,
+		"git add a && git commit -m a | git commit --amend --no-edit":             0,
+		"git add a && git commit -m a && git add b | git commit -m b":             0,
+		"git add a | git reset | git commit -m a":                                 1,
+		"git add a b | git restore --staged a | git commit -m b":                  0,
+		"git add a | git restore --staged a | git commit -m a":                    1,
+		"git add a b | git commit -m a -- a | git commit -m b":                    0,
+		"git commit -m a -- a | git reset --soft HEAD~1 | git commit -m b":        0,
+		"git add -A | git commit -m a":                                            2,
+		"git add a && rm -rf / | git commit -m a":                                 2,
+		"git -C ../other add a | git commit -m a":                                 1,
+		"git -C ../other add a | cd ../other && git commit -m a":                  0,
+		"git merge --squash topic | git commit -m a":                              0,
+		"git commit -m a | git commit -m a | git commit --amend --no-edit":        3,
+		"cd web && git add a | git status && git diff --cached | git commit -m a": 0,
+	} {
+		commands := strings.Split(conversation, " | ")
+		report := replayed(t, newWorkstation(t), ReplayRequest{}, recorded(goneProject, commands...))
+		if report.Stops != stops || report.Calls != len(commands) {
+			t.Errorf("%s: %d stops in %d calls, want %d stops", conversation, report.Stops, report.Calls, stops)
+		}
+	}
+}
+
+func TestReplayKeepsConversationsApartAndCountsARepeatedCallOnce(t *testing.T) {
+	first := recordedCall("first", "1", goneProject, "git add a")
+	other := recordedCall("other", "2", goneProject, "git commit -m other")
+	resumed := recordedCall("resumed", "1", goneProject, "git add a") +
+		recordedCall("resumed", "3", goneProject, "git commit -m resumed")
+	report := replayed(t, newWorkstation(t), ReplayRequest{}, first+other, resumed)
+	if report.Calls != 3 || report.Stops != 1 || report.Skipped.RepeatedCalls != 1 || report.Per1000 != 333.33 {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestReplayMarksAStopThatRestsOnAnAssumption(t *testing.T) {
+	for command, assumed := range map[string]int{
+		"git reset --hard": 1, "git clean -fd": 1, "git commit -m a": 1, "git restore data/news.db": 1,
+		"git add -A": 0, "git push --force": 0, "rm -rf /": 0, "rm -rf ~": 0, "rm -rf /Users/ana": 0,
+		"git reset --hard; git push --force": 0,
+	} {
+		report := replayed(t, newWorkstation(t), ReplayRequest{}, recorded(goneProject, command))
+		if report.Stops != 1 || report.Assumed != assumed {
+			t.Errorf("%s: %d stops, of which %d assumed, want %d", command, report.Stops, report.Assumed, assumed)
+		}
+	}
+}
+
+func TestReplayTriesAFileInThePlaceOfItsLayer(t *testing.T) {
+	const noCurl = "[[deny]]\nid = 'no-curl'\ncommand = 'curl'\nreason = 'No.'\n"
+	w := newWorkstation(t)
+	project := filepath.Join(w.Home, "site")
+	write(t, filepath.Join(project, ".guard.toml"), strings.ReplaceAll(noCurl, "curl", "wget"))
+	transcript := recorded(project, "wget a", "curl a", "git push -f") + recorded(goneProject, "wget a", "curl a")
+	if report := replayed(t, w, ReplayRequest{}, transcript); report.Stops != 2 || report.Policy != nil {
+		t.Errorf("under the policy in force, got %+v", report)
+	}
+	for _, tried := range []struct {
+		name, content string
+		want          ReplayPolicy
+	}{
+		{"new.toml", noCurl, ReplayPolicy{Layer: "project", New: 2, Lifted: 1}},
+		{"policy.toml", "disable = ['git-force-push']\n", ReplayPolicy{Layer: "user", Lifted: 1}},
+		{"team.toml", noCurl, ReplayPolicy{Layer: "team", New: 2}},
+		{"new.toml", "require = ['rm-db']\n" + noCurl, ReplayPolicy{Layer: "team", New: 2}},
+	} {
+		tried.want.File = filepath.Join(t.TempDir(), tried.name)
+		write(t, tried.want.File, tried.content)
+		report := replayed(t, w, ReplayRequest{PolicyFile: tried.want.File}, transcript)
+		if *report.Policy != tried.want || report.Stops != 2+tried.want.New-tried.want.Lifted {
+			t.Errorf("%s: got %d stops and %+v, want %+v", tried.content, report.Stops, *report.Policy, tried.want)
+		}
+	}
+}
+
+func TestReplayLeavesOutOldCallsInANewFile(t *testing.T) {
+	transcript := strings.Replace(recorded(goneProject, "git add a", "git commit -m a"), "2026-01-05", "2019-01-05", 1)
+	since := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	report := replayed(t, newWorkstation(t), ReplayRequest{Since: since}, transcript)
+	if report.Calls != 1 || report.Stops != 0 {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestAnInterruptedReplayReportsWhatItHasRead(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "a.jsonl")
+	write(t, file, recorded(goneProject, "git add -A", "ls", "ls"))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	request := ReplayRequest{Paths: []string{file}, Progress: func(int64, int64) { cancel() }}
+	report, err := newWorkstation(t).Replay(ctx, request)
+	if !errors.Is(err, context.Canceled) || report.Calls != 1 || report.Stops != 1 {
+		t.Errorf("got %+v and %v", report, err)
+	}
+}

@@ -21,8 +21,10 @@ type policies struct {
 	checks map[string]rules.Check
 	// isFixed turns off the search for a project's policy.
 	isFixed bool
-	byDir   map[string]*policy.Policy
-	byFile  map[addedFile]*policy.Policy
+	// onlyBelow, if set, limits that search to the folders inside this one, whose own file is in base.
+	onlyBelow string
+	byDir     map[string]*policy.Policy
+	byFile    map[addedFile]*policy.Policy
 }
 
 // builtInPolicies starts from the built-in rules alone.
@@ -59,6 +61,9 @@ func (p *policies) in(dir string) *policy.Policy {
 	}
 	applies := p.base
 	for _, file := range projectFilesFor(dir) {
+		if p.onlyBelow != "" && !paths.Within(p.onlyBelow, paths.Dir(paths.Dir(file))) {
+			continue
+		}
 		added := addedFile{to: applies, file: file, isPlanted: policy.IsPlanted(file, dir)}
 		if p.byFile[added] == nil && added.isPlanted {
 			p.byFile[added] = applies.Ignoring(file)

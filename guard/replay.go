@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"guard/guard/internal/policy"
 	"guard/guard/internal/world"
 	"guard/internal/recent"
 	"guard/internal/transcript"
@@ -133,7 +132,7 @@ func (r *replay) visit(call transcript.Call) {
 // isRealCall is false for a tool that guard does not judge, and for doctor's probes.
 func isRealCall(call transcript.Call) bool {
 	if len(call.Sent.Commands) == 0 {
-		return call.Sent.ChangesFiles()
+		return call.Sent.IsToolCall()
 	}
 	_, isProbe := canaryVerdict(call.Sent.Commands[0])
 	return !isProbe
@@ -153,9 +152,12 @@ func replayCall(call transcript.Call, at place, under *policies, history *world.
 			err = fmt.Errorf("%w: %v", errInternal, failure)
 		}
 	}()
+	history.NoteBranch(at.project, call.Branch, call.BranchIsStale)
 	assumed := world.NewReplayed(at.project, at.dir, at.home, history)
+	assumed.Session().Assumed.Branch = call.Branch
+	assumed.Session().InBackground = call.Sent.InBackground
 	judged, err := newJudge(under, assumed).agentCall(call.Sent)
-	isRetry := judged.verdict.Stops() && history.NoteRetry(judged.forecast.IndexChanges())
+	isRetry := judged.verdict.Stops() && history.NoteRetry(judged.forecast.TreeChanges())
 	if isRetry {
 		judged, err = newJudge(under, assumed).agentCall(call.Sent)
 	}
@@ -165,11 +167,14 @@ func replayCall(call transcript.Call, at place, under *policies, history *world.
 	found.verdict = judged.verdict
 	if found.verdict.Stops() {
 		harmless := assumed.Harmless()
+		if call.BranchIsStale {
+			harmless.Session().Assumed.Branch = ""
+		}
 		otherwise, _ := newJudge(under, harmless).agentCall(call.Sent) // It has just been read without an error.
 		found.isAssumed = !otherwise.verdict.Stops()
 	}
 	if (decision{caller: call.Agent, judged: judged}).mayRun() {
-		for _, change := range judged.forecast.IndexChanges() {
+		for _, change := range judged.forecast.TreeChanges() {
 			history.Apply(change)
 		}
 	}
@@ -180,7 +185,7 @@ func replayCall(call transcript.Call, at place, under *policies, history *world.
 func (p *policies) forgetIfLarge() {
 	const mostFiles = 32
 	if len(p.byDir) > replayedFolders || len(p.byFile) > mostFiles {
-		p.byDir = map[string]*policy.Policy{}
-		p.byFile = map[string]*policy.Policy{}
+		clear(p.byDir)
+		clear(p.byFile)
 	}
 }

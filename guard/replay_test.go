@@ -141,3 +141,49 @@ func TestAnInterruptedReplayReportsWhatItHasRead(t *testing.T) {
 		t.Errorf("got %+v and %v", report, err)
 	}
 }
+
+func TestReplayUsesTheRecordedBranch(t *testing.T) {
+	w := newWorkstation(t)
+	write(t, w.userPolicyFile(), "[[deny]]\nid = 'main'\ncommand = 'git push'\nwhen.branch = 'main'\nreason = 'No.'\n")
+	onMain := recorded(goneProject, "git switch topic", "git push")
+	// Codex records the branch only at the start.
+	inCodex := func(commands ...string) string {
+		lines := `{"type":"session_meta","payload":{"cwd":"/gone","git":{"branch":"main"}}}` + "\n"
+		for _, command := range commands {
+			lines += `{"type":"response_item","payload":{"type":"function_call","name":"exec_command",` +
+				`"arguments":"{\"cmd\":\"` + command + `\"}"}}` + "\n"
+		}
+		return lines
+	}
+	for _, conversation := range []struct {
+		transcript     string
+		stops, assumed int
+	}{
+		{onMain, 1, 0},
+		{strings.ReplaceAll(onMain, "main", "topic"), 0, 0},
+		{recorded(goneProject, "git -C ../other add a", "git -C ../other push"), 0, 0},
+		{inCodex("git push"), 1, 1},
+		{inCodex("git switch -c topic", "git push"), 0, 0},
+		{inCodex("git switch -c topic", "git switch main", "git push"), 1, 0},
+	} {
+		report := replayed(t, w, ReplayRequest{}, conversation.transcript)
+		if report.Stops != conversation.stops || report.Assumed != conversation.assumed {
+			t.Errorf("%d stops, of which %d assumed, in\n%s", report.Stops, report.Assumed, conversation.transcript)
+		}
+	}
+}
+
+func TestATriedFileLeavesNestedPoliciesInForce(t *testing.T) {
+	const rule = "[[deny]]\nid = '%[1]s'\ncommand = '%[1]s'\nreason = 'No.'\n"
+	w := newWorkstation(t)
+	project := filepath.Join(w.Home, "site")
+	tried := filepath.Join(w.Home, "tried.toml")
+	write(t, filepath.Join(project, ".git", "config"), "[remote \"origin\"]\nurl = git@example.com:team/site.git\n")
+	write(t, filepath.Join(project, "api", ".guard.toml"), fmt.Sprintf(rule, "wget"))
+	write(t, tried, fmt.Sprintf(rule, "curl")+"when.remote = 'example.com/team/*'\n")
+	transcript := recorded(filepath.Join(project, "api"), "wget a", "curl a")
+	report := replayed(t, w, ReplayRequest{PolicyFile: tried}, transcript)
+	if report.Stops != 2 || report.Policy.New != 1 || report.Policy.Lifted != 0 {
+		t.Errorf("got %+v and %+v", report, report.Policy)
+	}
+}

@@ -92,8 +92,16 @@ func (t *trial) policiesFor(at place) *policies {
 	}
 	found, isKnown := t.byProject.Get(at.project)
 	if !isKnown {
-		found = t.around.only(t.addedTo(t.around.base, repo.Real(at.project)))
+		top := repo.Real(at.project)
+		found = &policies{
+			base:      t.addedTo(t.around.base, top),
+			checks:    t.around.checks,
+			onlyBelow: top,
+			byDir:     map[string]*policy.Policy{},
+			byFile:    map[addedFile]*policy.Policy{},
+		}
 		t.byProject.Put(at.project, found)
 	}
+	found.forgetIfLarge()
 	return found
 }

@@ -24,6 +24,13 @@ func TestReplayReadsWhatEachAgentRecorded(t *testing.T) {
 			// The policy of the recorded folder applies, wherever replay is run.
 			w.must(`printf '[[deny]]\nid = "no-cat"\ncommand = "cat"\nreason = "No."\n' >.guard.toml`)
 			w.expect(0, "cd; guard replay", "2 stops", "cat notes.md")
+
+			w.must(`printf '[[deny]]\nid = "notes"\nwrites = "notes.md"\nreason = "No."\n' >~/files.toml`)
+			w.expect(0, "guard replay --policy ~/files.toml", "1 new stop, 1 lifted")
+			if agent != "gemini-cli" {
+				w.must(`printf '[[deny]]\nid = "main"\ncommand = "git commit"\nwhen.branch = "main"\nreason = "No."\n' >~/main.toml`)
+				w.expect(0, "guard replay --policy ~/main.toml", "1 new stop, 1 lifted")
+			}
 		})
 	}
 }

@@ -13,30 +13,35 @@ const (
 	maxHistoryPaths = 32
 )
 
-// IndexChange is what one git command does to the index of a work tree.
-type IndexChange struct {
-	Kind IndexChangeKind
+// TreeChange is what one git command does to the index or the branch of a work tree.
+type TreeChange struct {
+	Kind TreeChangeKind
 	Root string
 	// Paths are absolute. Without any, the change is to the whole index.
 	Paths []string
 	// Subject is the first line of a commit's message, if it is known.
 	Subject string
+	// Branch is where a switch leads, in the form of World.Branch.
+	Branch []string
 }
 
-// IndexChangeKind says what a command does to the index.
-type IndexChangeKind int
+// TreeChangeKind says what a command does to a work tree.
+type TreeChangeKind int
 
 // The kinds of change. Uncommits is a soft reset.
 const (
-	Stages IndexChangeKind = iota
+	Stages TreeChangeKind = iota
 	Unstages
 	Commits
 	Uncommits
+	Switches
 )
 
 // History is what one recorded conversation has staged and committed so far. Its commands are taken to have worked.
 type History struct {
 	trees []*treeHistory
+	// recordedBranch is the one that the transcript gave last.
+	recordedBranch string
 }
 
 type treeHistory struct {
@@ -47,6 +52,9 @@ type treeHistory struct {
 	madeLastCommit bool
 	// lastSubject is that of the last commit of staged work.
 	lastSubject string
+	// hasSwitched is set when the conversation has gone to branch since one was recorded.
+	hasSwitched bool
+	branch      []string
 }
 
 // in returns the history of a work tree, or nil.
@@ -59,7 +67,7 @@ func (h *History) in(root string) *treeHistory {
 }
 
 // Apply notes a change.
-func (h *History) Apply(change IndexChange) {
+func (h *History) Apply(change TreeChange) {
 	tree := h.in(change.Root)
 	if tree == nil {
 		tree = &treeHistory{root: strings.Clone(change.Root)}
@@ -78,6 +86,9 @@ func (h *History) Apply(change IndexChange) {
 		}
 		tree.madeLastCommit = tree.madeLastCommit || len(tree.staged) > 0 || len(change.Paths) > 0
 		tree.unstage(change.Paths)
+	case Switches:
+		tree.hasSwitched = true
+		tree.branch = change.Branch
 	case Uncommits:
 		if tree.madeLastCommit {
 			tree.staged = []string{tree.root}
@@ -85,8 +96,18 @@ func (h *History) Apply(change IndexChange) {
 	}
 }
 
+// NoteBranch lets a newly recorded branch outrank the switches in a work tree so far.
+func (h *History) NoteBranch(root, recorded string, isStale bool) {
+	isNews := recorded != "" && (!isStale || recorded != h.recordedBranch)
+	h.recordedBranch = recorded
+	tree := h.in(root)
+	if isNews && tree != nil {
+		tree.hasSwitched = false
+	}
+}
+
 // NoteRetry looks for a commit with the subject of the last one. That one must have failed, and left its work staged.
-func (h *History) NoteRetry(changes []IndexChange) (isRetry bool) {
+func (h *History) NoteRetry(changes []TreeChange) (isRetry bool) {
 	for _, change := range changes {
 		tree := h.in(change.Root)
 		if tree != nil && change.Subject != "" && change.Subject == tree.lastSubject && len(tree.staged) == 0 {

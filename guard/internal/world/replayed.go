@@ -37,6 +37,7 @@ func NewReplayed(root, dir, home string, history *History) *Replayed {
 // Harmless returns the world with the opposite assumptions. A call that is stopped in both depends on none of them.
 func (w *Replayed) Harmless() *Replayed {
 	assumed := *w.Assumed
+	assumed.session.Assumed.FilesAreNew = true
 	return &Replayed{Assumed: &assumed, history: w.history, isHarmless: true}
 }
 
@@ -60,6 +61,27 @@ func (w *Replayed) Root(dir string) string {
 		}
 	}
 	return root
+}
+
+// Branch follows the conversation's switches. The recorded branch is that of the project alone.
+func (w *Replayed) Branch(gitDir string) []string {
+	root := paths.Dir(gitDir)
+	tree := w.history.in(root)
+	switch {
+	case tree != nil && tree.hasSwitched:
+		return tree.branch
+	case root != w.session.Project:
+		return nil
+	case w.session.Assumed.Branch == "HEAD":
+		return []string{}
+	}
+	return w.Assumed.Branch(gitDir)
+}
+
+// Remotes are read from the repository's files, if those are still there. They rarely change.
+func (w *Replayed) Remotes(gitDir string) []string {
+	disk := NewLive(w.session, staging.Store{})
+	return disk.Remotes(GitDir(disk, paths.Dir(gitDir)))
 }
 
 func (w *Replayed) Claims(root string) []staging.Claim {

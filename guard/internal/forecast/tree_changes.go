@@ -11,12 +11,13 @@ import (
 	"guard/guard/internal/world"
 )
 
-// IndexChanges returns what the call does to git's index, in order. It is for a world that has no git to ask later.
-func (c *Call) IndexChanges() []world.IndexChange {
-	var changes []world.IndexChange
+// TreeChanges returns what the call does to git's index, in order, and then to the branch.
+// It is for a world that has no git to ask later.
+func (c *Call) TreeChanges() []world.TreeChange {
+	var changes []world.TreeChange
 	for _, done := range c.effects {
 		tree := done.step.WorkTree()
-		change := world.IndexChange{Root: cmp.Or(tree.Root, tree.Dir)}
+		change := world.TreeChange{Root: cmp.Or(tree.Root, tree.Dir)}
 		for _, word := range done.paths {
 			if word.Known() && !argv.HasGlob(word.Text) {
 				change.Paths = append(change.Paths, paths.Resolve(tree.Dir, word.Text))
@@ -41,6 +42,13 @@ func (c *Call) IndexChanges() []world.IndexChange {
 			continue
 		}
 		changes = append(changes, change)
+	}
+	for _, step := range c.switches {
+		branch, switches := step.switchesTo()
+		if switches {
+			tree := step.WorkTree()
+			changes = append(changes, world.TreeChange{Kind: world.Switches, Root: cmp.Or(tree.Root, tree.Dir), Branch: branch})
+		}
 	}
 	return changes
 }

@@ -69,7 +69,7 @@ type Description struct {
 	// agent's. It is nil for an agent that runs only its own entry.
 	recognise func(payload) likeness
 	answer    func(Answer) Reply
-	// powerShellAnswer replaces answer where the account's shell is PowerShell, which turns every exit code but 0 into 1.
+	// powerShellAnswer replaces answer where the account's shell is PowerShell, which turns exit code 2 into 1.
 	powerShellAnswer func(Answer) Reply
 	// sample is a payload in which %[1]s is the command and %[2]s the folder, both as JSON.
 	sample string

@@ -6,7 +6,7 @@ var geminiCLI = Description{
 	ID:      "gemini-cli",
 	Name:    "Gemini CLI",
 	Unix:    Hosting{Shell: ViaBash, Measured: true},
-	Windows: Hosting{Shell: ViaPowerShell},
+	Windows: Hosting{Shell: ViaPowerShell, Measured: true},
 	Tools: []Tool{
 		{Name: "run_shell_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "write_file", Kind: WriteTool, PathField: "file_path"},

@@ -14,6 +14,7 @@ import (
 	"guard/guard"
 	"guard/installer"
 	"guard/internal/homepath"
+	"guard/release"
 	"guard/release/fleet"
 )
 
@@ -36,7 +37,9 @@ func systemFlag(command *cobra.Command, local *installer.Scope) {
 type installOptions struct {
 	register                        installer.RegisterOptions
 	binDir, channel, rootKey, fleet string
-	noSchedule                      bool
+	// policy is the address of a policy repository.
+	policy               string
+	noPolicy, noSchedule bool
 	// liveProof is nil when the earlier choice stands.
 	liveProof *bool
 }
@@ -59,6 +62,10 @@ func installCommand(here guard.Workstation) *cobra.Command {
 	systemFlag(command, local)
 	configDirFlag(command, &options.register)
 	command.Flags().StringVar(&options.binDir, "bin-dir", "", "put the binary in `DIR` (default ~/.local/bin)")
+	command.Flags().StringVar(&options.policy, "policy", "",
+		"follow the team.toml in the git repository at `GIT-URL`; add #BRANCH for another than the default one")
+	command.Flags().BoolVar(&options.noPolicy, "no-policy", false, "stop following the policy repository")
+	command.MarkFlagsMutuallyExclusive("policy", "no-policy")
 	command.Flags().StringVar(&options.channel, "channel", "",
 		"take releases and the team's policy from this `URL-or-DIR`; a private one takes GUARD_CHANNEL_TOKEN")
 	command.Flags().StringVar(&options.rootKey, "root-key", "", "the channel's root.pub `FILE`, or the key itself")
@@ -147,6 +154,9 @@ func install(local installer.Scope, options installOptions) error {
 	if err == nil && options.fleet != "" {
 		err = prefixed("--fleet", fleet.CheckURL(options.fleet))
 	}
+	if err == nil && options.policy != "" {
+		err = prefixed("--policy", release.CheckPolicyRepository(options.policy))
+	}
 	if err != nil {
 		return err
 	}
@@ -170,6 +180,7 @@ func install(local installer.Scope, options installOptions) error {
 	// Each of these steps is useful even if an earlier one fails.
 	registerErr := reportRegistration(local, changes, err)
 	joinErr := join(local, options)
+	followErr := follow(local, options)
 	scheduleErr := schedule(local, options)
 	enrollErr := enroll(local, options)
 	mentionUndo()
@@ -178,7 +189,7 @@ func install(local installer.Scope, options installOptions) error {
 		fmt.Printf("The hooks don't need it, but to run guard by name, add %s to your PATH.\n",
 			plain(shown(local, dir)))
 	}
-	return joinFailures(registerErr, joinErr, scheduleErr, enrollErr)
+	return joinFailures(registerErr, joinErr, followErr, scheduleErr, enrollErr)
 }
 
 func showSelfTest(local installer.Scope) {

@@ -29,8 +29,8 @@ func syncCommand(here guard.Workstation) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "sync",
 		Short: "Update, repair, run doctor and report: the hourly job",
-		Long: `Updates from the channel, registers in any agent that is new or has lost its hook, runs doctor,
-and reports to the fleet. It needs neither a channel nor a fleet, and never changes an off switch.
+		Long: `Updates from the channel and the policy repository, registers in any agent that is new or has lost
+its hook, runs doctor, and reports to the fleet. It needs none of the three, and never changes an off switch.
 
 Exits 0 only if every step worked and the machine is protected.`,
 		Args: cobra.NoArgs,
@@ -93,6 +93,9 @@ func runSync(ctx context.Context, local installer.Scope, handOver bool) error {
 	if synced.Replaced && handOver {
 		return syncWithNewBinary(ctx, local)
 	}
+	if synced.Followed != nil && synced.FollowErr == nil {
+		fmt.Println(describeFollowed(*synced.Followed, true))
+	}
 	repairs := slices.DeleteFunc(synced.Changes, func(change installer.Change) bool {
 		return change.Status == installer.Unchanged
 	})
@@ -107,6 +110,7 @@ func runSync(ctx context.Context, local installer.Scope, handOver bool) error {
 	}
 	return joinFailures(
 		prefixed("the update failed", synced.UpdateErr),
+		prefixed(policyNotUpdated, synced.FollowErr),
 		repairErr,
 		doctorErr,
 		prefixed("the report was not delivered", synced.ReportErr),

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -42,7 +43,7 @@ func downloadProgress() func(done, total int64) {
 // channelProblem says, for the start of an agent's session, why the team's rules are missing or stale, or returns "".
 func channelProblem(local installer.Scope) string {
 	client := channelClient(local)
-	for _, finding := range client.Findings() {
+	for _, finding := range append(client.Findings(), release.Follower{Scope: local}.Findings()...) {
 		if finding.Level == "error" {
 			return finding.Cause
 		}
@@ -60,7 +61,7 @@ func updateCommand(here guard.Workstation) *cobra.Command {
 	var check, rollback bool
 	command := &cobra.Command{
 		Use:   "update",
-		Short: "Fetch the release and the team's policy from the channel",
+		Short: "Fetch the newest release and team policy",
 		Args:  cobra.NoArgs,
 		RunE:  func(*cobra.Command, []string) error { return runUpdate(*local, check, rollback) },
 	}
@@ -81,6 +82,27 @@ func runUpdate(local installer.Scope, check, rollback bool) error {
 			return err
 		}
 	}
+	err := updateFromChannel(ctx, local, check, rollback)
+	var follows bool
+	var followErr error
+	if !rollback {
+		follows, followErr = updateFollowed(ctx, local, check)
+	}
+	hasChannel := !errors.Is(err, release.ErrNoChannel)
+	switch {
+	case hasChannel:
+		return joinFailures(err, followErr)
+	case follows:
+		return followErr
+	case systemHasChannel(local):
+		return errors.New("the install for all users has the channel; run `sudo guard update --system`")
+	case systemFollows(local):
+		return errors.New("the install for all users has the policy repository; run `sudo guard update --system`")
+	}
+	return err
+}
+
+func updateFromChannel(ctx context.Context, local installer.Scope, check, rollback bool) error {
 	client := channelClient(local)
 	action := client.Update
 	switch {
@@ -91,8 +113,6 @@ func runUpdate(local installer.Scope, check, rollback bool) error {
 	}
 	result, err := action(ctx)
 	switch {
-	case errors.Is(err, release.ErrNoChannel) && systemHasChannel(local):
-		return errors.New("the install for all users has the channel; run `sudo guard update --system`")
 	case errors.Is(err, release.ErrNoChannel), err != nil && rollback:
 		return err
 	case err != nil:
@@ -109,6 +129,11 @@ func systemHasChannel(local installer.Scope) bool {
 	local.System = true
 	_, err := channelClient(local).Status()
 	return err == nil
+}
+
+func systemFollows(local installer.Scope) bool {
+	local.System = true
+	return release.Follower{Scope: local}.Repository() != ""
 }
 
 func printRollback(result release.Result) {

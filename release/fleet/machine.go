@@ -32,6 +32,8 @@ func (m Machine) subscriber() release.Subscriber {
 	return release.Subscriber{Scope: m.Scope, Progress: m.Progress}
 }
 
+func (m Machine) follower() release.Follower { return release.Follower{Scope: m.Scope} }
+
 // lock waits for the named lock, or until ctx ends.
 func (m Machine) lock(ctx context.Context, name string) (unlock func(), err error) {
 	type outcome struct {
@@ -64,10 +66,10 @@ func (m Machine) URL() string {
 	return joined.URL
 }
 
-// Findings says, for doctor, what is wrong with the channel, and whether reports are reaching the fleet.
+// Findings says, for doctor, what keeps the team's rules away, and whether reports are reaching the fleet.
 func (m Machine) Findings() []installer.Finding {
 	const undelivered = "the last report did not reach the fleet"
-	findings := m.subscriber().Findings()
+	findings := m.teamFindings()
 	warn := func(finding installer.Finding) {
 		finding.Level = "warning"
 		findings = append(findings, finding)
@@ -93,6 +95,11 @@ func (m Machine) Findings() []installer.Finding {
 		warn(installer.Finding{File: pending.URL, Cause: cause, Detail: pending.Failure, Fix: fix})
 	}
 	return findings
+}
+
+// teamFindings says whether the team's rules are missing or stale, wherever they come from.
+func (m Machine) teamFindings() []installer.Finding {
+	return append(m.subscriber().Findings(), m.follower().Findings()...)
 }
 
 func enrollAdvice(address string) string {

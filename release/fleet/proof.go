@@ -28,7 +28,7 @@ func (m Machine) SetLiveProof(on bool) error {
 
 // doctorOptions has doctor look at the home folder, so that the answer is the same whoever starts the sync.
 func (m Machine) doctorOptions() installer.DoctorOptions {
-	return installer.DoctorOptions{Dir: m.Scope.Workstation.Home, Findings: m.subscriber().Findings()}
+	return installer.DoctorOptions{Dir: m.Scope.Workstation.Home, Findings: m.teamFindings()}
 }
 
 // examine runs doctor without starting any agent.

@@ -19,6 +19,9 @@ var ErrNotInstalled = errors.New("guard is not installed for this account, so th
 type Synced struct {
 	// Update is nil without a channel.
 	Update *release.Result
+	// Followed is nil without a policy repository.
+	Followed  *release.Followed
+	FollowErr error
 	// Replaced says that another binary is installed now.
 	// That one should take the other steps, because the running one would undo its hook entries.
 	Replaced bool
@@ -64,6 +67,12 @@ func (m Machine) Sync(ctx context.Context, handOver bool) (synced Synced, err er
 	}
 	if synced.Replaced && handOver {
 		return synced, nil
+	}
+
+	followed, err := m.follower().Update(ctx)
+	if !errors.Is(err, release.ErrNoPolicyRepository) {
+		synced.Followed = &followed
+		synced.FollowErr = err
 	}
 
 	synced.Changes, synced.RegisterErr = m.Scope.Register(installer.RegisterOptions{})

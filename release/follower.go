@@ -1,0 +1,244 @@
+package release
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"guard/guard"
+	"guard/installer"
+	"guard/internal/process"
+	"guard/internal/rootonly"
+	"guard/internal/safefile"
+	"guard/release/internal/cause"
+	"guard/release/internal/gitfile"
+)
+
+// ErrNoPolicyRepository means that this machine follows none.
+var ErrNoPolicyRepository = errors.New("this machine follows no policy repository; " +
+	"follow one with `guard install --policy GIT-URL`")
+
+// maxPolicySize is the largest policy that the hook reads.
+const maxPolicySize = 256 << 10
+
+// Follower keeps one install of guard at the team's policy in a git repository. Whoever can push there is trusted.
+type Follower struct {
+	Scope installer.Scope
+}
+
+// Followed is the outcome of one look at the repository.
+type Followed struct {
+	// Repository is the address, without a password.
+	Repository string
+	// Commit has the policy.
+	Commit string
+	// NewPolicy says that the policy differs from the one that was in force.
+	NewPolicy bool
+	// OutrankedBy names the policy that is in force instead, if there is one.
+	OutrankedBy string
+}
+
+// CheckPolicyRepository says what is wrong with the form of an address.
+func CheckPolicyRepository(address string) error {
+	_, err := gitfile.ParseAddress(address)
+	return err
+}
+
+// subscriber shares the state folder, the lock and the team's policy file with the follower.
+func (f Follower) subscriber() Subscriber { return Subscriber{Scope: f.Scope} }
+
+// Repository is the address that this machine follows, without a password, or "".
+func (f Follower) Repository() string {
+	state, _ := f.load()
+	return state.Repository
+}
+
+// Follow starts to follow a repository. If the first fetch fails, Findings shows it, and each Update tries again.
+func (f Follower) Follow(ctx context.Context, location string) (Followed, error) {
+	address, err := gitfile.ParseAddress(location)
+	if err != nil {
+		return Followed{}, err
+	}
+	unlock, err := f.subscriber().lock()
+	if err != nil {
+		return Followed{}, err
+	}
+	defer unlock()
+	state, _ := f.load() // Following again is the cure for a damaged file.
+	if state.Repository != address.String() {
+		state = following{Repository: address.String()}
+	}
+	return f.update(ctx, state, f.accessFor(address))
+}
+
+// Update fetches the policy, tests it, and puts it in force. On any failure the last good policy holds.
+func (f Follower) Update(ctx context.Context) (Followed, error) {
+	// A machine that follows nothing gets no state folder and no lock file.
+	_, err := f.load()
+	if err != nil {
+		return Followed{}, err
+	}
+	unlock, err := f.subscriber().lock()
+	if err != nil {
+		return Followed{}, err
+	}
+	defer unlock()
+	state, access, err := f.loadWithAccess()
+	if err != nil {
+		return Followed{}, err
+	}
+	return f.update(ctx, state, access)
+}
+
+// Check says what Update would do. It writes nothing.
+func (f Follower) Check(ctx context.Context) (Followed, error) {
+	state, access, err := f.loadWithAccess()
+	if err != nil {
+		return Followed{}, err
+	}
+	file, err := f.fetchAndTest(ctx, access)
+	followed := Followed{Repository: state.Repository, Commit: file.Commit, OutrankedBy: f.outrankedBy()}
+	followed.NewPolicy = err == nil && followed.OutrankedBy == "" && !f.isInForce(file.Content)
+	return followed, err
+}
+
+// Unfollow forgets the repository, and takes its policy out of force.
+func (f Follower) Unfollow() error {
+	unlock, err := f.subscriber().lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	lastGood, err := f.lastGood()
+	if err == nil && !f.channelHasPolicy() && f.isInForce(lastGood) {
+		err = f.subscriber().installPolicy(nil)
+		if err != nil {
+			return err
+		}
+	}
+	for _, name := range []string{lastGoodName, accessName, followingName} {
+		err = removeFile(f.file(name))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f Follower) update(ctx context.Context, state following, access access) (Followed, error) {
+	file, fetchErr := f.fetchAndTest(ctx, access)
+	if fetchErr == nil {
+		fetchErr = safefile.WriteFile(f.file(lastGoodName), file.Content, 0o644)
+	}
+	if fetchErr == nil {
+		state.Commit = file.Commit
+		state.Checked = time.Now().UTC().Truncate(time.Second)
+		access = f.withPresentAgent(access)
+	}
+	state.record(fetchErr)
+	followed := Followed{Repository: state.Repository, Commit: state.Commit, OutrankedBy: f.outrankedBy()}
+	var installErr error
+	if !f.channelHasPolicy() {
+		// This also runs offline: the policy may have been deleted, or a channel may have withdrawn its own.
+		followed.NewPolicy, installErr = f.installLastGood()
+	}
+	return followed, errors.Join(fetchErr, installErr, f.save(state, access))
+}
+
+func (f Follower) fetchAndTest(ctx context.Context, access access) (gitfile.File, error) {
+	address, err := gitfile.ParseAddress(access.Address)
+	if err != nil {
+		return gitfile.File{}, err
+	}
+	git := process.Find("git", f.Scope.Workstation.Getenv("PATH"))
+	if git == "" {
+		return gitfile.File{}, cause.New("git is not installed, or not in PATH")
+	}
+	client := gitfile.Client{Git: git, Env: f.gitEnv(access), MaxSize: maxPolicySize}
+	file, err := client.Fetch(ctx, address, guard.TeamPolicyName)
+	if err != nil {
+		return gitfile.File{}, err
+	}
+	return file, testFetched(file)
+}
+
+// failedTests is what `guard test` finds wrong with a policy.
+type failedTests []string
+
+func (f failedTests) Error() string {
+	const mostShown = 3
+	shown := slices.Clone(f[:min(len(f), mostShown)])
+	if len(f) > mostShown {
+		shown = append(shown, "and more")
+	}
+	return strings.Join(shown, "; ")
+}
+
+// testFetched runs the policy's examples, as `guard test --policy` does.
+func testFetched(file gitfile.File) error {
+	dir, err := os.MkdirTemp("", "guard-policy-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	name := filepath.Join(dir, guard.TeamPolicyName)
+	err = os.WriteFile(name, file.Content, 0o600)
+	if err != nil {
+		return err
+	}
+	report, err := guard.TestTeamPolicy(name)
+	if err != nil || report.OK() {
+		return err
+	}
+	var problems failedTests
+	for _, problem := range report.Problems {
+		problems = append(problems, strings.ReplaceAll(problem, name, guard.TeamPolicyName))
+	}
+	return cause.Wrap(problems, "the policy of commit %.7s fails its tests", file.Commit)
+}
+
+// outrankedBy names the policy that is in force in place of the repository's, or returns "".
+func (f Follower) outrankedBy() string {
+	forAllUsers := filepath.Join(f.Scope.Workstation.SystemStateDir(), guard.TeamPolicyName)
+	_, err := os.Lstat(forAllUsers)
+	switch {
+	case !f.Scope.System && err == nil && !rootonly.Planted(forAllUsers):
+		return "the policy for all users"
+	case f.channelHasPolicy():
+		return "the channel's policy"
+	}
+	return ""
+}
+
+// channelHasPolicy is also true of a channel whose state can't be read, so that its policy is left alone.
+func (f Follower) channelHasPolicy() bool {
+	joined, err := f.subscriber().load()
+	if err != nil {
+		return !errors.Is(err, ErrNoChannel)
+	}
+	return joined.Policy != ""
+}
+
+func (f Follower) lastGood() ([]byte, error) { return os.ReadFile(f.file(lastGoodName)) }
+
+func (f Follower) isInForce(policy []byte) bool {
+	installed, err := f.subscriber().installedPolicy()
+	return err == nil && bytes.Equal(installed, policy)
+}
+
+func (f Follower) installLastGood() (changed bool, err error) {
+	policy, err := f.lastGood()
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err != nil || f.isInForce(policy) {
+		return false, err
+	}
+	return true, f.subscriber().installPolicy(policy)
+}

@@ -1,0 +1,82 @@
+package gitfile
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"guard/release/internal/transport"
+)
+
+// Address is a repository and, optionally, one of its branches or tags.
+type Address struct {
+	// Repository is what `git clone` takes. It may hold a password.
+	Repository string
+	// Branch is empty for the repository's default branch.
+	Branch string
+}
+
+// ParseAddress reads GIT-URL or GIT-URL#BRANCH. A folder's path becomes absolute.
+func ParseAddress(text string) (Address, error) {
+	repository, branch, _ := strings.Cut(strings.TrimSpace(text), "#")
+	address := Address{Repository: repository, Branch: branch}
+	switch {
+	case repository == "" || strings.HasPrefix(repository, "-") || strings.HasPrefix(repository, "ext::"):
+		return Address{}, errors.New("give the address that `git clone` takes, such as git@example.com:team/rules.git")
+	case transport.IsURL(repository):
+		return address, checkURL(repository)
+	case isFolder(repository):
+		var err error
+		address.Repository, err = filepath.Abs(repository)
+		return address, err
+	}
+	return address, nil
+}
+
+// checkURL refuses a protocol in which anyone on the network could change the rules on their way.
+func checkURL(repository string) error {
+	parsed, err := url.Parse(repository)
+	if err != nil {
+		// The parser's message would repeat a password.
+		return errors.New("this is not a valid URL; give the address that `git clone` takes")
+	}
+	isPlain := parsed.Scheme == "http" || parsed.Scheme == "git" || parsed.Scheme == "ftp"
+	if isPlain && !transport.IsLoopback(parsed.Hostname()) {
+		return fmt.Errorf("%s:// lets the network change the rules; use the https or ssh address", parsed.Scheme)
+	}
+	return nil
+}
+
+// isFolder tells a path from ssh's host:path as git does: by a slash before the first colon.
+func isFolder(repository string) bool {
+	host, _, hasColon := strings.Cut(repository, ":")
+	return !hasColon || strings.Contains(host, "/") || filepath.IsAbs(repository)
+}
+
+// String returns the address without its password, so that it can be shown and stored for all to read.
+func (a Address) String() string {
+	text := a.withoutSecrets(a.Repository)
+	if a.Branch != "" {
+		text += "#" + a.Branch
+	}
+	return text
+}
+
+// withoutSecrets takes the address's user and password out of a text.
+// Over HTTP the user goes too, because hosts accept a token in its place.
+func (a Address) withoutSecrets(text string) string {
+	scheme, rest, isURL := strings.Cut(a.Repository, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	end := strings.LastIndex(authority, "@")
+	if !isURL || end < 0 {
+		return text
+	}
+	credentials := authority[:end+1]
+	if !strings.HasPrefix(scheme, "http") && !strings.Contains(credentials, ":") {
+		return text
+	}
+	user, _, _ := strings.Cut(authority[:end], ":")
+	return strings.NewReplacer(credentials, "", user+"@", "").Replace(text)
+}

@@ -1,0 +1,186 @@
+// Package gitfile reads one file from a git repository, with the person's own git and credentials.
+//
+// Nothing from the repository runs: there is no work tree, so no filter or submodule is involved, and hooks are off.
+// Nothing prompts either, because a scheduled job has nobody to answer.
+package gitfile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"guard/internal/process"
+	"guard/release/internal/cause"
+)
+
+const fetchTimeout = 2 * time.Minute
+
+// Client runs git.
+type Client struct {
+	// Git is the program's path, and Env its environment.
+	Git string
+	Env []string
+	// MaxSize is the size in bytes above which a file is refused.
+	MaxSize int
+}
+
+// File is a file as one commit has it.
+type File struct {
+	Commit  string
+	Content []byte
+}
+
+// Fetch returns the named file from the top of the repository.
+func (c Client) Fetch(ctx context.Context, address Address, name string) (File, error) {
+	dir, err := os.MkdirTemp("", "guard-policy-")
+	if err != nil {
+		return File{}, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	clone := clone{client: c, address: address, dir: dir}
+	err = clone.create(ctx)
+	if err != nil {
+		return File{}, cause.Wrap(err, "git can't fetch the repository")
+	}
+	return clone.read(ctx, name)
+}
+
+// clone is a bare copy of a branch's newest commit, in a temporary folder.
+type clone struct {
+	client  Client
+	address Address
+	dir     string
+}
+
+func (c clone) gitDir() string { return filepath.Join(c.dir, "policy.git") }
+
+func (c clone) create(ctx context.Context) error {
+	command := []string{"clone", "--quiet", "--bare", "--template=", "--no-local", "--no-tags", "--single-branch"}
+	if c.address.Branch != "" {
+		command = append(command, "--branch="+c.address.Branch)
+	}
+	places := []string{"--", c.address.Repository, c.gitDir()}
+	// The repository may be a large one, so only the commit and its folders are fetched now.
+	small := []string{"--depth=1", "--filter=blob:none"}
+	_, err := c.git(ctx, slices.Concat(command, small, places)...)
+	if err != nil && strings.Contains(err.Error(), "dumb http") {
+		// A plain web server can only hand out all of it.
+		_, err = c.git(ctx, slices.Concat(command, places)...)
+	}
+	return err
+}
+
+func (c clone) read(ctx context.Context, name string) (File, error) {
+	gitDir := "--git-dir=" + c.gitDir()
+	commit, err := c.git(ctx, gitDir, "rev-parse", "--verify", "--quiet", "HEAD^{commit}")
+	if err != nil {
+		return File{}, cause.New("the repository's default branch has no commit; push %s to it", name)
+	}
+	listing, err := c.git(ctx, gitDir, "ls-tree", "--long", "HEAD", "--", name)
+	if err != nil {
+		return File{}, cause.Wrap(err, "git can't fetch %s", name)
+	}
+	object, err := c.regularFile(listing, name)
+	if err != nil {
+		return File{}, err
+	}
+	content, err := c.git(ctx, gitDir, "cat-file", "blob", object)
+	if err != nil {
+		return File{}, cause.Wrap(err, "git can't fetch %s", name)
+	}
+	return File{Commit: strings.TrimSpace(commit), Content: []byte(content)}, nil
+}
+
+// regularFile returns the object in a line of `git ls-tree --long`: mode, type, object, size and name.
+func (c clone) regularFile(listing, name string) (object string, err error) {
+	fields := strings.Fields(listing)
+	if len(fields) < 4 {
+		return "", cause.New("the repository has no %s at its top; commit one and push it", name)
+	}
+	if !strings.HasPrefix(fields[0], "100") {
+		return "", cause.New("%s is a link or a folder in the repository; make it a file", name)
+	}
+	size, err := strconv.Atoi(fields[3])
+	if err != nil || size > c.client.MaxSize {
+		return "", cause.New("%s is larger than %d KiB; shorten it", name, c.client.MaxSize>>10)
+	}
+	return fields[2], nil
+}
+
+// git returns what a git command prints.
+func (c clone) git(ctx context.Context, args ...string) (string, error) {
+	command := []string{
+		c.client.Git,
+		"-c", "core.hooksPath=" + os.DevNull,
+		"-c", "protocol.ext.allow=never",
+		"-c", "credential.interactive=false",
+		// Either could leave a process behind.
+		"-c", "gc.auto=0",
+		"-c", "maintenance.auto=false",
+	}
+	result, err := process.Run(ctx, c.dir, withoutPrompts(c.client.Env), nil, append(command, args...)...)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return "", cause.New("no answer in %s", fetchTimeout)
+	case err != nil:
+		return "", err
+	case result.ExitCode != 0:
+		return "", c.failure(result.Stderr)
+	}
+	return result.Stdout, nil
+}
+
+// failure turns what git printed into one line.
+func (c clone) failure(stderr string) error {
+	const longest = 400
+	var lines []string
+	for line := range strings.Lines(c.address.withoutSecrets(stderr)) {
+		if !strings.HasPrefix(line, "warning:") {
+			lines = append(lines, strings.Fields(strings.TrimPrefix(line, "fatal:"))...)
+		}
+		if strings.HasPrefix(line, "fatal:") {
+			break
+		}
+	}
+	text := strings.Join(lines, " ")
+	text = strings.ToValidUTF8(text[:min(len(text), longest)], "")
+	if needsLogin(text) {
+		return fmt.Errorf("%s (guard never prompts: `git ls-remote %s` has to work without a question)",
+			text, c.address.withoutSecrets(c.address.Repository))
+	}
+	return errors.New(text)
+}
+
+func needsLogin(message string) bool {
+	signs := []string{"prompts disabled", "unable to get password", "Permission denied", "Host key verification"}
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(message, sign) })
+}
+
+// withoutPrompts returns an environment in which git, ssh and the credential managers fail where they would ask.
+func withoutPrompts(env []string) []string {
+	// A sync that an agent starts from a git hook inherits the variables that name that repository.
+	dropped := []string{
+		"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_SHALLOW_FILE",
+		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_NO_LAZY_FETCH", "SSH_ASKPASS", "DISPLAY",
+	}
+	kept := slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(dropped, name)
+	})
+	return append(kept,
+		"GIT_TERMINAL_PROMPT=0",
+		"GIT_ASKPASS=",
+		"SSH_ASKPASS_REQUIRE=never",
+		"GCM_INTERACTIVE=never",
+		// Some of git's messages are recognised by their English text.
+		"LC_ALL=C",
+	)
+}

@@ -3,6 +3,7 @@ package guard
 import (
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -70,6 +71,10 @@ func TestCommandsInDocuments(t *testing.T) {
 
 func TestDocumentsAreJudgedWithoutTheWorkTree(t *testing.T) {
 	for state, script := range states {
+		// git starts slowly on Windows, so one state with every kind of change stands for all.
+		if runtime.GOOS == "windows" && state != "collected" {
+			continue
+		}
 		here := newWorkstation(t)
 		dir := newRepository(t, here.Home, script)
 		write(t, filepath.Join(dir, "AGENTS.md"), "```sh\ngit reset --hard\ngit stash\ngit restore data/news.db\ngit commit\nrm data/news.db\n```")

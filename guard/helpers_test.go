@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -123,14 +124,22 @@ var states = map[string]string{
 
 func newRepository(t testing.TB, parent, script string) string {
 	t.Helper()
-	dir := filepath.Join(parent, "site")
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	dir, err := buildRepository(parent, script)
+	if err != nil {
 		t.Fatal(err)
 	}
-	if output, err := bash(dir, firstCommits+script); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
 	return dir
+}
+
+func buildRepository(parent, script string) (dir string, err error) {
+	dir = filepath.Join(parent, "site")
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	if output, err := bash(dir, firstCommits+script); err != nil {
+		return "", fmt.Errorf("%w: %s", err, output)
+	}
+	return dir, nil
 }
 
 func mustCheck(t testing.TB, here Workstation, command, dir string) Verdict {

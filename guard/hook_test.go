@@ -51,6 +51,10 @@ func TestEachAgentGetsItsOwnForm(t *testing.T) {
 		"pi":          {"permissionDecision", "deny", "ask", ""},
 		"amp":         {"permissionDecision", "deny", "ask", ""},
 	} {
+		if agent == "codex" && runtime.GOOS == "windows" {
+			// PowerShell, which runs its hooks there, would turn exit 2 into 1.
+			want.path, want.deny, want.ask = wrapped, "deny", "deny"
+		}
 		if reply := send(here, agent, "ls", here.Home); reply != (Reply{Stdout: want.pass}) {
 			t.Errorf("%s: pass: got %+v", agent, reply)
 		}
@@ -95,7 +99,7 @@ func TestPayloadsGiveTheCommandsRealDirectory(t *testing.T) {
 		{"copilot-cli", `{"cwd":"ROOT/data","tool_name":"run_in_terminal","tool_input":{"command":CMD}}`,
 			`{"hookSpecificOutput"`},
 	} {
-		payload := strings.NewReplacer("ROOT", dir, "CMD", `"git restore ."`).Replace(row[1])
+		payload := strings.NewReplacer("ROOT", filepath.ToSlash(dir), "CMD", `"git restore ."`).Replace(row[1])
 		reply := call(here, row[0], payload)
 		if !strings.Contains(reply.Stdout, row[2]) || !strings.Contains(reply.Stdout, "git-discard-db") {
 			t.Errorf("%s: got %+v", row[1], reply)

@@ -92,10 +92,10 @@ func TestAnUnknownKeySkipsOneRule(t *testing.T) {
 
 func TestAPolicyThatTheFirstReleaseWouldSkipIsPointedOut(t *testing.T) {
 	for project, want := range map[string]string{
-		rule("deny", "a", "tool", `when.branch = "main"`):                        ":5: guard's first release does not know when,",
-		rule("deny", "a", "tool", `stops = [{ command = "tool" }]`):              "an example with its context",
-		`disable = ["publish", "remote-rm"]`:                                     "the rule remote-rm",
-		`rebuildable = "out"`:                                                    "rebuildable",
+		rule("deny", "a", "tool", `when.branch = "main"`):                               ":5: guard's first release does not know when,",
+		rule("deny", "a", "tool", `stops = [{ command = "tool" }]`):                     "an example with its context",
+		`disable = ["publish", "remote-rm"]`:                                            "the rule remote-rm",
+		`rebuildable = "out"`:                                                           "rebuildable",
 		`disable = ["publish", "docker-volume-loss"]` + "\n" + rule("ask", "a", "tool"): "",
 	} {
 		here, dir := layers{project: project}.setUp(t)

@@ -5,7 +5,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+
+	"guard/internal/testshell"
 )
 
 type tableRow struct{ place, rule, state, command string }
@@ -45,19 +48,34 @@ func TestVerdictTables(t *testing.T) {
 		"rm-precious": "deny_unless_ok", "rm-empty-variable": "deny_unless_ok", "too-big-to-keep": "deny_unless_ok",
 		"git-force-push": "ask", "deploy": "ask", "publish": "ask", "db-reset": "ask", "guard-off": "ask",
 	}
-	here, dirs := newWorkstation(t), map[string]string{}
+	here := newWorkstation(t)
+	// No subtests here: `go test -run` on one row needs the repositories too.
+	var building sync.WaitGroup
 	for state, script := range states {
-		dirs[state] = newRepository(t, filepath.Join(here.Home, state), script)
+		building.Go(func() {
+			if _, err := buildRepository(filepath.Join(here.Home, state), script); err != nil {
+				t.Errorf("%s: %v", state, err)
+			}
+		})
 	}
+	building.Wait()
 	rows, passes := readTables(t), 0
 	for _, row := range rows {
-		verdict := mustCheck(t, here, row.command, dirs[row.state])
-		if verdict.Rule != row.rule || verdict.Tier != tiers[row.rule] || verdict.Warnings != nil {
-			t.Errorf("%s: %q: want %s %s, got %s %s %v", row.place, row.command, tiers[row.rule], row.rule, verdict.Tier, verdict.Rule, verdict.Warnings)
-		}
-		if mentions := strings.Contains(verdict.message(true), "GUARD_OK=1 in front"); mentions != (verdict.Tier == "deny_unless_ok") {
-			t.Errorf("%s: only deny_unless_ok may offer the override: %s", row.place, verdict.message(true))
-		}
+		t.Run(filepath.Base(row.place), func(t *testing.T) {
+			t.Parallel()
+			if row.state == "linked" {
+				testshell.NeedsLinks(t)
+			}
+			verdict := mustCheck(t, here, row.command, filepath.Join(here.Home, row.state, "site"))
+			if verdict.Rule != row.rule || verdict.Tier != tiers[row.rule] || verdict.Warnings != nil {
+				t.Errorf("%s: %q: want %s %s, got %s %s %v",
+					row.place, row.command, tiers[row.rule], row.rule, verdict.Tier, verdict.Rule, verdict.Warnings)
+			}
+			message := verdict.message(true)
+			if strings.Contains(message, "GUARD_OK=1 in front") != (verdict.Tier == "deny_unless_ok") {
+				t.Errorf("%s: only deny_unless_ok may offer the override: %s", row.place, message)
+			}
+		})
 		if row.rule == "" {
 			passes++
 		}

@@ -25,6 +25,8 @@ func Env(home string) []string {
 		"HOME=" + home, "USERPROFILE=" + home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.invalid",
 		"GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.invalid",
+		// Otherwise each commit starts a second git.
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false",
 	}
 	if runtime.GOOS == "windows" {
 		for _, name := range []string{"SystemRoot", "PATHEXT", "TEMP", "TMP"} {

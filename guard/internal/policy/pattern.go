@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -173,7 +174,7 @@ func samePath(wanted, policyDir, given, commandDir string) bool {
 	if file == "" {
 		return false
 	}
-	wanted = paths.Resolve(policyDir, wanted)
+	wanted = paths.Resolve(cmp.Or(policyDir, commandDir), wanted) // A path from the root needs a drive.
 	if wildcard(wanted, file) {
 		return true
 	}

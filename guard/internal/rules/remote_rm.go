@@ -66,16 +66,19 @@ func isTemporaryThere(step *forecast.Step, target argv.Word) bool {
 		return namesTemporaryVariable(step.Command.Source)
 	}
 	file := path.Clean(target.Text)
-	if !path.IsAbs(file) {
+	if !path.IsAbs(file) && paths.Volume(file) == "" {
 		file = paths.Join(step.Command.Dir, file)
 	}
 	session := step.World.Session()
-	if paths.Within(session.Home, file) {
+	// On Windows, /tmp is planned as the account's own temporary folder, which is inside the home.
+	accountTemp := paths.Resolve("", session.Paths.Temp)
+	isAccountTemp := paths.Within(session.Home, accountTemp) && paths.Within(accountTemp, file)
+	if paths.Within(session.Home, file) && !isAccountTemp {
 		// The shell here has expanded a ~, and this machine's home may itself be in a temporary folder.
 		return false
 	}
 	// A folder from mktemp is planned as one in this machine's temporary folder.
-	folders := []string{"/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/dev/shm", session.TempDirs[0]}
+	folders := []string{"/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/dev/shm", session.TempDirs[0], accountTemp}
 	return slices.ContainsFunc(folders, func(folder string) bool { return paths.Within(folder, file) })
 }
 

@@ -18,7 +18,7 @@ func rmPrecious() rule {
 		described: policy.Rule{
 			ID:     "rm-precious",
 			Reason: "This deletes a system folder, a standard folder of the home, or a repository with work that exists nowhere else.",
-			Stops:  []string{"sudo rm -rf ~/Desktop", "rm -rf ~/Documents", "rm -r ~/.ssh"},
+			Stops:  []string{"sudo rm -rf /etc", "rm -rf ~/Documents", "rm -r ~/.ssh"},
 			Passes: []string{"rm -rf /var/lib/apt/lists/*", "rm -rf ~/Documents/old-draft", "rm ~/.ssh/known_hosts"},
 		},
 		check: Check{Kind: plan.Delete, Find: findPreciousDeletion},
@@ -74,7 +74,11 @@ func preciousKind(step *forecast.Step, folder string) string {
 func isSystemFolder(folder string) bool {
 	if drive := paths.Volume(folder); drive != "" {
 		onWindows := []string{"/windows", "/windows/system32", "/program files", "/program files (x86)", "/programdata", "/users"}
-		return slices.Contains(onWindows, strings.ToLower(folder[len(drive):]))
+		// Git Bash has /etc and /usr too, which are planned as folders of the current drive.
+		folder = folder[len(drive):]
+		if slices.Contains(onWindows, strings.ToLower(folder)) {
+			return true
+		}
 	}
 	switch folder {
 	case "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib64", "/media", "/mnt", "/opt", "/root", "/sbin", "/srv",

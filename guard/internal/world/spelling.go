@@ -10,7 +10,7 @@ import (
 // Spelled returns a path with each name as the disk has it. Where the disk is case-blind,
 // .GIT is .git, and every later comparison of paths can then be an exact one.
 func (w *Live) Spelled(file string) string {
-	if !w.session.Paths.CaseBlind || file == paths.Dir(file) {
+	if !w.session.Paths.CaseBlind || file == "" || file == paths.Dir(file) {
 		return file
 	}
 	// Listing every folder above the project would cost each call too much.

@@ -158,7 +158,7 @@ func TestTheHookDoesNotWaitForStdinToClose(t *testing.T) {
 func TestOnlyRealCallsAreRecorded(t *testing.T) {
 	here := newWorkstation(t)
 	for _, exchange := range Exchanges("codex", here.Home) {
-		if !exchange.Accepts(call(here, "codex", string(exchange.Payload))) || exchange.Accepts(Reply{Stdout: "ok"}) {
+		if !exchange.Accepts(call(here, "codex", string(exchange.Payload))) || exchange.Accepts(Reply{ExitCode: 1}) {
 			t.Errorf("the exchange that expects to %s can't tell a hook from an impostor", exchange.Expects)
 		}
 	}

@@ -119,7 +119,8 @@ func (c *Client) run(args []string) (string, error) {
 	// GIT_DIR and its likes in the hook's environment would point the question elsewhere.
 	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
 	command.Env = append(command.Env, "LC_ALL=C", "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
-	command.WaitDelay = 100 * time.Millisecond
+	// On a busy machine, reading the last of the output can lag well behind the end of git.
+	command.WaitDelay = Timeout / 3
 	killWithChildren(command)
 	output, err := command.Output()
 

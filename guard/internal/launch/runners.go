@@ -20,7 +20,7 @@ func runnerLaunches(command *plan.Command) []Launch {
 		return toolRun(command, command.Args, command.Dir)
 	case "uv", "poetry", "pipenv", "pdm", "hatch", "rye", "pipx", "conda", "mamba", "micromamba", "pixi", "bundle":
 		return environmentManager(command)
-	case "python", "cProfile", "pdb":
+	case "python", "cProfile", "cprofile", "pdb": // Names are in lower case on a case-blind disk.
 		return python(command, command.Args)
 	case "coverage":
 		if len(command.Args) > 0 && command.Args[0].Text == "run" {
@@ -80,7 +80,7 @@ func python(command *plan.Command, args []argv.Word) []Launch {
 		args = append(argv.Words("-m", module), args[1:]...)
 	}
 	options := "W= X="
-	if command.Name == "cProfile" {
+	if strings.EqualFold(command.Name, "cProfile") {
 		options = "o= s="
 	}
 	parsed := argv.Syntax{Options: options, Leading: true}.Parse(args)

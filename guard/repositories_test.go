@@ -118,7 +118,7 @@ func TestAVerdictSurvivesItsJSONAndListsTheFilesAtRisk(t *testing.T) {
 	encoded, _ := json.Marshal(mustCheck(t, here, "git reset --hard", dir))
 	var decoded Verdict
 	err := json.Unmarshal(encoded, &decoded)
-	if err != nil || !decoded.Stops() || !slices.Equal(decoded.Files, []string{filepath.Join(dir, "data/news.db")}) {
+	if err != nil || !decoded.Stops() || !slices.Equal(decoded.Files, []string{filepath.ToSlash(dir) + "/data/news.db"}) {
 		t.Errorf("got %+v, %v", decoded, err)
 	}
 }

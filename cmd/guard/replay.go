@@ -17,9 +17,10 @@ import (
 
 const (
 	replayedDays = 30
-	// replayMemory makes the collector work harder before a run of long lines can double the heap.
-	replayMemory   = 64 << 20
-	readableAgents = "Claude Code, Codex, Gemini CLI, Qwen Code and Copilot CLI"
+	// A replay makes much garbage and keeps little. Its heap may grow quickly, but only up to replayMemory.
+	replayHeapGrowth = 400
+	replayMemory     = 64 << 20
+	readableAgents   = "Claude Code, Codex, Gemini CLI, Qwen Code and Copilot CLI"
 )
 
 func replayCommand(here guard.Workstation) *cobra.Command {
@@ -46,6 +47,7 @@ func replayCommand(here guard.Workstation) *cobra.Command {
 }
 
 func runReplay(here guard.Workstation, request guard.ReplayRequest, asJSON bool) error {
+	debug.SetGCPercent(replayHeapGrowth)
 	debug.SetMemoryLimit(replayMemory)
 	ctx, stop := interruptible()
 	defer stop()

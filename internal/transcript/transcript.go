@@ -155,8 +155,7 @@ func (f *file) readLine(line []byte) {
 	if len(line) == 0 {
 		return
 	}
-	// gjson does not validate, and json.Valid is the validator that does not recurse.
-	if line[0] != '{' || !json.Valid(line) {
+	if line[0] != '{' || !isValid(line) {
 		f.reader.Skipped.BrokenLines++
 		f.hasOtherText = f.hasOtherText || line[0] != '{'
 		return
@@ -176,6 +175,15 @@ func (f *file) readLine(line []byte) {
 	for _, use := range uses {
 		f.visit(use)
 	}
+}
+
+// isValid prefers gjson's validator, which is the faster. It recurses, so it gets no line that could be nested deeply.
+func isValid(line []byte) bool {
+	const deepest = 10_000
+	if bytes.Count(line, []byte("["))+bytes.Count(line, []byte("{")) > deepest {
+		return json.Valid(line)
+	}
+	return gjson.ValidBytes(line)
 }
 
 func (f *file) visit(use toolUse) {

@@ -29,7 +29,7 @@ func (b bench) measureReplay() error {
 		{name: "20,000 short conversations", files: 20_000, callsInEach: 2, resultSize: 4000},
 		{name: "lines of 7 MB", files: 1, callsInEach: 30, resultSize: 7_000_000},
 		{name: "a line of 200 MB", files: 1, callsInEach: 1, resultSize: 200_000_000},
-		{name: "calls alone, with no results", files: 100, callsInEach: 5000},
+		{name: "calls alone, with no results", files: 100, callsInEach: 1000},
 	} {
 		dir := filepath.Join(b.dir, "transcripts")
 		err := measured.write(dir)

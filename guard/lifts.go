@@ -15,16 +15,15 @@ type Lift struct {
 	File string `json:"file"`
 	// Exemption is the id of the [[pass]] that lifts it for some commands. It is "" for a rule that is disabled.
 	Exemption string `json:"exemption,omitempty"`
+	// OnlyInside is set for a disabled rule that still protects what lies outside the project.
+	OnlyInside bool `json:"only_inside,omitempty"`
 }
 
 // lifts lists what the person and the project lift of the rules that came before them, and warns of each
 // [[pass]] that tries and may not. An exemption counts when it covers one of the rule's commands or examples.
 func (t tableTest) lifts(applies *policy.Policy) (lifts []Lift, refusals []string) {
-	isOwn := func(layer *policy.Layer) bool { return layer.Name == policy.User || layer.Name == policy.Project }
+	lifts = disabled(applies)
 	for _, rule := range applies.Rules {
-		if layer := cmp.Or(rule.DisabledBy, rule.DisabledInside); layer != nil && isOwn(layer) && rule.Tier != policy.Pass {
-			lifts = append(lifts, Lift{Rule: rule.Rule.ID, By: layer.Name, File: layer.File})
-		}
 		if rule.DisabledBy != nil || rule.Tier <= policy.Watch {
 			continue
 		}
@@ -44,6 +43,22 @@ func (t tableTest) lifts(applies *policy.Policy) (lifts []Lift, refusals []strin
 	return lifts, slices.Compact(refusals)
 }
 
+func isOwn(layer *policy.Layer) bool {
+	return layer.Name == policy.User || layer.Name == policy.Project
+}
+
+// disabled lists the rules that the person and the project switch off.
+func disabled(applies *policy.Policy) (lifts []Lift) {
+	for _, rule := range applies.Rules {
+		layer := cmp.Or(rule.DisabledBy, rule.DisabledInside)
+		if layer != nil && isOwn(layer) && rule.Tier != policy.Pass {
+			onlyInside := rule.DisabledBy == nil
+			lifts = append(lifts, Lift{Rule: rule.Rule.ID, By: layer.Name, File: layer.File, OnlyInside: onlyInside})
+		}
+	}
+	return lifts
+}
+
 // tryExemption judges the commands that a rule and an exemption name, under the rule alone and with the exemption.
 func (t tableTest) tryExemption(applies *policy.Policy, rule, exemption policy.InForce) (isLifted bool, refusals []string) {
 	const mostCommands = 20
@@ -54,7 +69,7 @@ func (t tableTest) tryExemption(applies *policy.Policy, rule, exemption policy.I
 		}
 		examples = append(examples, source.Examples()...)
 	}
-	alone, exempted := applies.Only(rule), applies.Only(rule, exemption)
+	alone, exempted := applies.Only(rule), applies.Only(rule, exemption.Unconditional())
 	for _, example := range examples {
 		before, _ := t.judge(alone, exemption.Layer, example)
 		if !before.Stops() {

@@ -30,9 +30,14 @@ type policies struct {
 // builtInPolicies starts from the built-in rules alone.
 func builtInPolicies() *policies {
 	layer, checks := rules.BuiltIn()
+	return (&policies{base: policy.New(layer), checks: checks}).fresh()
+}
+
+// fresh returns policies with the same base, that have read no project's file yet.
+func (p *policies) fresh() *policies {
 	return &policies{
-		base:   policy.New(layer),
-		checks: checks,
+		base:   p.base,
+		checks: p.checks,
 		byDir:  map[string]*policy.Policy{},
 		byFile: map[addedFile]*policy.Policy{},
 	}
@@ -60,6 +65,16 @@ func (p *policies) in(dir string) *policy.Policy {
 		return p.byDir[dir]
 	}
 	applies := p.base
+	if chain := p.chainIn(dir); len(chain) > 0 {
+		applies = chain[len(chain)-1]
+	}
+	p.byDir[dir] = applies
+	return applies
+}
+
+// chainIn returns the policy as it stands after each of the projects' files that apply in a folder.
+func (p *policies) chainIn(dir string) (chain []*policy.Policy) {
+	applies := p.base
 	for _, file := range projectFilesFor(dir) {
 		if p.onlyBelow != "" && !paths.Within(p.onlyBelow, paths.Dir(paths.Dir(file))) {
 			continue
@@ -71,9 +86,9 @@ func (p *policies) in(dir string) *policy.Policy {
 			p.byFile[added] = applies.WithFile(policy.Project, file)
 		}
 		applies = p.byFile[added]
+		chain = append(chain, applies)
 	}
-	p.byDir[dir] = applies
-	return applies
+	return chain
 }
 
 // addedFile stands for a policy with one more project's file.

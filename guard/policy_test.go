@@ -30,6 +30,14 @@ func rule(section, id, command string, more ...string) string {
 		strings.Join(more, "\n"))
 }
 
+func tomlList(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = policy.Quote(text)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
 func expectRules(t *testing.T, here Workstation, dir string, want map[string]string) {
 	t.Helper()
 	for command, id := range want {

@@ -21,6 +21,8 @@ type TestReport struct {
 	Problems []string       `json:"problems"`
 	Notices  []string       `json:"notices"`
 	Findings []DocumentStop `json:"findings"`
+	// PartlyKnown is set when a team's policy loads, but has keys or ids that this guard does not know.
+	PartlyKnown bool `json:"partly_known,omitempty"`
 	// PolicyFile is the project's policy. Recorded is its content with the findings declared intended.
 	PolicyFile string `json:"-"`
 	Recorded   []byte `json:"-"`
@@ -39,7 +41,10 @@ func TestTeamPolicy(file string) (TestReport, error) {
 		return TestReport{}, err
 	}
 	test := tableTest{policies: builtInPolicies(), root: "/project", home: "/home/person"}
-	return test.run(test.policies.base.WithFile(policy.Team, file)), nil
+	applies := test.policies.base.WithFile(policy.Team, file)
+	report := test.run(applies)
+	report.PartlyKnown = len(applies.Problems) == 0 && len(applies.Faults) > 0
+	return report, nil
 }
 
 // tableTest runs the stops and passes of rules in an assumed work tree.

@@ -46,6 +46,9 @@ func (s Scope) Doctor(ctx context.Context, options DoctorOptions) Report {
 	findings := s.checkMachine(&report, len(subjects)+len(skipped))
 	projects, capWarning := recentProjects(ctx, subjects, options.Dir, mostProjects)
 	report.OtherProjects = checkProjects(ctx, subjects, projects)
+	if ctx.Err() == nil {
+		report.Lifted = s.Workstation.Lifted(append([]string{options.Dir}, projects...))
+	}
 	examining.Wait()
 	findings = append(findings, s.addLastLook(&report, subjects, skipped)...)
 

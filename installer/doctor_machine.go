@@ -99,6 +99,8 @@ func policyFinding(mistake guard.Mistake) Finding {
 	}
 	if mistake.Line > 0 {
 		finding.File += fmt.Sprint(":", mistake.Line)
+	} else {
+		finding.Cause = "this policy file does not work as written"
 	}
 	if mistake.SkipsLayer {
 		finding.Level = doctor.Error

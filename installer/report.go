@@ -46,6 +46,8 @@ type Report struct {
 	Findings      []Finding `json:"findings"`
 	OtherProjects []Finding `json:"other_projects"`
 	Copies        Copies    `json:"copies"`
+	// Lifted lists what the user's policy lifts, then this project's, then those of the other known projects.
+	Lifted []guard.Lift `json:"lifted,omitempty"`
 }
 
 // Copies is the store that `guard undo` restores from.

@@ -51,7 +51,7 @@ func (d *draft) testOffer(ctx context.Context, offer channel.Offer) error {
 	if err != nil {
 		return err
 	}
-	return trial(ctx, binary, offer.Version, policy)
+	return strictTrial(ctx, binary, offer.Version, policy)
 }
 
 // read returns a file of the draft or of the channel, and nil for an entry that names none.

@@ -2,6 +2,7 @@ package release
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -22,9 +23,13 @@ const (
 )
 
 // policyComplaint is what a working binary printed about a policy that it can't read.
-type policyComplaint string
+type policyComplaint struct {
+	text string
+	// isPartlyKnown is set when the binary skips only the rules that are too new for it.
+	isPartlyKnown bool
+}
 
-func (p policyComplaint) Error() string { return string(p) }
+func (p policyComplaint) Error() string { return p.text }
 
 // isUnreadablePolicy reports whether a trial failed only because of the policy.
 func isUnreadablePolicy(err error) bool {
@@ -32,9 +37,19 @@ func isUnreadablePolicy(err error) bool {
 	return found
 }
 
-// trial runs a binary in an empty home before anything depends on it. It must stop one command
-// and pass another, and read the policy. Unless version is "", it must also be that version.
+// trial is strictTrial for a workstation, where a policy with a few skipped rules is better than a stale one.
 func trial(ctx context.Context, binary, version string, policy []byte) error {
+	err := strictTrial(ctx, binary, version, policy)
+	complaint, found := errors.AsType[policyComplaint](err)
+	if found && complaint.isPartlyKnown {
+		return nil
+	}
+	return err
+}
+
+// strictTrial runs a binary in an empty home before anything depends on it. It must stop one command
+// and pass another, and read the policy. Unless version is "", it must also be that version.
+func strictTrial(ctx context.Context, binary, version string, policy []byte) error {
 	home, err := os.MkdirTemp("", "guard-trial-")
 	if err != nil {
 		return err
@@ -60,11 +75,14 @@ func testPolicy(ctx context.Context, binary, version, home string, policy []byte
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, trialTimeout, failsSelfTest(version, cause.New("it hangs")))
 	defer cancel()
-	test := exec.CommandContext(ctx, binary, "test", "--policy", policyName)
-	test.Dir = home
-	test.Env = []string{"HOME=" + home}
-	test.WaitDelay = time.Second
-	output, err := test.CombinedOutput()
+	test := func(flags ...string) *exec.Cmd {
+		command := exec.CommandContext(ctx, binary, append([]string{"test", "--policy", policyName}, flags...)...)
+		command.Dir = home
+		command.Env = []string{"HOME=" + home}
+		command.WaitDelay = time.Second
+		return command
+	}
+	output, err := test().CombinedOutput()
 	message := strings.TrimSpace(string(output))
 	switch {
 	case err == nil:
@@ -73,9 +91,12 @@ func testPolicy(ctx context.Context, binary, version, home string, policy []byte
 		return context.Cause(ctx)
 	case policy == nil:
 		return failsSelfTest(version, errors.New(message))
-	default:
-		return cause.Wrap(policyComplaint(message), "guard %s can't read the policy", version)
 	}
+	output, _ = test("--json").Output() // It fails as it did before.
+	var report guard.TestReport
+	err = json.Unmarshal(output, &report)
+	complaint := policyComplaint{text: message, isPartlyKnown: err == nil && report.PartlyKnown}
+	return cause.Wrap(complaint, "guard %s can't read the policy", version)
 }
 
 func failsSelfTest(version string, detail error) error {

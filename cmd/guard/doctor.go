@@ -139,6 +139,7 @@ func printEvidence(report installer.Report, shown func(string) string) {
 
 func printReport(local installer.Scope, report installer.Report) {
 	printEvidence(report, func(text string) string { return shown(local, text) })
+	printLifts(report.Lifted, func(text string) string { return shown(local, text) })
 	unprotected := 0
 	for _, agent := range report.Agents {
 		if !agent.Protected {

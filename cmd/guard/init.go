@@ -49,12 +49,45 @@ func initProject(here guard.Workstation, remind bool, howTo string) error {
 			return err
 		}
 		fmt.Printf("Wrote %s. Add your rules, run `guard test`, and commit it.\n", plain(file))
+		printProposals(string(content))
 	}
+	warnOfNewerKeys(here, dir)
 	if remind {
 		return addReminder(*installerFor(here), filepath.Dir(file), howTo)
 	}
 	fmt.Println("To tell colleagues who open this repository without guard how to get it, run `guard init --reminder`.")
 	return nil
+}
+
+// printProposals names the rules of a new policy, so that nobody is stopped by one that they never saw.
+func printProposals(content string) {
+	var active, proposed []string
+	for line := range strings.Lines(content) {
+		words := strings.Fields(strings.ReplaceAll(line, `"`, ""))
+		switch {
+		case strings.HasPrefix(line, "id "):
+			active = append(active, words[len(words)-1])
+		// The file ends with batch-limit, which only shows the format.
+		case strings.HasPrefix(line, "# id ") && !strings.Contains(line, "batch-limit"):
+			proposed = append(proposed, words[len(words)-1])
+		}
+	}
+	if len(active) > 0 {
+		fmt.Println("  Switched on:", strings.Join(active, ", "))
+	}
+	if len(proposed) > 0 {
+		fmt.Println("  Commented out, for you to choose:", strings.Join(proposed, ", "))
+	}
+	if strings.Contains(content, "first release") {
+		fmt.Println("  Those that are marked need a newer guard than the first release, for everyone who works here.")
+	}
+}
+
+// warnOfNewerKeys names each policy in force in dir that guard's first release would skip.
+func warnOfNewerKeys(here guard.Workstation, dir string) {
+	for _, note := range here.Policy(dir).NeedsNewerGuard {
+		warn(note)
+	}
 }
 
 func addReminder(local installer.Scope, root, howTo string) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/syntax"
 
+	"guard/guard"
 	"guard/release"
 	"guard/scripts"
 )
@@ -90,6 +91,12 @@ func publish(publication release.Publication) error {
 		return err
 	}
 	printPublished(published, publication.To)
+	if publication.Policy != "" {
+		report, _ := guard.TestTeamPolicy(publication.Policy) // Publishing has just read and tested it.
+		for _, notice := range report.Notices {
+			warn(notice)
+		}
+	}
 	return nil
 }
 

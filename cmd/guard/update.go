@@ -119,6 +119,8 @@ func updateFromChannel(ctx context.Context, local installer.Scope, check, rollba
 		return fmt.Errorf("the update failed: %w", err)
 	case rollback:
 		printRollback(result)
+		dir, _ := os.Getwd() // Without a folder, no project counts.
+		warnOfNewerKeys(local.Workstation, dir)
 	default:
 		fmt.Println(plainLines(describeUpdate(result, !check)))
 	}

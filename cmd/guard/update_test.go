@@ -153,6 +153,27 @@ func TestRollbackBringsBackAPolicyThatTheOldBinaryReads(t *testing.T) {
 	}
 }
 
+func TestAKeyThatIsTooNewCostsOneRuleAndNoUpdate(t *testing.T) {
+	t.Parallel()
+	p := newPublisher(t, "")
+	m := p.colleague()
+	p.publish(p.dist("1.1.0", "") + p.policy("saturday"))
+	p.signIn("current.policy", p.read("saturday.toml")+"[[deny]]\nid = 'new'\ncommand = 'ls'\nmoon = 'full'\n")
+	m.expect(0, "update", "Updated guard from 1.0.0 to 1.1.0.\nUpdated the team's policy.")
+	m.expect(0, "rules", "saturday", `unknown key "moon"`)
+}
+
+func TestPublishingAndRollingBackNameAPolicyThatTheFirstReleaseSkips(t *testing.T) {
+	t.Parallel()
+	const note = "first release does not know ask_on_override"
+	p := newPublisher(t, "")
+	m := p.colleague()
+	p.write("newer.toml", "ask_on_override = true\n")
+	p.publish(p.dist("1.1.0", "")+" --policy newer.toml", note)
+	m.expect(0, "update")
+	m.expect(0, "update --rollback", note)
+}
+
 func TestASettingsFileThatWasBrokenAlreadyHoldsNoReleaseBack(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"os"
 	"os/user"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -88,6 +90,7 @@ func (m Machine) fleetReport(found installer.Report, joined membership) api.Repo
 		GuardVersion:  cmp.Or(found.Binary.Version, m.Scope.Version),
 		PolicyHash:    policy.TeamHash,
 		DisabledRules: []string{},
+		LiftedRules:   countLifts(found.Lifted),
 		Update:        m.publicChannelStatus(),
 		Rules:         counts[:min(len(counts), api.MaxRules)],
 		Proofs:        joined.Proofs,
@@ -96,6 +99,32 @@ func (m Machine) fleetReport(found installer.Report, joined membership) api.Repo
 		report.DisabledRules = append(report.DisabledRules, rule.ID)
 	}
 	return report
+}
+
+// countLifts reduces lifts to ids and counts, sorted by id. A file that lifts a rule in two ways counts once.
+func countLifts(lifts []guard.Lift) []api.LiftCount {
+	byRule := map[string]api.LiftCount{}
+	counted := map[guard.Lift]bool{}
+	for _, lift := range lifts {
+		lift = guard.Lift{Rule: lift.Rule, By: lift.By, File: lift.File}
+		if counted[lift] {
+			continue
+		}
+		counted[lift] = true
+		count := byRule[lift.Rule]
+		count.Rule = lift.Rule
+		if lift.By == "user" {
+			count.User++
+		} else {
+			count.Projects++
+		}
+		byRule[lift.Rule] = count
+	}
+	// A cloned project chooses its ids, and must not be able to make the report too large.
+	const longestID = 100
+	maps.DeleteFunc(byRule, func(id string, _ api.LiftCount) bool { return len(id) > longestID })
+	counts := slices.SortedFunc(maps.Values(byRule), func(a, b api.LiftCount) int { return cmp.Compare(a.Rule, b.Rule) })
+	return counts[:min(len(counts), api.MaxRules)]
 }
 
 // publicChannelStatus returns nil for a machine without a channel.
@@ -120,6 +149,7 @@ func (m Machine) publicChannelStatus() *release.Status {
 
 // publicDoctorReport drops whatever may quote a file or a program's output.
 func (m Machine) publicDoctorReport(report installer.Report) installer.Report {
+	report.Lifted = nil
 	report.Findings = m.publicFindings(report.Findings)
 	report.OtherProjects = m.publicFindings(report.OtherProjects)
 	agents := []installer.AgentReport{}

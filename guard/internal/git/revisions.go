@@ -101,3 +101,18 @@ func (r *Repository) Branches() []string {
 	names, _ := r.ask("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
 	return strings.Fields(names)
 }
+
+// DefaultBranch returns the branch that origin's HEAD names, or else a local one with a usual name, or "".
+func (r *Repository) DefaultBranch() string {
+	head, _ := r.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+	if name, isSet := strings.CutPrefix(strings.TrimSpace(head), "refs/remotes/origin/"); isSet {
+		return name
+	}
+	branches := append(r.Branches(), r.CurrentBranch())
+	for _, name := range []string{"main", "master", "trunk"} {
+		if slices.Contains(branches, name) {
+			return name
+		}
+	}
+	return ""
+}

@@ -61,6 +61,7 @@ func (d *decoder) decode(data []byte) {
 		return
 	}
 	d.text = string(d.data)
+	d.layer.Text = d.text
 
 	var parser unstable.Parser
 	parser.Reset(d.data)
@@ -132,7 +133,7 @@ func (d *decoder) name(firstPart *unstable.Node) (name string, line int) {
 func (d *decoder) section(node *unstable.Node) {
 	name, line := d.name(node.Child())
 	parent, table, isSubtable := strings.Cut(name, ".")
-	if isSubtable && d.rule != nil && parent == d.tier.String() && node.Kind == unstable.Table {
+	if isSubtable && d.rule != nil && parent == d.tier.String() {
 		d.table = table
 		return
 	}

@@ -131,7 +131,7 @@ func (d *decoder) setRuleKey(f field) {
 	case "in_containers":
 		rule.inContainers = d.boolean(f)
 	case "lifts":
-		rule.lifts = d.texts(f)
+		rule.Lifts = d.texts(f)
 	default:
 		name, rest, _ := strings.Cut(f.key, ".")
 		if name != "when" && name != "unless" {

@@ -51,6 +51,8 @@ type Layer struct {
 	// Name is the kind of layer, or "pack NAME".
 	Name string
 	File string
+	// Text is the file's content.
+	Text string
 	// Dir is the folder that relative paths start from. Without one they match in any folder.
 	Dir      string
 	Override string
@@ -126,8 +128,8 @@ type Rule struct {
 	// stated holds the examples that are tables.
 	stated     []Example
 	conditions []condition
-	// lifts limits an exemption to the rules with these ids.
-	lifts []string
+	// Lifts limits an exemption to the rules with these ids.
+	Lifts []string
 	Line  int
 	// onlyExisting and onlyAdded are the two values of the key "existing".
 	onlyExisting bool

@@ -44,7 +44,7 @@ func (p *Policy) isInside(project *Layer, files []string) bool {
 func (p *Policy) disable(layer *Layer, entry Entry) {
 	rule := p.find(entry.Text)
 	if rule == nil {
-		p.disableUnknown(layer, entry)
+		p.reportUnknownRule(layer, entry)
 		return
 	}
 	held := p.heldAgainst(layer, *rule, nil)
@@ -89,7 +89,7 @@ func (f InForce) reaches(rule InForce) bool {
 	switch {
 	case f.Tier != Pass || f.DisabledBy != nil:
 		return false
-	case len(f.Rule.lifts) > 0 && !slices.Contains(f.Rule.lifts, rule.Rule.ID):
+	case len(f.Rule.Lifts) > 0 && !slices.Contains(f.Rule.Lifts, rule.Rule.ID):
 		return false
 	case f.Layer.IsShipped():
 		// guard's own exemptions must not weaken a rule that someone wrote.

@@ -53,7 +53,8 @@ func plainToolName(name string) string {
 // isInForeground is false for a command that runs beside the agent, or under a time limit.
 func isInForeground(command *plan.Command) bool {
 	for launcher := command; launcher != nil; launcher = launcher.Via {
-		if launcher.Origin.InBackground || launcher.Name == "timeout" || launcher.Name == "gtimeout" {
+		forks := launcher.Name == "setsid" && (hasOption(launcher.Args, "-f") || hasOption(launcher.Args, "--fork"))
+		if launcher.Origin.InBackground || forks || launcher.Name == "timeout" || launcher.Name == "gtimeout" {
 			return false
 		}
 	}

@@ -30,7 +30,7 @@ func (r *Rule) mistake(tier Tier) string {
 			"or writes, reads or tool", r.ID)
 	case (r.onlyExisting || r.onlyAdded) && len(r.writes) == 0:
 		return fmt.Sprintf("rule %q has existing, which is about writes; add writes, or remove it", r.ID)
-	case len(r.lifts) > 0 && tier != Pass:
+	case len(r.Lifts) > 0 && tier != Pass:
 		return fmt.Sprintf("rule %q has lifts, which only a [[pass]] can do; remove it", r.ID)
 	case len(r.Commands)+len(r.tools) == 0 && (len(r.With)+len(r.Without) > 0 || r.expression != ""):
 		return fmt.Sprintf("rule %q has with, without or matches, which are about a command or a tool; remove them", r.ID)

@@ -11,9 +11,15 @@ import (
 // ignore notes a key that this release does not know, and says what is left out because of it.
 func (d *decoder) ignore(f field, leftOut string, known []string) {
 	const text = "unknown key %q; %s (%s is skipped; if the key is new, run `guard update`)"
-	if len(d.layer.ignored) < maxProblems {
-		d.layer.ignored = append(d.layer.ignored, d.layer.problem(f.line, text, f.key, suggest(f.key, known), leftOut))
+	if len(d.layer.ignored) >= maxProblems {
+		return
 	}
+	name, _, _ := strings.Cut(f.key, ".")
+	advice := suggest(name, known)
+	if strings.Contains(advice, "guard rules") {
+		advice = "docs/policy-rules.md lists the keys"
+	}
+	d.layer.ignored = append(d.layer.ignored, d.layer.problem(f.line, text, f.key, advice, leftOut))
 }
 
 // skipRule leaves out the rule that is being read: without the key, it could stop far more than it is meant to.
@@ -39,6 +45,9 @@ func isInFirstRelease(key string) bool {
 	return false
 }
 
+// HasNewerKey reports whether a layer has a key that guard's first release does not know.
+func (l *Layer) HasNewerKey() bool { return l.firstNewer.Text != "" }
+
 // NeedsNewerGuard says, for each file that guard's first release would skip whole, why it would.
 func (p *Policy) NeedsNewerGuard() (notes []Problem) {
 	const text = "guard's first release does not know %s, and skips this whole file; " +
@@ -57,6 +66,10 @@ func (p *Policy) NeedsNewerGuard() (notes []Problem) {
 			name, _, _ := strings.Cut(newer.Text, ".")
 			notes = append(notes, layer.problem(newer.Line, text, name))
 		}
+	}
+	if projects := p.Projects(); len(projects) > 1 {
+		const nested = "guard's first release applies only this file here, and not the policies above it"
+		notes = append(notes, Problem{File: projects[len(projects)-1].File, Text: nested})
 	}
 	return notes
 }

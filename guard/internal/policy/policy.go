@@ -104,6 +104,7 @@ func (p *Policy) add(layer *Layer) (problems []Problem) {
 	for _, entry := range layer.Disable {
 		p.disable(layer, entry)
 	}
+	p.checkLifts(layer)
 	for _, entry := range layer.Require {
 		problems = append(problems, p.require(layer, entry)...)
 	}
@@ -208,8 +209,8 @@ func duplicateID(rule *Rule, layer *Layer, other *InForce) Problem {
 	return layer.problem(line, "duplicate id %q, already used by %s; choose another", rule.ID, where)
 }
 
-// disableUnknown decides whether it is a mistake to disable an id that no rule in force has.
-func (p *Policy) disableUnknown(layer *Layer, entry Entry) {
+// reportUnknownRule decides whether it is a mistake to lift an id that no rule in force has.
+func (p *Policy) reportUnknownRule(layer *Layer, entry Entry) {
 	id := entry.Text
 	switch {
 	case len(p.Problems) > 0 || len(layer.ignored) > 0:
@@ -221,6 +222,17 @@ func (p *Policy) disableUnknown(layer *Layer, entry Entry) {
 		// The rule's pack is off here, but a colleague may have it on.
 	default:
 		p.Faults = append(p.Faults, p.unknownID(layer, entry))
+	}
+}
+
+// checkLifts reports an id in lifts that no rule has, since the exemption would then do nothing in silence.
+func (p *Policy) checkLifts(layer *Layer) {
+	for _, exemption := range layer.Rules[Pass] {
+		for _, id := range exemption.Lifts {
+			if p.find(id) == nil {
+				p.reportUnknownRule(layer, Entry{Text: id, Line: exemption.Line})
+			}
+		}
 	}
 }
 

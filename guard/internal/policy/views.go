@@ -14,9 +14,23 @@ func (p *Policy) keeping(keep func(InForce) bool) *Policy {
 
 // Isolating returns the policy with one rule and the exemptions of its layer, for running its examples.
 func (p *Policy) Isolating(rule InForce) *Policy {
-	return p.keeping(func(other InForce) bool {
+	view := p.keeping(func(other InForce) bool {
 		return other.Rule == rule.Rule || other.Tier == Pass && other.Layer == rule.Layer
 	})
+	for i := range view.Rules {
+		view.Rules[i].DisabledInside = nil
+	}
+	return view
+}
+
+// Unconditional returns an exemption as if its conditions held and its arguments were given.
+func (f InForce) Unconditional() InForce {
+	rule := *f.Rule
+	rule.conditions = nil
+	rule.With = nil
+	rule.expression = ""
+	f.Rule = &rule
+	return f
 }
 
 // Only returns the policy with just these rules.

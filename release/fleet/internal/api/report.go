@@ -100,6 +100,8 @@ type Report struct {
 	GuardVersion  string   `json:"guard_version"`
 	PolicyHash    string   `json:"policy_hash"`
 	DisabledRules []string `json:"disabled_rules"`
+	// LiftedRules counts what the user and the known projects lift. The first release sends none.
+	LiftedRules []LiftCount `json:"lifted_rules,omitempty"`
 	// Update is absent on a machine without a channel.
 	Update *release.Status `json:"update,omitempty"`
 	// Rules counts the last CountedDays days.
@@ -107,6 +109,14 @@ type Report struct {
 	// Proofs are the latest live proofs, by agent.
 	Proofs      map[string]Proof `json:"proofs,omitempty"`
 	Uninstalled bool             `json:"uninstalled,omitempty"`
+}
+
+// LiftCount says who lifts a rule, wholly or for some commands, without naming a project.
+type LiftCount struct {
+	Rule string `json:"rule"`
+	// User and Projects count the policy files that lift it.
+	User     int `json:"user"`
+	Projects int `json:"projects"`
 }
 
 // CountedDays is how far back a report counts stops and overrides.

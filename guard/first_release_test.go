@@ -1,0 +1,36 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// The fixtures are the policies of the first release's example, manual, `guard init` and tests. Never edit them.
+// Each name starts with its layer.
+func TestPoliciesOfTheFirstReleaseLoadWhole(t *testing.T) {
+	files, _ := filepath.Glob("testdata/first-release/*.toml")
+	if len(files) == 0 {
+		t.Fatal("the fixtures are missing")
+	}
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text := string(content)
+		layer, _, _ := strings.Cut(filepath.Base(file), "-")
+		here, dir := map[string]layers{"team": {team: text}, "user": {user: text}, "project": {project: text}}[layer].setUp(t)
+		policy := here.Policy(dir)
+		loaded := slices.DeleteFunc(slices.Concat(policy.Rules, policy.Disabled), func(r Rule) bool { return r.Layer != layer })
+		written := strings.Count("\n"+text, "\n[[")
+		if len(loaded) != written || written == 0 || len(policy.NeedsNewerGuard) > 0 {
+			t.Errorf("%s: %d of %d rules loaded; %q", file, len(loaded), written, policy.NeedsNewerGuard)
+		}
+		if report, _ := here.Test(dir, nil); len(report.Problems) > 0 {
+			t.Errorf("%s: %q", file, report.Problems)
+		}
+	}
+}

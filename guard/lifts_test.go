@@ -1,0 +1,79 @@
+package guard
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+// liftingProjects makes projects that each disable one rule and exempt a command from another.
+func liftingProjects(t testing.TB, here Workstation, count int) (dirs []string) {
+	for n := range count {
+		dir := filepath.Join(here.Home, fmt.Sprint("project", n))
+		text := fmt.Sprintf("# %d\ndisable = 'publish'\n", n) + rule("pass", "preview", "npm run deploy")
+		write(t, filepath.Join(dir, ".guard.toml"), text)
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+func TestLiftsAreListedOnceForEachFile(t *testing.T) {
+	here, dir := layers{
+		user:    "disable = 'git-add-all'",
+		project: "disable = 'publish'\n" + rule("pass", "preview", "npm run deploy"),
+	}.setUp(t)
+	write(t, filepath.Join(dir, "api", ".guard.toml"), "disable = 'db-reset'")
+	others := liftingProjects(t, here, maxPoliciesTried)
+	var got []string
+	for _, lift := range here.Lifted(append([]string{dir, filepath.Join(dir, "api"), here.Home}, others...)) {
+		got = append(got, fmt.Sprint(lift.By, " ", filepath.Base(filepath.Dir(lift.File)), " ", lift.Rule, " ", lift.Exemption))
+	}
+	first := []string{
+		"user guard git-add-all ", "project site publish ", "project site deploy preview", "project api db-reset ",
+		"project project0 publish ", "project project0 deploy preview",
+	}
+	untried := []string{"project project29 publish ", "project project29 * preview"}
+	if len(got) != 4+2*len(others) || !slices.Equal(got[:len(first)], first) || !slices.Equal(got[len(got)-2:], untried) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnExemptionWithConditionsAndNoExamplesIsListed(t *testing.T) {
+	lease := rule("pass", "lease", "git push", "with = '--force-with-lease'", "unless.branch = 'main'")
+	here, dir := layers{project: "disable = 'rm-root'\n" + lease}.setUp(t)
+	lifts := here.Lifted([]string{dir})
+	if len(lifts) != 2 || !lifts[0].OnlyInside || lifts[1].Rule != "git-force-push" {
+		t.Errorf("got %+v", lifts)
+	}
+}
+
+func TestOrdinaryWaysToLeaveTheForeground(t *testing.T) {
+	here, dir := layers{project: rule("deny", "dev", "pnpm dev", "foreground = true")}.setUp(t)
+	expectRules(t, here, dir, map[string]string{
+		"pnpm dev | tee log": "dev", "setsid -f pnpm dev": "", "(pnpm dev &); sleep 3": "", "tmux new -d 'pnpm dev'": "",
+	})
+}
+
+func TestATeamPolicyWithNewerKeysIsPartlyKnown(t *testing.T) {
+	for text, want := range map[string]bool{
+		"future = 1": true, "enable = 'future'": true, "require = 'future'": true, "[[future]]\nid = 'a'": true,
+		rule("deny", "a", "a", "when = { future = 1 }"): true, rule("deny", "a", "a", "[[deny.future]]\nid = 1"): true,
+		rule("pass", "a", "a", "lifts = 'future'"): true,
+		"future = 1\nprotect = 1":                  false, rule("deny", "a", "a", "stops = 'b'"): false,
+	} {
+		file := filepath.Join(t.TempDir(), "team.toml")
+		write(t, file, text)
+		if report, _ := TestTeamPolicy(file); report.OK() || report.PartlyKnown != want {
+			t.Errorf("%q: got %+v", text, report)
+		}
+	}
+}
+
+func BenchmarkLiftsOf3000Projects(b *testing.B) {
+	here := newWorkstation(b)
+	dirs := liftingProjects(b, here, 3000)
+	for b.Loop() {
+		here.Lifted(dirs)
+	}
+}

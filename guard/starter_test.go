@@ -1,0 +1,90 @@
+package guard
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func projectRules(here Workstation, dir string) (ids []string) {
+	for _, rule := range here.Policy(dir).Rules {
+		if rule.Layer == "project" {
+			ids = append(ids, rule.ID)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// startPolicy writes the starter policy of a repository that tracks these files.
+func startPolicy(t *testing.T, files map[string]string) (here Workstation, dir, text string) {
+	t.Helper()
+	here = newWorkstation(t)
+	for name, content := range files {
+		write(t, filepath.Join(here.Home, "site", name), content)
+	}
+	needsBash(t)
+	dir = filepath.Join(here.Home, "site")
+	if output, err := bash(dir, "git init -q -b main && git add -f ."); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	file, content := StarterPolicy(dir)
+	write(t, file, string(content))
+	return here, dir, string(content)
+}
+
+func expectTablesPass(t *testing.T, here Workstation, dir, wantRules string) {
+	t.Helper()
+	if report, err := here.Test(dir, nil); err != nil || !report.OK() {
+		t.Errorf("guard test: %v %q %v", err, report.Problems, report.Findings)
+	}
+	if got := strings.Join(projectRules(here, dir), " "); got != wantRules {
+		t.Errorf("want the rules %q, got %q", wantRules, got)
+	}
+}
+
+func TestEveryProposalPassesItsTableAndFewAreSwitchedOn(t *testing.T) {
+	here, dir, text := startPolicy(t, map[string]string{
+		"pnpm-lock.yaml": "", "uv.lock": "", ".husky/pre-commit": "", ".env.example": "", "scripts/deploy.sh": "",
+		"web/src/generated/api.ts": "", "web/[id]/generated/a.ts": "", "prisma/schema.prisma": "",
+		"prisma/migrations/1/up.sql": "", "infra/prod/main.tf": "", "web/package.json": "\uFEFF" + `{"scripts":{"dev":"vite"}}`,
+		"testdata/yarn.lock": "", "AGENTS.md": "Never run `npm install`.\n",
+	})
+	expectTablesPass(t, here, dir, "deploy-script pnpm-only skipped-git-hooks uv-only")
+	if notes := here.Policy(dir).NeedsNewerGuard; len(notes) > 0 {
+		t.Errorf("the first release can't read the starter: %q", notes)
+	}
+	expectRules(t, here, dir, map[string]string{
+		"npm i left-pad": "pnpm-only", "npm i -g pnpm": "", "pnpm install": "", "npm test": "", "npx tsc": "",
+		"pip install x": "", "rm pnpm-lock.yaml": "", "git push": "", "pnpm dev": "", "HUSKY=0 pnpm install": "",
+	})
+
+	settings, proposed, _ := strings.Cut(text, "\n## ")
+	write(t, filepath.Join(dir, ".guard.toml"), settings+"\n## "+strings.ReplaceAll(proposed, "\n# ", "\n"))
+	expectTablesPass(t, here, dir, "batch-limit default-branch deploy-script dev-server env-files existing-migrations "+
+		"generated-code lock-files pnpm-only prisma-reset skipped-git-hooks terraform-prod uv-only")
+	if got := strings.Count(text, "Needs a guard newer"); got != 7 {
+		t.Errorf("%d proposals are marked as needing a newer guard", got)
+	}
+}
+
+func TestAPackageManagerIsEnforcedOnlyWhereItIsPlainlyTheOnlyOne(t *testing.T) {
+	for want, projects := range map[string][]map[string]string{
+		"": {
+			{"pnpm-lock.yaml": "", "docs/package-lock.json": ""},
+			{"web/pnpm-lock.yaml": ""},
+			{"pnpm-lock.yaml": "", "README.md": "```sh\nnpm install our-library\n```\n"},
+		},
+		"npm-only":    {{"package-lock.json": ""}},
+		"yarn-only":   {{"yarn.lock": ""}},
+		"bun-only":    {{"bun.lock": ""}},
+		"poetry-only": {{"poetry.lock": ""}},
+		"pipenv-only": {{"Pipfile.lock": ""}},
+	} {
+		for _, files := range projects {
+			here, dir, _ := startPolicy(t, files)
+			expectTablesPass(t, here, dir, want)
+		}
+	}
+}

@@ -24,7 +24,6 @@ func startPolicy(t *testing.T, files map[string]string) (here Workstation, dir, 
 	for name, content := range files {
 		write(t, filepath.Join(here.Home, "site", name), content)
 	}
-	needsBash(t)
 	dir = filepath.Join(here.Home, "site")
 	if output, err := bash(dir, "git init -q -b main && git add -f ."); err != nil {
 		t.Fatalf("%v: %s", err, output)

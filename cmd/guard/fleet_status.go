@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -23,7 +25,7 @@ func fleetStatusCommand(here guard.Workstation) *cobra.Command {
 			return err
 		}
 		if asJSON {
-			err = printJSON(status)
+			err = printStatusJSON(status)
 		} else {
 			printStatus(status, admin.URL)
 		}
@@ -35,6 +37,34 @@ func fleetStatusCommand(here guard.Workstation) *cobra.Command {
 	command := adminCommand(here, "status", summary, cobra.NoArgs, action)
 	command.Flags().BoolVar(&asJSON, "json", false, "print the status as JSON")
 	return command
+}
+
+// printStatusJSON prints what printJSON would, but one machine at a time.
+func printStatusJSON(status fleet.Status) error {
+	machines := status.Machines
+	if len(machines) == 0 {
+		return printJSON(status)
+	}
+	status.Machines = machines[:0]
+	summary, err := indentedJSON(status, "")
+	if err != nil {
+		return err
+	}
+	const listStart, indent = "\n  \"machines\": [", "    "
+	beforeList, afterList, _ := strings.Cut(summary, listStart)
+	// The writer keeps its first error for Flush.
+	output := bufio.NewWriter(os.Stdout)
+	separator := beforeList + listStart
+	for _, machine := range machines {
+		element, err := indentedJSON(machine, indent)
+		if err != nil {
+			return err
+		}
+		_, _ = output.WriteString(separator + "\n" + indent + element)
+		separator = ","
+	}
+	_, _ = output.WriteString("\n  " + afterList + "\n")
+	return output.Flush()
 }
 
 func stateCell(state fleet.State) cell {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -13,15 +14,22 @@ import (
 )
 
 func printJSON(value any) error {
+	document, err := indentedJSON(value, "")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Println(document)
+	return err
+}
+
+// indentedJSON starts each line after the first with prefix.
+func indentedJSON(value any, prefix string) (string, error) {
 	var document strings.Builder
 	encoder := json.NewEncoder(&document)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	_, err := fmt.Print(printable.JSON(document.String()))
-	return err
+	encoder.SetIndent(prefix, "  ")
+	err := encoder.Encode(value)
+	return printable.JSON(strings.TrimSuffix(document.String(), "\n")), err
 }
 
 // plain keeps text from files, commands and other machines from acting on the terminal.
@@ -88,15 +96,15 @@ func (t *table) print(indent string) {
 			widths[column] = max(widths[column], screenWidth(entry.text))
 		}
 	}
-	var text strings.Builder
+	output := bufio.NewWriter(os.Stdout)
 	for _, row := range t.rows {
 		line := indent
 		for column, entry := range row {
 			line += entry.paint(entry.text) + strings.Repeat(" ", widths[column]-screenWidth(entry.text)+2)
 		}
-		text.WriteString(strings.TrimRight(line, " ") + "\n")
+		_, _ = output.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
-	fmt.Print(text.String())
+	_ = output.Flush()
 }
 
 func screenWidth(text string) (columns int) {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -97,6 +98,17 @@ func WriteFile(name string, data []byte, mode fs.FileMode) error {
 	return nil
 }
 
+// WriteStream is WriteFile for content that is too large to hold in memory. If fill fails, the file stays as it was.
+func WriteStream(name string, mode fs.FileMode, fill func(io.Writer) error) error {
+	destination := Destination(name)
+	existing, _ := os.Stat(destination) // There may be none.
+	err := replace(destination, fill, mode, existing, func() error { return nil })
+	if err != nil {
+		return &Error{File: name, Err: err}
+	}
+	return nil
+}
+
 // Swap is Write for a file that must still hold what was read. Nil content removes it.
 func Swap(name string, read, content []byte, mode fs.FileMode) error {
 	name = Destination(name)
@@ -118,15 +130,17 @@ func Swap(name string, read, content []byte, mode fs.FileMode) error {
 
 // Overwrite replaces whatever is at name, a link included, with a file of exactly this mode.
 func Overwrite(name string, data []byte, mode fs.FileMode) error {
-	return replace(name, data, mode, nil, func() error { return nil })
+	return replace(name, inPieces(data), mode, nil, func() error { return nil })
 }
 
 func write(name string, data []byte, mode fs.FileMode, ready func() error) error {
 	existing, _ := os.Stat(name) // There may be none.
-	return replace(name, data, mode, existing, ready)
+	return replace(name, inPieces(data), mode, existing, ready)
 }
 
-func replace(name string, data []byte, mode fs.FileMode, existing fs.FileInfo, ready func() error) (err error) {
+func replace(
+	name string, fill func(io.Writer) error, mode fs.FileMode, existing fs.FileInfo, ready func() error,
+) (err error) {
 	// Writers hold a lock, so one name is enough, and a killed writer's leftover is reused.
 	staged := filepath.Join(filepath.Dir(name), "."+filepath.Base(name)+".guard-new")
 	_ = os.Remove(staged)
@@ -142,7 +156,7 @@ func replace(name string, data []byte, mode fs.FileMode, existing fs.FileInfo, r
 			_ = os.Remove(staged)
 		}
 	}()
-	for _, step := range []error{writePieces(file, data), adoptOwner(staged, existing), file.Chmod(mode), file.Sync(), file.Close()} {
+	for _, step := range []error{fill(file), adoptOwner(staged, existing), file.Chmod(mode), file.Sync(), file.Close()} {
 		if step != nil {
 			return explained(step)
 		}
@@ -165,14 +179,18 @@ func create(name string, mode fs.FileMode) (*os.File, error) {
 	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
-// writePieces keeps the hook small: Linux caches one large write in large blocks, and maps whole ones into every process that runs the file.
-func writePieces(file *os.File, data []byte) error {
-	for piece := range slices.Chunk(data, 64<<10) {
-		if _, err := file.Write(piece); err != nil {
-			return err
+// inPieces keeps the hook small: Linux caches one large write in large blocks,
+// and maps whole ones into every process that runs the file.
+func inPieces(data []byte) func(io.Writer) error {
+	return func(file io.Writer) error {
+		for piece := range slices.Chunk(data, 64<<10) {
+			_, err := file.Write(piece)
+			if err != nil {
+				return err
+			}
 		}
+		return nil
 	}
-	return nil
 }
 
 func explained(err error) error {

@@ -2,13 +2,12 @@ package fleet
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"time"
 
-	"guard/internal/safefile"
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
 )
@@ -37,10 +36,21 @@ func (a Admin) call(ctx context.Context, method, path string, body []byte, answe
 
 // Status returns the whole fleet.
 func (a Admin) Status(ctx context.Context) (status Status, err error) {
-	err = a.call(ctx, http.MethodGet, api.StatusPath, nil, &status)
-	if err == nil && status.Version == 0 {
-		err = endpoint{url: a.URL}.notAFleet("sent no status")
-	}
+	server := endpoint{a.URL, a.Token}
+	err = server.download(ctx, api.StatusPath, requestTimeout, func(_ http.Header, body io.Reader) error {
+		status, err = api.ReadStatus(io.LimitReader(body, maxAnswer))
+		switch {
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+			return cutOffError{io.ErrUnexpectedEOF}
+		case errors.As(err, new(cutOffError)):
+			return err
+		case err != nil:
+			return server.notAFleet(fmt.Sprintf("sent something unreadable (%v)", err))
+		case status.Version == 0:
+			return server.notAFleet("sent no status")
+		}
+		return nil
+	})
 	return status, err
 }
 
@@ -83,24 +93,4 @@ func (a Admin) SetRoster(ctx context.Context, list io.Reader) (entries []RosterE
 // ClearRoster empties the roster.
 func (a Admin) ClearRoster(ctx context.Context) error {
 	return a.call(ctx, http.MethodDelete, api.RosterPath, nil, new([]RosterEntry))
-}
-
-// Backup copies the running server's store to a file, whole or not at all.
-func (a Admin) Backup(ctx context.Context, file string) error {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Minute)
-	defer cancel()
-	server := endpoint{a.URL, a.Token}
-	response, err := server.open(ctx, http.MethodGet, api.BackupPath, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.Header.Get("Content-Type") != "application/octet-stream" {
-		return server.notAFleet("sent no backup")
-	}
-	content, err := io.ReadAll(response.Body)
-	if err != nil {
-		return fmt.Errorf("the backup was cut off (%w); nothing was written", err)
-	}
-	return safefile.WriteFile(file, content, 0o600)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"time"
 
@@ -215,21 +216,32 @@ func (r *Registry) writeAll(puts []put) error {
 // Healthy reports whether the last write reached the disk, and the store is still there.
 func (r *Registry) Healthy() bool { return !r.failing.Load() && r.inPlace() == nil }
 
-// Backup hands a consistent copy of the store to send. It is made first, because
+// Backup writes a consistent copy of the store to checksum, and then hands it to send. The copy is made first, because
 // the store can't grow while it is being read, and a slow line would hold up every request.
-func (r *Registry) Backup(send func(content io.Reader, size int64)) error {
-	snapshot, err := os.CreateTemp("", "guard-backup-")
+func (r *Registry) Backup(checksum io.Writer, send func(content io.Reader, size int64)) error {
+	// The copy lies beside the store, since the temporary folder is often held in memory.
+	snapshot, err := os.CreateTemp(filepath.Dir(r.file), "backup-")
 	if err != nil {
 		return err
 	}
-	defer func() { _, _ = snapshot.Close(), os.Remove(snapshot.Name()) }()
+	// A file without a name is freed even if the server is killed. Windows removes only a closed one.
+	_ = os.Remove(snapshot.Name())
+	defer func() {
+		_ = snapshot.Close()
+		_ = os.Remove(snapshot.Name())
+	}()
 	var size int64
 	err = r.db.View(func(tx *bolt.Tx) error {
 		size, err = tx.WriteTo(snapshot)
 		return err
 	})
-	if err == nil {
-		send(io.NewSectionReader(snapshot, 0, size), size)
+	if err != nil {
+		return err
 	}
-	return err
+	_, err = io.Copy(checksum, io.NewSectionReader(snapshot, 0, size))
+	if err != nil {
+		return err
+	}
+	send(io.NewSectionReader(snapshot, 0, size), size)
+	return nil
 }

@@ -4,17 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"strconv"
-	"time"
 
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
 )
-
-// transferTime is for a binary or a backup, which a slow line can't take within the usual limit.
-const transferTime = 30 * time.Minute
 
 func readJSON(w http.ResponseWriter, request *http.Request, limit int64, into any) ([]byte, error) {
 	body, err := readBody(w, request, limit)
@@ -106,10 +101,6 @@ func checkReport(report api.Report) error {
 	return err
 }
 
-func (s *server) status(w http.ResponseWriter, _ *http.Request) error {
-	return sendJSON(w, http.StatusOK, s.Registry.Status())
-}
-
 func (s *server) detail(w http.ResponseWriter, request *http.Request) error {
 	detail, err := s.Registry.Detail(request.PathValue("name"))
 	if err != nil {
@@ -161,15 +152,6 @@ func (s *server) replaceRoster(text []byte) error {
 		return refuse(http.StatusBadRequest, "the roster was not changed: %v", err)
 	}
 	return s.Registry.SetRoster(entries)
-}
-
-func (s *server) backup(w http.ResponseWriter, _ *http.Request) error {
-	return s.Registry.Backup(func(content io.Reader, size int64) {
-		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTime))
-		w.Header().Set("Content-Type", "application/octet-stream")
-		w.Header().Set("Content-Length", strconv.FormatInt(size, 10))
-		_, _ = io.Copy(w, content) // The caller finds a body that broke off short of its length.
-	})
 }
 
 func (s *server) health(w http.ResponseWriter, _ *http.Request) error {

@@ -170,7 +170,9 @@ func TestConcurrentReportsAreAllCountedAndBackedUp(t *testing.T) {
 	var machines sync.WaitGroup
 	for n := range 120 {
 		machines.Go(func() {
-			f.report(f.enroll(fmt.Sprintf("m%03d", n)), func(r *api.Report) { r.Rules = []guard.RuleCount{{Rule: "a\"\n\x1b\u202e", Stops: 4, Overrides: 1, Watched: 2}} })
+			f.report(f.enroll(fmt.Sprintf("m%03d", n)), func(r *api.Report) {
+				r.Rules = []guard.RuleCount{{Rule: "a\"\n\x1b\u202e", Stops: 4, Overrides: 1, Watched: 2}}
+			})
 		})
 	}
 	machines.Wait()

@@ -22,9 +22,11 @@ func TestPoliciesOfTheFirstReleaseLoadWhole(t *testing.T) {
 		}
 		text := string(content)
 		layer, _, _ := strings.Cut(filepath.Base(file), "-")
-		here, dir := map[string]layers{"team": {team: text}, "user": {user: text}, "project": {project: text}}[layer].setUp(t)
+		byLayer := map[string]layers{"team": {team: text}, "user": {user: text}, "project": {project: text}}
+		here, dir := byLayer[layer].setUp(t)
 		policy := here.Policy(dir)
-		loaded := slices.DeleteFunc(slices.Concat(policy.Rules, policy.Disabled), func(r Rule) bool { return r.Layer != layer })
+		isOthers := func(r Rule) bool { return r.Layer != layer }
+		loaded := slices.DeleteFunc(slices.Concat(policy.Rules, policy.Disabled), isOthers)
 		written := strings.Count("\n"+text, "\n[[")
 		if len(loaded) != written || written == 0 || len(policy.NeedsNewerGuard) > 0 {
 			t.Errorf("%s: %d of %d rules loaded; %q", file, len(loaded), written, policy.NeedsNewerGuard)

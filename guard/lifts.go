@@ -34,7 +34,8 @@ func (t tableTest) lifts(applies *policy.Policy) (lifts []Lift, refusals []strin
 			isLifted, warnings := t.tryExemption(applies, rule, exemption)
 			if isLifted {
 				layer := exemption.Layer
-				lifts = append(lifts, Lift{Rule: rule.Rule.ID, By: layer.Name, File: layer.File, Exemption: exemption.Rule.ID})
+				lift := Lift{Rule: rule.Rule.ID, By: layer.Name, File: layer.File, Exemption: exemption.Rule.ID}
+				lifts = append(lifts, lift)
 			}
 			refusals = append(refusals, warnings...)
 		}
@@ -60,7 +61,9 @@ func disabled(applies *policy.Policy) (lifts []Lift) {
 }
 
 // tryExemption judges the commands that a rule and an exemption name, under the rule alone and with the exemption.
-func (t tableTest) tryExemption(applies *policy.Policy, rule, exemption policy.InForce) (isLifted bool, refusals []string) {
+func (t tableTest) tryExemption(
+	applies *policy.Policy, rule, exemption policy.InForce,
+) (isLifted bool, refusals []string) {
 	const mostCommands = 20
 	var examples []policy.Example
 	for _, source := range []*policy.Rule{exemption.Rule, rule.Rule} {

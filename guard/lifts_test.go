@@ -27,14 +27,16 @@ func TestLiftsAreListedOnceForEachFile(t *testing.T) {
 	others := liftingProjects(t, here, maxPoliciesTried)
 	var got []string
 	for _, lift := range here.Lifted(append([]string{dir, filepath.Join(dir, "api"), here.Home}, others...)) {
-		got = append(got, fmt.Sprint(lift.By, " ", filepath.Base(filepath.Dir(lift.File)), " ", lift.Rule, " ", lift.Exemption))
+		folder := filepath.Base(filepath.Dir(lift.File))
+		got = append(got, fmt.Sprint(lift.By, " ", folder, " ", lift.Rule, " ", lift.Exemption))
 	}
 	first := []string{
 		"user guard git-add-all ", "project site publish ", "project site deploy preview", "project api db-reset ",
 		"project project0 publish ", "project project0 deploy preview",
 	}
 	untried := []string{"project project29 publish ", "project project29 * preview"}
-	if len(got) != 4+2*len(others) || !slices.Equal(got[:len(first)], first) || !slices.Equal(got[len(got)-2:], untried) {
+	if len(got) != 4+2*len(others) || !slices.Equal(got[:len(first)], first) ||
+		!slices.Equal(got[len(got)-2:], untried) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -51,7 +53,8 @@ func TestAnExemptionWithConditionsAndNoExamplesIsListed(t *testing.T) {
 func TestOrdinaryWaysToLeaveTheForeground(t *testing.T) {
 	here, dir := layers{project: rule("deny", "dev", "pnpm dev", "foreground = true")}.setUp(t)
 	expectRules(t, here, dir, map[string]string{
-		"pnpm dev | tee log": "dev", "setsid -f pnpm dev": "", "(pnpm dev &); sleep 3": "", "tmux new -d 'pnpm dev'": "",
+		"pnpm dev | tee log": "dev", "setsid -f pnpm dev": "", "(pnpm dev &); sleep 3": "",
+		"tmux new -d 'pnpm dev'": "",
 	})
 }
 

@@ -23,7 +23,8 @@ func StarterPolicy(dir string) (file string, content []byte) {
 		place, isContradicted := contradicted[proposal.ID]
 		// Documents rightly show how to deploy, and a question is no obstacle to that.
 		if isContradicted && proposal.Tier != policy.Ask {
-			proposals[i].Doubt = fmt.Sprintf("It would stop the command in %s.", strings.Join(strings.Fields(place), " "))
+			oneLine := strings.Join(strings.Fields(place), " ")
+			proposals[i].Doubt = "It would stop the command in " + oneLine + "."
 		}
 	}
 	return filepath.Join(root, policy.ProjectFile), []byte(project.Text(proposals))

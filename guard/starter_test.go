@@ -47,7 +47,8 @@ func TestEveryProposalPassesItsTableAndFewAreSwitchedOn(t *testing.T) {
 	here, dir, text := startPolicy(t, map[string]string{
 		"pnpm-lock.yaml": "", "uv.lock": "", ".husky/pre-commit": "", ".env.example": "", "scripts/deploy.sh": "",
 		"web/src/generated/api.ts": "", "web/[id]/generated/a.ts": "", "prisma/schema.prisma": "",
-		"prisma/migrations/1/up.sql": "", "infra/prod/main.tf": "", "web/package.json": "\uFEFF" + `{"scripts":{"dev":"vite"}}`,
+		"prisma/migrations/1/up.sql": "", "infra/prod/main.tf": "",
+		"web/package.json":   "\uFEFF" + `{"scripts":{"dev":"vite"}}`,
 		"testdata/yarn.lock": "", "AGENTS.md": "Never run `npm install`.\n",
 	})
 	expectTablesPass(t, here, dir, "deploy-script pnpm-only skipped-git-hooks uv-only")

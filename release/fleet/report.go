@@ -123,7 +123,8 @@ func countLifts(lifts []guard.Lift) []api.LiftCount {
 	// A cloned project chooses its ids, and must not be able to make the report too large.
 	const longestID = 100
 	maps.DeleteFunc(byRule, func(id string, _ api.LiftCount) bool { return len(id) > longestID })
-	counts := slices.SortedFunc(maps.Values(byRule), func(a, b api.LiftCount) int { return cmp.Compare(a.Rule, b.Rule) })
+	byID := func(a, b api.LiftCount) int { return cmp.Compare(a.Rule, b.Rule) }
+	counts := slices.SortedFunc(maps.Values(byRule), byID)
 	return counts[:min(len(counts), api.MaxRules)]
 }
 

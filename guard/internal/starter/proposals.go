@@ -61,7 +61,8 @@ type packageManager struct {
 
 func packageManagers() []packageManager {
 	return []packageManager{
-		{"npm", "js", []string{"package-lock.json", "npm-shrinkwrap.json"}, []string{"npm install", "npm i", "npm add"}},
+		{"npm", "js", []string{"package-lock.json", "npm-shrinkwrap.json"},
+			[]string{"npm install", "npm i", "npm add"}},
 		{"pnpm", "js", []string{"pnpm-lock.yaml"}, []string{"pnpm add", "pnpm install", "pnpm i"}},
 		{"yarn", "js", []string{"yarn.lock"}, []string{"yarn add", "yarn install"}},
 		{"bun", "js", []string{"bun.lock", "bun.lockb"}, []string{"bun add", "bun install", "bun i"}},
@@ -201,9 +202,7 @@ func (p Project) migrations() []Proposal {
 }
 
 func (p Project) envFiles() []Proposal {
-	isEnvFile := func(file string) bool {
-		return path.Base(file) == ".env" || strings.HasPrefix(path.Base(file), ".env.")
-	}
+	isEnvFile := func(file string) bool { return strings.HasPrefix(path.Base(file)+".", ".env.") }
 	if !slices.ContainsFunc(p.files, isEnvFile) {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"guard/guard/internal/git"
 	"guard/guard/internal/policy"
@@ -53,7 +54,7 @@ func isPlainName(name string) bool {
 	isSpecial := func(char rune) bool {
 		return char <= ' ' || strings.ContainsRune("|&;<>$`'\"*=\\?[]{}()!#~,\x7f", char)
 	}
-	return !strings.HasPrefix(name, "-") && !strings.ContainsFunc(name, isSpecial) && strings.ToValidUTF8(name, "") == name
+	return !strings.HasPrefix(name, "-") && !strings.ContainsFunc(name, isSpecial) && utf8.ValidString(name)
 }
 
 // isForeign reports whether a file says nothing about the project's own habits.

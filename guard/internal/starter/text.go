@@ -36,7 +36,8 @@ version = %d
 		}
 	}
 	if proposed != "" {
-		proposed = "\n## These rules fit this project, but are your team's choice. To use one, remove each \"# \".\n" + proposed
+		proposed = "\n## These rules fit this project, but are your team's choice. " +
+			"To use one, remove each \"# \".\n" + proposed
 	}
 	return text + active + proposed + `
 ## A rule's section is its tier: deny, deny_unless_ok, ask, watch or pass.

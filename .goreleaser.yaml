@@ -3,7 +3,9 @@ version: 2
 project_name: guard
 
 before:
-  hooks: [scripts/completions]
+  hooks:
+    - scripts/completions
+    - sh -c 'scripts/notices >notices.txt'
 
 builds:
   - main: ./cmd/guard
@@ -18,8 +20,17 @@ builds:
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
-  - formats: [binary]
+  - id: binary
+    formats: [binary]
     name_template: "guard_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+  # Homebrew and Scoop install from these.
+  - id: archive
+    formats: [zip]
+    name_template: "guard_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    builds_info: &reproducible { owner: root, group: root, mode: 0755, mtime: "{{ .CommitDate }}" }
+    files:
+      - { src: notices.txt, info: { <<: *reproducible, mode: 0644 } }
+      - { src: completions/*, info: { <<: *reproducible, mode: 0644 } }
 
 nfpms:
   - formats: [deb, rpm]
@@ -27,14 +38,47 @@ nfpms:
     description: Stops accident-shaped shell commands before a coding agent runs them
     mtime: "{{ .CommitDate }}"
     rpm: { buildhost: reproducible } # The default is this machine's name.
+    scripts:
+      postinstall: scripts/packages/after-install
+      preremove: scripts/packages/before-remove
     contents:
+      - { src: notices.txt, dst: /usr/share/doc/guard/notices.txt, file_info: { mode: 0644 } }
       - { src: completions/guard.bash, dst: /usr/share/bash-completion/completions/guard, file_info: { mode: 0644 } }
       - { src: completions/guard.fish, dst: /usr/share/fish/vendor_completions.d/guard.fish, file_info: { mode: 0644 } }
       - { src: completions/guard.zsh, dst: /usr/share/zsh/vendor-completions/_guard, packager: deb, file_info: { mode: 0644 } }
       - { src: completions/guard.zsh, dst: /usr/share/zsh/site-functions/_guard, packager: rpm, file_info: { mode: 0644 } }
 
+# The two manifests are only written to dist/. The team commits them to its own tap and bucket.
+homebrew_casks:
+  - ids: [archive]
+    description: Stops accident-shaped shell commands before a coding agent runs them
+    homepage: '{{ envOrDefault "GUARD_DOWNLOADS" "https://example.invalid" }}'
+    url:
+      template: '{{ envOrDefault "GUARD_DOWNLOADS" "https://example.invalid" }}/{{ .ArtifactName }}'
+    completions: { bash: completions/guard.bash, zsh: completions/guard.zsh, fish: completions/guard.fish }
+    caveats: Run `guard install` to register it with your agents, and `guard uninstall` before you remove it.
+    hooks:
+      post:
+        # The binary is not notarized. In quarantine macOS would refuse to run it, and the hook would be dead.
+        install: |
+          system_command "/usr/bin/xattr", args: ["-dr", "com.apple.quarantine", "#{staged_path}/guard"] if OS.mac?
+    repository: { name: homebrew-tap }
+    skip_upload: true
+
+# Remove this block if you build for no Windows platform.
+scoops:
+  - ids: [archive]
+    description: Stops accident-shaped shell commands before a coding agent runs them
+    homepage: '{{ envOrDefault "GUARD_DOWNLOADS" "https://example.invalid" }}'
+    url_template: '{{ envOrDefault "GUARD_DOWNLOADS" "https://example.invalid" }}/{{ .ArtifactName }}'
+    post_install: ['Write-Host "Run guard install to register it with your agents."']
+    repository: { name: scoop-bucket }
+    skip_upload: true
+
 checksum:
   name_template: "guard_{{ .Version }}_checksums.txt"
+  extra_files:
+    - { glob: notices.txt, name_template: "guard_{{ .Version }}_notices.txt" }
 
 signs:
   - cmd: minisign

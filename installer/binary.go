@@ -54,6 +54,9 @@ func (s Scope) describe(path string) Binary {
 		link := stable(prefix+"/bin/guard", prefix+"/opt/guard/bin/guard")
 		return Binary{Path: link, Manager: "Homebrew", Upgrade: "brew upgrade guard"}
 	}
+	if prefix, _, found := strings.Cut(resolved, "/Caskroom/"); found {
+		return Binary{Path: stable(prefix + "/bin/guard"), Manager: "Homebrew", Upgrade: "brew upgrade guard"}
+	}
 	if prefix, _, found := strings.Cut(resolved, "/scoop/apps/"); found {
 		current := filepath.FromSlash(prefix + "/scoop/apps/guard/current/guard.exe")
 		return Binary{Path: current, Manager: "Scoop", Upgrade: "scoop update guard"}

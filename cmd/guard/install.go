@@ -13,6 +13,7 @@ import (
 
 	"guard/guard"
 	"guard/installer"
+	"guard/internal/disposable"
 	"guard/internal/homepath"
 	"guard/release"
 	"guard/release/fleet"
@@ -120,6 +121,12 @@ func schedule(local installer.Scope, options installOptions) error {
 		changes, err := local.Unschedule()
 		return printChanges(local, changes, err)
 	}
+	// A job that is there stays: it may belong to a host that shares this home.
+	sign, isDisposable := disposable.Detect(local.Workstation.Getenv)
+	if isDisposable {
+		fmt.Println("Nothing is scheduled, because " + whyDisposable(sign))
+		return nil
+	}
 	scheduler, err := local.Schedule()
 	if err != nil {
 		warn("`guard sync` is not scheduled: " + err.Error() + ". It runs only when an agent starts.")
@@ -127,6 +134,10 @@ func schedule(local installer.Scope, options installOptions) error {
 		fmt.Printf("Scheduled `guard sync` hourly with %s to update and repair (--no-schedule opts out).\n", scheduler)
 	}
 	return nil
+}
+
+func whyDisposable(sign disposable.Sign) string {
+	return fmt.Sprintf("%s says that this is %s. If it lasts, set %s=0.", sign.Variable, sign.Place, disposable.Variable)
 }
 
 func enroll(local installer.Scope, options installOptions) error {
@@ -137,6 +148,11 @@ func enroll(local installer.Scope, options installOptions) error {
 		}
 	}
 	if options.fleet == "" {
+		return nil
+	}
+	sign, isDisposable := disposable.Detect(local.Workstation.Getenv)
+	if isDisposable {
+		fmt.Println("Not enrolled in the fleet, where it would soon be a silent row: " + whyDisposable(sign))
 		return nil
 	}
 	ctx, stop := interruptible()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"guard/installer"
+	"guard/internal/disposable"
 	"guard/internal/statedir"
 	"guard/release"
 )
@@ -33,6 +34,13 @@ func (m Machine) subscriber() release.Subscriber {
 }
 
 func (m Machine) follower() release.Follower { return release.Follower{Scope: m.Scope} }
+
+// isDisposable is true of a machine that sends no report. A credential there is that of a host
+// which shares its home, or of the machine that its image was made on.
+func (m Machine) isDisposable() bool {
+	_, found := disposable.Detect(m.Scope.Workstation.Getenv)
+	return found
+}
 
 // lock waits for the named lock, or until ctx ends.
 func (m Machine) lock(ctx context.Context, name string) (unlock func(), err error) {

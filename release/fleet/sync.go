@@ -82,7 +82,7 @@ func (m Machine) Sync(ctx context.Context, handOver bool) (synced Synced, err er
 	synced.Doctor = m.examineAndProve(ctx, &joined)
 	// An interrupted doctor finds faults that are not there, so its report is not sent.
 	synced.ReportErr = errors.Join(loadErr, ctx.Err())
-	if synced.ReportErr != nil {
+	if synced.ReportErr != nil || m.isDisposable() {
 		return synced, nil
 	}
 

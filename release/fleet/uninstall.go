@@ -20,7 +20,7 @@ func (m Machine) Uninstall(ctx context.Context) (changes []installer.Change, unr
 		}
 	}
 	joined, unreported := m.load()
-	if joined.URL == "" {
+	if joined.URL == "" || m.isDisposable() {
 		changes, err = m.Scope.Uninstall()
 		return changes, unreported, err
 	}

@@ -31,7 +31,7 @@ var sourceRepository = sync.OnceValues(func() (string, error) {
 	_, err := onHost("../..", `git init -q "$SOURCE"
 		git ls-files -zco --exclude-standard | tar -c --null --ignore-failed-read -T - | tar -x -C "$SOURCE"
 		cd "$SOURCE"
-		sed -i "s/goos: .*/goos: [linux]/; s/goarch: .*/goarch: [$(go env GOHOSTARCH)]/" .goreleaser.yaml
+		sed -i "s/goos: .*/goos: [linux]/; s/goarch: .*/goarch: [$(go env GOHOSTARCH)]/; /^scoops:/,/^$/d" .goreleaser.yaml
 		git add . && git -c user.name=dev -c user.email=dev@example.invalid commit -qm source && git tag v1.0.0`, "SOURCE="+dir)
 	return dir, err
 })

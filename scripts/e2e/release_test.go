@@ -115,15 +115,16 @@ func TestFromATagToAnInstalledPackage(t *testing.T) {
 	if _, err := release("two words"); err != nil {
 		t.Fatal(err)
 	}
-	publisher.expect(0, "cd channel; minisign -V -p ../keys/signing.pub -m guard_1.0.0_checksums.txt; sha256sum -c guard_1.0.0_checksums.txt", ".rpm: OK")
+	publisher.expect(0, "cd channel; minisign -V -p ../keys/signing.pub -m guard_1.0.0_checksums.txt; sha256sum -c guard_1.0.0_checksums.txt", ".rpm: OK", "notices.txt: OK")
+	publisher.expect(0, "cat channel/guard_1.0.0_manifest.rb", `url "`+url+"/guard_")
 
-	// The workstation's /usr is read-only, so the package's /usr/bin is laid over it, with links to the other programs.
 	colleague := newColleague(t)
-	colleague.must(`cd; curl -fsSO `+url+`/guard_1.0.0_linux_`+runtime.GOARCH+`.deb; mkdir -p root/var/lib/dpkg
-		PATH=$PATH:/usr/sbin:/sbin dpkg --root ~/root --log /dev/null -i guard_*.deb
-		grep -q __start_guard root/usr/share/bash-completion/completions/guard
-		(cd /usr/bin; printf '/tmp/usr/bin/%s\0' *) | grep -zv '/guard$' | xargs -0 ln -st root/usr/bin`, "--root")
-	colleague.prelude = `[ -d /tmp/usr ] || exec bwrap --dev-bind / / --ro-bind /usr /tmp/usr --ro-bind ~/root/usr/bin /usr/bin bash -c "$BASH_EXECUTION_STRING"; ` + colleague.prelude
+	colleague.allowPackages()
+	colleague.must("cd; curl -fsSo guard.deb " + url + "/guard_1.0.0_linux_" + runtime.GOARCH + ".deb")
+	t.Run("for all users", func(t *testing.T) { testPackageForAllUsers(t, url) })
+
+	colleague.must("cd; mkdir /etc/default; echo GUARD_PROTECT=no >/etc/default/guard; dpkg -i guard.deb", "--root")
+	colleague.must("grep -q __start_guard /usr/share/bash-completion/completions/guard; [ ! -e /etc/guard ]")
 	colleague.expect(0, "guard install", "/usr/bin/guard, which belongs to dpkg", "Joined the channel at "+url)
 	colleague.expectRuns("claude-code", "git add -A", false)
 	colleague.expectRuns("claude-code", "make friday", false)

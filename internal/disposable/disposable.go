@@ -30,6 +30,11 @@ func Signs() []Sign {
 	}
 }
 
+// IsSign reports whether a variable is one of the signs.
+func IsSign(variable string) bool {
+	return slices.ContainsFunc(Signs(), func(sign Sign) bool { return sign.Variable == variable })
+}
+
 // NoValues lists the values by which a variable says no. An empty one says nothing.
 func NoValues() []string { return []string{"0", "false", "False", "FALSE", "no", "off"} }
 

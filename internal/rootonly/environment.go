@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"guard/internal/disposable"
 )
 
 // plainVariables name no program and no folder that root uses, so root may take them from anyone.
@@ -16,7 +18,7 @@ var plainVariables = []string{
 // Value returns the part of a variable's value that root may use, or "".
 // Apart from the plain variables, that is the paths in it that only root can change.
 func (c Checker) Value(name, value string) string {
-	if slices.Contains(plainVariables, strings.ToUpper(name)) {
+	if slices.Contains(plainVariables, strings.ToUpper(name)) || disposable.IsSign(name) {
 		return value
 	}
 	isUnsafe := func(path string) bool { return c.Check(path) != nil }

@@ -17,7 +17,11 @@ import (
 func (w *workstation) allowPackages() {
 	w.must(`mkdir -p ~/root/{usr/bin,usr/share,var/lib/dpkg,var/log}; cd ~/root/usr
 		(cd /usr/bin; printf '/opt/usr/bin/%s\0' *) | grep -zv '/guard$' | xargs -0 ln -st bin
-		(cd /usr/share; printf '/opt/usr/share/%s\0' *) | grep -zvE '/(doc|bash-completion|fish|zsh)$' | xargs -0 ln -st share`)
+		(cd /usr/share; printf '/opt/usr/share/%s\0' *) | grep -zvE '/(doc|bash-completion|fish|zsh)$' | xargs -0 ln -st share
+		# Another package owns the shared folders, as on any system, so that a removal leaves them.
+		cd ~/root/var/lib/dpkg; mkdir info; printf '%s\n' /. /usr /usr/bin /usr/share >info/base.list
+		printf '%s\n' 'Package: base' 'Status: install ok installed' 'Version: 1' 'Architecture: all' \
+			'Maintainer: none' 'Description: base' >status`)
 	w.prelude = `[ -d /opt/usr ] || exec bwrap --dev-bind / / --ro-bind /usr /opt/usr --bind ~/root/usr/bin /usr/bin \
 		--bind ~/root/usr/share /usr/share --bind ~/root/var /var bash -c "$BASH_EXECUTION_STRING"
 		PATH=$PATH:/usr/sbin:/sbin; ` + w.prelude

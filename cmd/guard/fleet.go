@@ -124,5 +124,9 @@ func getOrSetRoster(ctx context.Context, admin fleet.Admin, args []string) ([]fl
 		defer func() { _ = file.Close() }()
 		list = file
 	}
-	return admin.SetRoster(ctx, list)
+	entries, remarks, err := admin.ImportRoster(ctx, list)
+	for _, remark := range remarks {
+		fmt.Fprintln(os.Stderr, plain(remark))
+	}
+	return entries, err
 }

@@ -91,9 +91,7 @@ func printStatus(status fleet.Status, address string) {
 		guardVersion := cmp.Or(machine.GuardVersion, "-")
 		lines.add(stateCell(machine.State), machine.Name(), lastReport, guardVersion, machine.Cause)
 		if machine.Fix != "" {
-			// The server does not know the address by which people reach it, and writes a placeholder.
-			fix := strings.ReplaceAll(machine.Fix, "--fleet URL", "--fleet "+address)
-			lines.add("", "", "", "", cell{"fix: " + fix, faint})
+			lines.add("", "", "", "", cell{"fix: " + withAddress(machine.Fix, address), faint})
 		}
 	}
 	lines.print("")
@@ -131,7 +129,7 @@ func fleetShowCommand(here guard.Workstation) *cobra.Command {
 		if asJSON {
 			return printJSON(detail)
 		}
-		printDetail(detail)
+		printDetail(detail, admin.URL)
 		return nil
 	}
 	command := adminCommand(here, "show MACHINE", summary, cobra.ExactArgs(1), action)
@@ -139,7 +137,12 @@ func fleetShowCommand(here guard.Workstation) *cobra.Command {
 	return command
 }
 
-func printDetail(detail fleet.Detail) {
+// withAddress fills in the placeholder that the server writes, since it does not know how people reach it.
+func withAddress(fix, address string) string {
+	return strings.ReplaceAll(fix, "--fleet URL", "--fleet "+address)
+}
+
+func printDetail(detail fleet.Detail, address string) {
 	var facts, history table
 	facts.add(cell{"machine", faint}, detail.Name()+" ("+detail.ID+")")
 	facts.add(cell{"state", faint}, stateCell(detail.State))
@@ -149,7 +152,8 @@ func printDetail(detail fleet.Detail) {
 		}
 	}
 	addFact("cause", detail.Cause)
-	addFact("fix", detail.Fix)
+	addFact("fix", withAddress(detail.Fix, address))
+	addFact("roster note", detail.Note)
 	addFact("last report", ago.Text(detail.LastReport, time.Now()))
 	addFact("version", detail.GuardVersion)
 	if detail.Report != nil {

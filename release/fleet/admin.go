@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
@@ -78,16 +79,30 @@ func (a Admin) Roster(ctx context.Context) (entries []RosterEntry, err error) {
 
 // SetRoster replaces the roster with a list as typed, pasted or exported, and returns how it was read.
 func (a Admin) SetRoster(ctx context.Context, list io.Reader) (entries []RosterEntry, err error) {
+	entries, _, err = a.ImportRoster(ctx, list)
+	return entries, err
+}
+
+// ImportRoster is SetRoster with remarks for the list's author: which columns were taken, and which rows to check.
+func (a Admin) ImportRoster(ctx context.Context, list io.Reader) (entries []RosterEntry, remarks []string, err error) {
 	text, err := io.ReadAll(io.LimitReader(list, roster.MaxSize+1))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(text) > roster.MaxSize {
-		return nil, fmt.Errorf("the roster is over the limit of %d MiB; leave out the columns that are not needed",
+		return nil, nil, fmt.Errorf("the roster is over the limit of %d MiB; leave out the columns that are not needed",
 			roster.MaxSize>>20)
 	}
 	err = a.call(ctx, http.MethodPut, api.RosterPath, text, &entries)
-	return entries, err
+	if err != nil {
+		return nil, nil, err
+	}
+	// The route returns only the entries, and a server of another release may read the list differently.
+	reading, _ := roster.Parse(text)
+	if slices.Equal(reading.Entries, entries) {
+		remarks = reading.Remarks
+	}
+	return entries, remarks, nil
 }
 
 // ClearRoster empties the roster.

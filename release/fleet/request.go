@@ -61,7 +61,7 @@ func (e endpoint) open(ctx context.Context, method, path string, body []byte) (*
 	if err != nil || failure.Error == "" {
 		return nil, e.notAFleet("answered " + response.Status)
 	}
-	return nil, refusal{response.StatusCode, failure.Error}
+	return nil, refusal{response.StatusCode, api.WithAddress(failure.Error, e.url)}
 }
 
 func (e endpoint) notAFleet(what string) error {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"strings"
 	"time"
 
 	"guard/guard"
@@ -26,6 +27,12 @@ type Standing struct {
 	State State  `json:"state"`
 	Cause string `json:"cause,omitempty"`
 	Fix   string `json:"fix,omitempty"`
+}
+
+// WithAddress fills the server's address into a fix. The server leaves a placeholder,
+// because it does not know the address by which people reach it.
+func WithAddress(text, address string) string {
+	return strings.ReplaceAll(text, "--fleet URL", "--fleet "+address)
 }
 
 // Machine is one line of the status. One that is only on the roster has no ID.

@@ -3,7 +3,6 @@ package registry
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"guard/release/fleet/internal/roster"
 )
@@ -23,24 +22,36 @@ func (r *Registry) Revoke(name string) error {
 }
 
 // Remove forgets a retired machine, with its credential, and with the roster's entries that name it and no other.
+// It also takes a name that is only on the roster.
 func (r *Registry) Remove(name string) error {
 	return r.commit(func() ([]put, error) {
 		machine, err := r.find(name)
-		if errors.Is(err, ErrUnknown) &&
-			r.dropFromRoster(func(entry roster.Entry) bool { return strings.EqualFold(entry.Name(), name) }) {
-			return []put{encoded(metaBucket, rosterKey, r.roster)}, nil
-		} else if err != nil {
+		if errors.Is(err, ErrUnknown) && lists(r.roster, name) {
+			return []put{r.keepRoster(slices.DeleteFunc(r.roster, isNamed(name)))}, nil
+		}
+		if err != nil {
 			return nil, err
+		}
+		puts := []put{{machinesBucket, machine.ID, nil}, {reportsBucket, machine.ID, nil}}
+		entries, removal := r.rosterWithout(machine)
+		if len(removal.Dropped) > 0 {
+			puts = append(puts, r.keepRoster(entries))
 		}
 		key := roster.Key(machine.Identity)
 		delete(r.machines, machine.ID)
 		r.named[key] = slices.DeleteFunc(r.named[key], func(id string) bool { return id == machine.ID })
-		puts := []put{{machinesBucket, machine.ID, nil}, {reportsBucket, machine.ID, nil}}
-		retired := r.entriesOfOnly(machine)
-		dropped := r.dropFromRoster(func(entry roster.Entry) bool { return retired[entry] })
-		if dropped {
-			puts = append(puts, encoded(metaBucket, rosterKey, r.roster))
-		}
 		return puts, nil
 	})
+}
+
+// PlanRemoval returns what Remove would do to the roster.
+func (r *Registry) PlanRemoval(name string) (Removal, error) {
+	r.mutex.RLock()
+	defer r.mutex.RUnlock()
+	machine, err := r.find(name)
+	if err != nil {
+		return Removal{}, err
+	}
+	_, removal := r.rosterWithout(machine)
+	return removal, nil
 }

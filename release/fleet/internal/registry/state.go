@@ -154,11 +154,19 @@ func (at conditions) standing(machine *record) (api.Standing, time.Time) {
 		last.Fix += ifRetired
 		return last, machine.Received
 	case machine.CredentialHash == "":
-		return api.Standing{
+		revoked := api.Standing{
 			State: api.Silent,
 			Cause: "its credential was revoked",
 			Fix:   "set GUARD_ENROLL_TOKEN there and run `guard install --fleet URL`" + ifRetired,
-		}, at.now
+		}
+		// Revoking repairs nothing, so it must not make the fleet look better.
+		if last.State == api.Unprotected {
+			revoked.State, revoked.Cause = last.State, last.Cause+"; "+revoked.Cause
+			if last.Fix != "" {
+				revoked.Fix = last.Fix + "; then " + revoked.Fix
+			}
+		}
+		return revoked, at.now
 	case machine.Received.IsZero():
 		return api.Standing{
 			State: api.NeverSeen,

@@ -136,6 +136,7 @@ func (r *Registry) Detail(name string) (detail api.Detail, err error) {
 		Enrolled: machine.Enrolled,
 		History:  append([]api.Change{}, at.history(machine)...),
 	}
+	detail.Note = r.rosterNote(machine)
 	err = r.db.View(func(tx *bolt.Tx) error {
 		if stored := get(tx, reportsBucket, machine.ID); stored != nil {
 			return json.Unmarshal(stored, &detail.Report)

@@ -1,6 +1,7 @@
 package roster
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -41,7 +42,13 @@ func addUnlessShared(positions map[string]int, key string, n int) {
 
 // SatisfiedBy returns the positions of the entries for a machine's account, for the machine, and for its user.
 func (i Index) SatisfiedBy(identity api.Identity) (positions []int) {
-	for _, name := range []api.Identity{identity, {Machine: identity.Machine}} {
+	names := []api.Identity{identity, {Machine: identity.Machine}}
+	// A directory's login, ann@example.com, is also the ann of ann@laptop.
+	login := loginOf(identity.User)
+	if login != identity.User {
+		names = append(names, api.Identity{Machine: identity.Machine, User: login})
+	}
+	for _, name := range names {
 		key := Key(name)
 		if n, found := i.full[strings.ToLower(name.Name())]; found {
 			positions = append(positions, n)
@@ -54,8 +61,29 @@ func (i Index) SatisfiedBy(identity api.Identity) (positions []int) {
 	// A login has no domain: "ann.lee" is not the user "ann".
 	if n, found := i.full[strings.ToLower(identity.User)]; found {
 		positions = append(positions, n)
-	} else if n, found := i.mailbox[strings.ToLower(identity.User)]; found && n >= 0 {
+	}
+	if n, found := i.mailbox[strings.ToLower(identity.User)]; found && n >= 0 {
 		positions = append(positions, n)
 	}
 	return positions
+}
+
+// Owner returns the entry that stands for a login's owner once their machine is gone: the entry itself
+// if it names that person, or else a new one if its note does, as when the sheet had both a host and an address.
+func (e Entry) Owner(login string) (owner Entry, found bool) {
+	isOwner := func(name string) bool {
+		return strings.EqualFold(name, login) || strings.EqualFold(loginOf(name), login)
+	}
+	if (e.User == "" || e.Machine == "") && isOwner(e.Name()) {
+		return e, true
+	}
+	cells := strings.Split(e.Note, ", ")
+	for n, cell := range cells {
+		name := withoutDomain(bareName(cell))
+		if isName(name) && isOwner(name) {
+			note := strings.Join(slices.Delete(cells, n, n+1), ", ")
+			return Entry{Identity: api.Identity{User: name}, Note: oneLine(note)}, true
+		}
+	}
+	return Entry{}, false
 }

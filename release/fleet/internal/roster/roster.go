@@ -2,35 +2,16 @@
 package roster
 
 import (
-	"encoding/csv"
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
-	"math"
 	"slices"
 	"strings"
-	"unicode"
-
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"guard/release/fleet/internal/api"
 )
 
 // MaxSize leaves room for 50,000 rows with a few columns.
 const MaxSize = 4 << 20
-
-// The headings of the columns that hold names, the surest first.
-var (
-	machineHeadings = []string{
-		"machine", "machines", "machinename", "hostname", "hostnames", "host", "hosts", "computername", "devicename",
-		"computer", "computers", "workstation", "workstations", "laptop", "laptops", "device", "devices",
-	}
-	userHeadings = []string{
-		"username", "usernames", "login", "logins", "user", "users", "account",
-		"email", "emails", "emailaddress", "mail",
-	}
-)
 
 // Entry is a machine, a user, or one on the other.
 // A name from a column without a heading may be either, and is in Machine.
@@ -39,184 +20,137 @@ type Entry struct {
 	Note string `json:"note,omitempty"`
 }
 
-type row struct {
+// Reading is what Parse made of a list.
+type Reading struct {
+	Entries []Entry
+	// Remarks tell the list's author which columns were taken, and which rows to check.
+	Remarks []string
+}
+
+// listing is one row's entry, before the rows with the same name are joined.
+type listing struct {
+	entry Entry
 	line  int
-	cells []string
+	// column is the one that the name came from.
+	column int
+	// person is the login or mail address beside a machine's name.
+	person string
 }
 
-func (r row) cell(column int) string {
-	if column < 0 || column >= len(r.cells) {
-		return ""
-	}
-	return r.cells[column]
-}
-
-func (r row) equals(other row) bool { return slices.Equal(r.cells, other.cells) }
-
-func (r row) filled() []string {
-	return slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return cell == "" })
-}
-
-// Parse reads one entry a row. It takes the column headed machine, or else user, or else the first one.
-func Parse(content []byte) ([]Entry, error) {
+// Parse reads one entry a row: the row's machine, or else its user.
+func Parse(content []byte) (Reading, error) {
 	rows, err := readRows(content)
 	if err != nil {
-		return nil, err
+		return Reading{}, err
 	}
 	// The other names would become a note, and nobody would miss those machines.
 	if len(rows) == 1 && len(rows[0].filled()) > 1 && !slices.ContainsFunc(rows[0].filled(), isNoName) &&
 		!hasNameHeading(rows[0]) {
-		return nil, fmt.Errorf(
+		return Reading{}, fmt.Errorf(
 			`line %d: it has several names; `+
 				`put each on a line of its own, or head the column of names "machine" or "user"`,
 			rows[0].line,
 		)
 	}
-	rows, machineColumn, userColumn := findColumns(rows)
-	entries, known := []Entry{}, map[string]bool{}
-	for _, row := range rows {
-		entry, column := Entry{Identity: api.Identity{Machine: row.cell(machineColumn)}}, machineColumn
-		if entry.Machine == "" {
-			entry.User, column = row.cell(userColumn), userColumn
-		} else {
-			entry.Identity = api.ParseName(entry.Machine)
-		}
-		// Windows puts the domain first, and a machine reports without it.
-		for _, name := range []*string{&entry.User, &entry.Machine} {
-			*name = (*name)[strings.LastIndex(*name, `\`)+1:]
-		}
-		if name := entry.Name(); name == "" {
-			return nil, fmt.Errorf("line %d: it names no machine or login; fill that in, or remove the row", row.line)
-		} else if isNoName(name) {
-			return nil, fmt.Errorf(
-				`line %d: %.60q is not the name of a machine or a login; `+
-					`put those in the first column, or head their column "machine" or "user"`,
-				row.line,
-				name,
-			)
-		}
-		row.cells[column] = ""
-		entry.Note = strings.Join(strings.Fields(strings.Join(row.filled(), ", ")), " ")
-		if key := strings.ToLower(entry.Name()); !known[key] {
-			entries, known[key] = append(entries, entry), true
-		}
+	list := findColumns(rows)
+	listings := make([]listing, len(list.rows))
+	for n, row := range list.rows {
+		listings[n] = list.read(row)
 	}
-	return entries, nil
-}
-
-func isNoName(cell string) bool {
-	return len(cell) > 255 || strings.ContainsAny(cell, `,;"|`) || strings.ContainsFunc(cell, unicode.IsSpace) ||
-		strings.ContainsFunc(cell, unicode.IsControl)
-}
-
-// visible drops the marks that come along with text from chats, web pages and joined files.
-func visible(char rune) rune {
-	if unicode.Is(unicode.Cf, char) {
-		return -1
-	}
-	return char
-}
-
-func readRows(content []byte) (rows []row, err error) {
-	text, _, err := transform.String(textunicode.BOMOverride(textunicode.UTF8.NewDecoder()), string(content))
-	if err != nil || strings.ContainsAny(text, "\x00\uFFFD") {
-		return nil, errors.New(`it is not UTF-8 text; paste the cells, or save the sheet as "CSV UTF-8"`)
-	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.Map(visible, text)) + "\n\n"
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.FieldsPerRecord, reader.Comma, reader.LazyQuotes = -1, separator(text), true
-	reader.TrimLeadingSpace = reader.Comma != '\t'
-	for {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		}
+	shared := separateSharers(listings)
+	for n, listed := range listings {
+		err = list.check(list.rows[n], listed)
 		if err != nil {
-			return nil, err
-		}
-		line, _ := reader.FieldPos(0)
-		// Such a quote takes in the rest of the text, with its last line break.
-		if strings.HasSuffix(cells[len(cells)-1], "\n\n") && reader.InputOffset() == int64(len(text)) {
-			return nil, fmt.Errorf("line %d: a quote is never closed; remove it", line)
-		}
-		for n, cell := range cells {
-			cells[n] = strings.TrimSpace(cell)
-		}
-		if next := (row{line, cells}); len(next.filled()) > 0 && !strings.HasPrefix(cells[0], "# ") &&
-			!strings.HasPrefix(cells[0], "sep=") {
-			rows = append(rows, next)
+			return Reading{}, err
 		}
 	}
+	entries, repeated := joinRepeats(listings)
+	return Reading{Entries: entries, Remarks: list.remarks(listings, shared, repeated)}, nil
 }
 
-// separator is the one that the most lines have.
-func separator(text string) rune {
-	best, most := ',', 0
-	for _, candidate := range "\t;," {
-		lines := 0
-		for line := range strings.Lines(text) {
-			if strings.ContainsRune(line, candidate) {
-				lines++
-			}
-		}
-		if lines > most {
-			best, most = candidate, lines
+func (t table) read(r row) listing {
+	listed := listing{line: r.line, column: t.machine}
+	machine, user := bareName(r.cell(t.machine)), withoutDomain(bareName(r.cell(t.user)))
+	switch {
+	case isPlaceholder(machine):
+		listed.entry.User, listed.column = user, t.user
+	case t.mixed && t.isAddress(machine):
+		listed.entry.User = withoutDomain(machine)
+	default:
+		name := api.ParseName(machine)
+		listed.entry.User, listed.entry.Machine = withoutDomain(name.User), withoutDomain(name.Machine)
+		if name.User == "" && isName(user) {
+			listed.person = user
 		}
 	}
-	return best
+	var others []string
+	for column, cell := range r.cells {
+		if column != listed.column && cell != "" {
+			others = append(others, cell)
+		}
+	}
+	listed.entry.Note = oneLine(strings.Join(others, ", "))
+	return listed
 }
 
-// findColumns takes off the headings, and the titles above them.
-func findColumns(rows []row) (data []row, machine, user int) {
-	for n, row := range rows[:min(len(rows), 10)] {
-		machine, user = headed(row, machineHeadings), headed(row, userHeadings)
-		if machine < 0 && user < 0 {
-			machine = headed(row, []string{"name"})
-		}
-		if column := max(machine, user); column >= 0 && isHeading(rows, n, column) {
-			// Lists that were pasted one below the other repeat their headings.
-			return slices.DeleteFunc(rows[n+1:], row.equals), machine, user
-		}
-		if filled := row.filled(); len(filled) > 1 && !isNoName(filled[0]) {
-			break
-		}
+func (t table) check(r row, listed listing) error {
+	name := listed.entry.Name()
+	switch {
+	case isPlaceholder(name):
+		return fmt.Errorf("line %d: it names no machine or login; fill that in, or remove the row", r.line)
+	case !isNoName(name):
+		return nil
+	case t.heading.cell(listed.column) != "":
+		return fmt.Errorf(
+			"line %d: %.60q, in %s, is not the name of a machine or a login; "+
+				"give a host name, a login or a mail address",
+			r.line, name, t.columnName(listed.column),
+		)
 	}
-	first := math.MaxInt
-	for _, row := range rows {
-		first = min(first, slices.Index(row.cells, row.filled()[0]))
-	}
-	return rows, first, -1
-}
-
-// isHeading tells a heading from a title, from a machine that is called "laptop",
-// and from a column that says which ones are laptops.
-func isHeading(rows []row, n, column int) bool {
-	heading := rows[n]
-	if len(heading.filled()) == 1 {
-		isTitle := n+1 < len(rows) && len(rows[n+1].filled()) > 1 && hasNameHeading(rows[n+1])
-		return !isTitle && !slices.ContainsFunc(rows[:n], func(above row) bool { return !isNoName(above.filled()[0]) })
-	}
-	return !slices.ContainsFunc(
-		rows[n+1:],
-		func(below row) bool { return below.cell(column) == heading.cell(column) && !below.equals(heading) },
+	return fmt.Errorf(
+		`line %d: %.60q is not the name of a machine or a login; `+
+			`put those in the first column, or head their column "machine" or "user"`,
+		r.line, name,
 	)
 }
 
-func hasNameHeading(r row) bool {
-	return headed(r, machineHeadings) >= 0 || headed(r, userHeadings) >= 0
-}
-
-// headed returns the column that has one of the headings, or -1.
-func headed(r row, headings []string) int {
-	joined := strings.NewReplacer(" ", "", "_", "", "-", "")
-	for _, heading := range headings {
-		column := slices.IndexFunc(
-			r.cells,
-			func(cell string) bool { return strings.EqualFold(joined.Replace(cell), heading) },
-		)
-		if column >= 0 {
-			return column
+// separateSharers turns a machine that is listed for several people into login@machine for each of them,
+// since each account needs guard. It returns the lines that it changed.
+func separateSharers(listings []listing) (lines []int) {
+	firstPerson, isShared := map[string]string{}, map[string]bool{}
+	for _, listed := range listings {
+		if listed.person != "" {
+			machine := strings.ToLower(listed.entry.Machine)
+			firstPerson[machine] = cmp.Or(firstPerson[machine], listed.person)
+			isShared[machine] = isShared[machine] || !strings.EqualFold(firstPerson[machine], listed.person)
 		}
 	}
-	return -1
+	for n, listed := range listings {
+		if listed.person != "" && isShared[strings.ToLower(listed.entry.Machine)] {
+			listings[n].entry.User = loginOf(listed.person)
+			lines = append(lines, listed.line)
+		}
+	}
+	return lines
+}
+
+// joinRepeats makes one entry of the rows with the same name, with all their notes.
+// It also returns the lines that repeat a name.
+func joinRepeats(listings []listing) (entries []Entry, lines []int) {
+	entries = []Entry{}
+	notes := map[string][]string{}
+	for _, listed := range listings {
+		name := strings.ToLower(listed.entry.Name())
+		if notes[name] == nil {
+			entries = append(entries, listed.entry)
+		} else {
+			lines = append(lines, listed.line)
+		}
+		notes[name] = append(notes[name], listed.entry.Note)
+	}
+	for n, entry := range entries {
+		own := slices.DeleteFunc(notes[strings.ToLower(entry.Name())], func(note string) bool { return note == "" })
+		entries[n].Note = strings.Join(slices.Compact(own), "; ")
+	}
+	return entries, lines
 }

@@ -11,12 +11,12 @@ import (
 
 func names(t *testing.T, list string) string {
 	t.Helper()
-	entries, err := Parse([]byte(list))
+	reading, err := Parse([]byte(list))
 	if err != nil {
 		return err.Error()
 	}
 	var found []string
-	for _, entry := range entries {
+	for _, entry := range reading.Entries {
 		found = append(found, entry.Name())
 	}
 	return strings.Join(found, " ")
@@ -43,6 +43,12 @@ func TestEveryWayOfSavingGivesTheSameNames(t *testing.T) {
 		"a model and a host":  "Device,Hostname\nMacBook Pro,web-1\nThinkPad,開発機\n",
 		"Windows logins":      "User\nCORP\\web-1\nCORP\\開発機\n",
 		"a title of one word": "Laptops\nTeam\tMachine\nWeb\tweb-1\nData\t開発機\n",
+		"a Markdown fence":    "```csv\nTeam,Host\nWeb,web-1\nData,開発機\n```\n",
+		"a fence, no heading": "```\nweb-1\n開発機\n```",
+		"a Markdown table":    "| Team | **Host** |\n|:--|---|\n| Web, front | `web-1` |\n| Data, back | 開発機 |\n",
+		"assets and owners":   "Owner,Asset\nAnn Lee,web-1\nBob Ray,開発機\n",
+		"an asset and a host": "Asset,Host\nA-17,web-1\nA-18,開発機\n",
+		"mail in a note":      "web-1,no email yet\n開発機,bob\n",
 		"a heading twice":     "machine\nweb-1\nmachine\n開発機\n",
 	} {
 		if got := names(t, list); got != "web-1 開発機" {
@@ -60,6 +66,8 @@ func TestWhatIsUnclearNamesItsCause(t *testing.T) {
 		"web-1, web-2, web-3\n":         "line 1: it has several names",
 		"web-1\tweb-2\n":                "line 1: it has several names",
 		"web-1\nlaptop\nweb-2\n":        "web-1 laptop web-2",
+		"Name,Host\nAnn Lee,N/A\n":      "line 2: it names no machine",
+		"Device,Desk\nMacBook Pro,4\n":  `line 2: "MacBook Pro", in the column "Device", is not`,
 		"caf\xe9\n":                     "not UTF-8",
 		"PK\x03\x04\x00":                "not UTF-8",
 	} {
@@ -70,20 +78,72 @@ func TestWhatIsUnclearNamesItsCause(t *testing.T) {
 }
 
 func TestOtherColumnsBecomeTheNote(t *testing.T) {
-	entries, err := Parse([]byte("user,machine,desk\nweb,dev@web-1,4\ndata,,5\n"))
+	reading, err := Parse([]byte("user,machine,desk\nweb,dev@web-1,4\ndata,,5\n"))
+	entries := reading.Entries
 	if err != nil || len(entries) != 2 || entries[0].User != "dev" || entries[0].Note != "web, 4" || entries[1].User != "data" || entries[1].Note != "5" {
 		t.Errorf("%+v, %v", entries, err)
 	}
 }
 
 func TestAMailAddressStandsForItsLogin(t *testing.T) {
-	entries, err := Parse([]byte("Name\tE-mail\nWeb team\tWeb@example.com\nOps, EU\tops@eu.example.com\nOps, US\tops@us.example.com\n"))
+	reading, err := Parse([]byte("Name\tE-mail\nWeb team\tWeb@example.com\nOps, EU\tops@eu.example.com\nOps, US\tops@us.example.com\n"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for login, want := range map[string]int{"web": 1, "ops": 0, "ops@eu.example.com": 1} {
-		if got := NewIndex(entries).SatisfiedBy(api.Identity{Machine: "laptop", User: login}); len(got) != want {
+		if got := NewIndex(reading.Entries).SatisfiedBy(api.Identity{Machine: "laptop", User: login}); len(got) != want {
 			t.Errorf("%s satisfies %v", login, got)
 		}
+	}
+}
+
+func TestPeopleAreReadAsPeopleAndNoneIsDropped(t *testing.T) {
+	const annAndBob = "ann@example.com on , bob@example.com on "
+	for list, want := range map[string]string{
+		"ann@example.com\nbob@example.com":                                      annAndBob,
+		"Ann Lee <ann@example.com>\nBob Ray <bob@example.com>":                  annAndBob,
+		"Ann Lee\tann@example.com\nBob Ray\tbob@example.com":                    annAndBob,
+		"Name,Work email\nAnn Lee,ann@example.com\nBob Ray,bob@example.com":     annAndBob,
+		"Team,E-mail (office)\nWeb,ann@example.com\nData,bob@example.com":       annAndBob,
+		"Name,Contact\nAnn Lee,ann@example.com\nBob Ray,bob@example.com":        annAndBob,
+		"Asset,Owner\nMacBook Pro,ann@example.com\nThinkPad X1,bob@example.com": annAndBob,
+		"Asset,Email\nA-17,ann@example.com\nA-18,bob@example.com":               annAndBob,
+		"Email,Host\nann@example.com,N/A\nbob@example.com,n/a":                  annAndBob,
+		"Email,Host\nann@example.com,—\nbob@example.com,TBD":                    annAndBob,
+		"ann@eu.example.com\nbob@eu.example.com\ncy@example.co.jp":              "ann@eu.example.com on , bob@eu.example.com on , cy@example.co.jp on ",
+		"ann@a.example.com\nann@b.local\nann@10.0.0.1":                          "ann on a.example.com, ann on b.local, ann on 10.0.0.1",
+		"machine\nann@web.us":                                  "ann on web.us",
+		"mail-1\nann@example.com":                              " on mail-1, ann@example.com on ",
+		"Email,Host\nann@example.com,lab\nbob@example.com,LAB": "ann on lab, bob on LAB",
+		"lab,ann@example.com\nlab,bob@example.com":             "ann on lab, bob on lab",
+		"Asset,Owner\nlab,ann\nlab,bob\nweb,cy\nnone,di":       "ann on lab, bob on lab,  on web, di on ",
+		"User,Host\nann,lab\nAnn,lab":                          " on lab",
+	} {
+		reading, err := Parse([]byte(list))
+		var got []string
+		for _, entry := range reading.Entries {
+			got = append(got, entry.User+" on "+entry.Machine)
+		}
+		if err != nil || strings.Join(got, ", ") != want {
+			t.Errorf("%q: got %q, %v", list, got, err)
+		}
+	}
+}
+
+func TestTheReadingSaysWhatCameFromWhere(t *testing.T) {
+	for list, want := range map[string]string{
+		"Email,Host\na@example.com,lab\nb@example.com,lab\nc@example.com,N/A": `Took a machine from the column "Host" in 2 rows. ` +
+			`Took a mail address from the column "Email" in 1 row. Lines 2, 3: several people have the same machine`,
+		"a\nb\nA":                  "Took a machine or a login from column 1 in 3 rows. Line 3: an earlier row has the same name",
+		"machine\nann@example.com": "Line 2: this was read as a login on a host",
+	} {
+		reading, err := Parse([]byte(list))
+		if got := strings.Join(reading.Remarks, " "); err != nil || !strings.Contains(got, want) {
+			t.Errorf("%q: got %s, %v", list, got, err)
+		}
+	}
+	reading, _ := Parse([]byte("Name,Host\nAnn Lee,lab\nBob Ray,lab"))
+	if len(reading.Entries) != 1 || reading.Entries[0].Note != "Ann Lee; Bob Ray" {
+		t.Errorf("%+v", reading)
 	}
 }

@@ -1,10 +1,8 @@
 package server
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
-	"maps"
 	"net"
 	"net/http"
 	"strings"
@@ -12,12 +10,8 @@ import (
 	"time"
 )
 
-const (
-	// perMinute bounds one machine's reports, one name's enrolments, and one address's wrong tokens.
-	perMinute       = 60
-	sessionCookie   = "guard_session"
-	sessionLifetime = 12 * time.Hour
-)
+// perMinute bounds one machine's reports, one name's enrolments, and one address's wrong tokens.
+const perMinute = 60
 
 // limiter counts by key, and starts afresh each minute, which also bounds its memory.
 type limiter struct {
@@ -59,19 +53,12 @@ func (s *server) checkToken(request *http.Request, given, wanted, kind, variable
 	if subtle.ConstantTimeCompare(givenHash[:], wantedHash[:]) == 1 {
 		return nil
 	}
-	return s.turnAway(
-		request,
-		refuse(http.StatusUnauthorized, "the %s token is missing or wrong; set %s", kind, variable),
-	)
-}
-
-func (s *server) turnAway(request *http.Request, reason error) error {
 	address, _, _ := net.SplitHostPort(request.RemoteAddr)
 	err := s.limits.take("address " + address)
 	if err != nil {
 		return err
 	}
-	return reason
+	return refuse(http.StatusUnauthorized, "the %s token is missing or wrong; set %s", kind, variable)
 }
 
 func (s *server) checkAdmin(request *http.Request, given string) error {
@@ -86,49 +73,4 @@ func (s *server) asAdmin(next handler) handler {
 		}
 		return next(w, request)
 	}
-}
-
-// sessions are the browsers that have logged in. A restart ends them all.
-type sessions struct {
-	mutex sync.Mutex
-	ends  map[string]time.Time
-}
-
-func (s *sessions) start(w http.ResponseWriter, request *http.Request) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.ends == nil {
-		s.ends = map[string]time.Time{}
-	}
-	maps.DeleteFunc(s.ends, func(_ string, end time.Time) bool { return time.Now().After(end) })
-	id := rand.Text()
-	s.ends[id] = time.Now().Add(sessionLifetime)
-	http.SetCookie(w, &http.Cookie{
-		Name:     sessionCookie,
-		Value:    id,
-		MaxAge:   int(sessionLifetime.Seconds()),
-		HttpOnly: true,
-		SameSite: http.SameSiteLaxMode,
-		Secure:   request.TLS != nil || request.Header.Get("X-Forwarded-Proto") == "https",
-	})
-}
-
-func sessionOf(request *http.Request) string {
-	if cookie, err := request.Cookie(sessionCookie); err == nil {
-		return cookie.Value
-	}
-	return ""
-}
-
-func (s *sessions) holds(request *http.Request) bool {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return time.Now().Before(s.ends[sessionOf(request)])
-}
-
-func (s *sessions) end(w http.ResponseWriter, request *http.Request) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	delete(s.ends, sessionOf(request))
-	http.SetCookie(w, &http.Cookie{Name: sessionCookie, MaxAge: -1})
 }

@@ -83,8 +83,8 @@ func TestThePagesInChromium(t *testing.T) {
 	b.resize(390, 1400)
 	b.devTools("Emulation.setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": "dark"}}})
 	b.shoot("machine-phone")
-	b.click("summary")
-	b.click("button[value=remove]")
+	b.click("#retire a[href$=remove]")
+	b.click("button.danger")
 	b.sees("59 of 63 machines protected")
 	b.shoot("fleet-phone")
 	if complaints := b.call("POST", "/se/log", object{"type": "browser"}).Array(); len(complaints) > 0 {

@@ -59,7 +59,9 @@ func (s *server) enroll(w http.ResponseWriter, request *http.Request) error {
 func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 	id, err := s.Registry.Authenticate(bearer(request))
 	if err != nil {
-		return s.turnAway(request, err)
+		// Never 429: a machine enrols again only on 401, and behind a proxy it shares its address with all others.
+		// A credential is too long to guess, so a limit would protect nothing.
+		return err
 	}
 	err = s.limits.take("machine " + id)
 	if err != nil {
@@ -125,9 +127,14 @@ func (s *server) roster(w http.ResponseWriter, _ *http.Request) error {
 
 func (s *server) setRoster(w http.ResponseWriter, request *http.Request) error {
 	body, err := readBody(w, request, roster.MaxSize)
-	if err == nil {
-		err = s.replaceRoster(body)
+	if err != nil {
+		return err
 	}
+	reading, err := readRoster(body, "`guard fleet roster --clear`")
+	if err != nil {
+		return err
+	}
+	_, err = s.Registry.SetRoster(reading.Entries, "")
 	if err != nil {
 		return err
 	}
@@ -135,23 +142,23 @@ func (s *server) setRoster(w http.ResponseWriter, request *http.Request) error {
 }
 
 func (s *server) clearRoster(w http.ResponseWriter, request *http.Request) error {
-	err := s.Registry.SetRoster(nil)
+	_, err := s.Registry.SetRoster(nil, "")
 	if err != nil {
 		return err
 	}
 	return s.roster(w, request)
 }
 
-func (s *server) replaceRoster(text []byte) error {
-	entries, err := roster.Parse(text)
-	// A failed export leaves an empty file.
-	if err == nil && len(entries) == 0 {
-		err = errors.New("the list has no name; to empty the roster, use `guard fleet roster --clear`")
+// readRoster refuses a list without a name, which a failed export leaves.
+func readRoster(text []byte, wayToEmpty string) (roster.Reading, error) {
+	reading, err := roster.Parse(text)
+	if err == nil && len(reading.Entries) == 0 {
+		err = errors.New("the list has no name; to empty the roster, use " + wayToEmpty)
 	}
 	if err != nil {
-		return refuse(http.StatusBadRequest, "the roster was not changed: %v", err)
+		return reading, refuse(http.StatusBadRequest, "the roster was not changed: %v", err)
 	}
-	return s.Registry.SetRoster(entries)
+	return reading, nil
 }
 
 func (s *server) health(w http.ResponseWriter, _ *http.Request) error {

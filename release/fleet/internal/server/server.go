@@ -9,6 +9,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"guard/release/fleet/internal/api"
@@ -31,11 +32,13 @@ type server struct {
 	sessions          sessions
 	limits            limiter
 	received, refused atomic.Int64
+	// anonymousForm is held while a form that came without a login is in memory.
+	anonymousForm sync.Mutex
 }
 
 // New returns the handler of every route.
 func New(config Config) http.Handler {
-	s := &server{Config: config, pages: parsePages()}
+	s := &server{Config: config, pages: parsePages(config.Registry.Healthy)}
 	routes := http.NewServeMux()
 	for pattern, handle := range map[string]handler{
 		"POST " + api.EnrollPath:                     s.enroll,
@@ -56,7 +59,7 @@ func New(config Config) http.Handler {
 		"GET /machine":   s.loggedIn(s.machinePage),
 		"POST /machine":  s.loggedIn(s.machineForm),
 		"GET /roster":    s.loggedIn(s.rosterPage),
-		"POST /roster":   s.loggedIn(s.rosterForm),
+		"POST /roster":   s.rosterFormOrLogin,
 		"GET /login":     s.loginPage,
 		"POST /login":    s.loginForm,
 		"POST /logout":   s.logoutForm,
@@ -70,7 +73,7 @@ func New(config Config) http.Handler {
 			}
 		})
 	}
-	return withSafeHeaders(http.NewCrossOriginProtection().Handler(routes))
+	return withSafeHeaders(http.NewCrossOriginProtection().Handler(s.withMissingPage(routes)))
 }
 
 type handler func(http.ResponseWriter, *http.Request) error
@@ -114,7 +117,8 @@ func (s *server) explain(w http.ResponseWriter, request *http.Request, err error
 		failure = refusal{http.StatusUnauthorized, err.Error()}
 	case errors.Is(err, registry.ErrUnknown):
 		failure = refusal{http.StatusNotFound, err.Error()}
-	case errors.Is(err, registry.ErrAmbiguous), errors.Is(err, registry.ErrFull), errors.Is(err, registry.ErrShared):
+	case errors.Is(err, registry.ErrAmbiguous), errors.Is(err, registry.ErrFull), errors.Is(err, registry.ErrShared),
+		errors.Is(err, registry.ErrRosterChanged):
 		failure = refusal{http.StatusConflict, err.Error()}
 	default:
 		s.Log.Printf("%s: %v", request.Pattern, err)

@@ -42,7 +42,8 @@ func newBrowser(t *testing.T) *browser {
 		}
 	}
 	b.session += "/" + b.call("POST", "", object{"capabilities": object{"alwaysMatch": object{
-		"timeouts": object{"implicit": 10_000}, "goog:loggingPrefs": object{"browser": "ALL"},
+		"acceptInsecureCerts": true,
+		"timeouts":            object{"implicit": 10_000}, "goog:loggingPrefs": object{"browser": "ALL"},
 		"goog:chromeOptions": object{"args": strings.Fields("--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --disable-background-networking --hide-scrollbars")},
 	}}}).Get("sessionId").Str
 	t.Cleanup(func() { b.call("DELETE", "", object{}) })
@@ -80,6 +81,23 @@ func (b *browser) element(selector string) string {
 }
 
 func (b *browser) click(selector string) { b.call("POST", b.element(selector)+"/click", object{}) }
+
+// doubleClick leaves time between the clicks for the first one to reach the server.
+func (b *browser) doubleClick(selector string) {
+	b.element(selector)
+	b.evaluate(`(button => { button.click(); setTimeout(() => button.click(), 100) })(document.querySelector("` + selector + `"))`)
+}
+
+// showsAtOnce checks that the elements are wholly inside the window, without scrolling.
+func (b *browser) showsAtOnce(selectors ...string) {
+	b.Helper()
+	for _, selector := range selectors {
+		const isInside = `(box => box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth)`
+		if !b.evaluate(isInside + `(document.querySelector("` + selector + `").getBoundingClientRect())`).Bool() {
+			b.Errorf("%s is off screen", selector)
+		}
+	}
+}
 
 func (b *browser) enter(selector, text string) {
 	b.call("POST", b.element(selector)+"/value", object{"text": text})

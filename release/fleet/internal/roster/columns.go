@@ -1,0 +1,175 @@
+package roster
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// The headings of the columns that hold names, the surest first.
+var (
+	machineHeadings = []string{
+		"machine", "machines", "machinename", "hostname", "hostnames", "host", "hosts", "computername", "devicename",
+		"computer", "computers", "workstation", "workstations", "laptop", "laptops", "device", "devices", "pcname",
+	}
+	userHeadings = []string{
+		"username", "usernames", "login", "logins", "loginname", "user", "users", "account", "samaccountname",
+		"email", "emails", "emailaddress", "emailaddresses", "workemail", "mail", "userprincipalname", "upn",
+	}
+	// These often head something else, such as an inventory number or a full name. So they count only
+	// when no surer heading is there, and their cells look like names.
+	assetHeadings = []string{"assetname", "asset", "assets"}
+	ownerHeadings = []string{"owner", "owners", "assignedto", "assignee", "primaryuser", "employee", "person", "name"}
+)
+
+// table is a list's rows, with what its columns mean.
+type table struct {
+	// heading has no cells if the list has no headings.
+	heading row
+	rows    []row
+	// machine and user are the columns of those names, or -1.
+	machine, user int
+	// mixed is set when no heading says what the machine column holds: it may have logins and mail addresses too.
+	mixed bool
+	// sharedDomains follow the @ of several different names in a mixed column.
+	sharedDomains map[string]bool
+}
+
+// findColumns takes off the headings, and the titles above them.
+func findColumns(rows []row) table {
+	for n, row := range rows[:min(len(rows), 10)] {
+		// Lists that were pasted one below the other repeat their headings.
+		list := headedBy(row, slices.DeleteFunc(slices.Clone(rows[n+1:]), row.equals))
+		column := max(list.machine, list.user)
+		if column >= 0 && (isOwnHeading(row) || isHeading(rows, n, column)) {
+			return list.withAddresses()
+		}
+		filled := row.filled()
+		if len(filled) > 1 && !isNoName(filled[0]) {
+			break
+		}
+	}
+	list := table{rows: rows, machine: math.MaxInt, user: -1, mixed: true}
+	for _, row := range rows {
+		list.machine = min(list.machine, slices.Index(row.cells, row.filled()[0]))
+	}
+	return list.withAddresses()
+}
+
+// headedBy picks the columns on the assumption that a row holds the headings.
+func headedBy(heading row, rows []row) table {
+	t := table{heading: heading, rows: rows}
+	t.machine, t.user = headed(heading, machineHeadings), headed(heading, userHeadings)
+	for column, cell := range heading.cells {
+		isAboutMail := strings.Contains(letters(cell), "mail") && !strings.Contains(cell, "@")
+		if t.user < 0 && isAboutMail && !isHostLike(cell) && t.mostly(column, mayBeAddress) {
+			t.user = column
+		}
+	}
+	asset, owner := headed(heading, assetHeadings), headed(heading, ownerHeadings)
+	if t.machine < 0 && t.user < 0 && t.mostly(asset, isName) {
+		t.machine = asset
+	}
+	switch {
+	case t.user >= 0:
+	case t.machine < 0:
+		t.machine, t.mixed = owner, true
+	case t.mostly(owner, isName):
+		t.user = owner
+	}
+	return t
+}
+
+// isHostLike is true for mail-1 and mail.example.com, which are no headings.
+func isHostLike(cell string) bool { return !isNoName(cell) && strings.ContainsAny(cell, ".0123456789") }
+
+func mayBeAddress(cell string) bool { return mailDomain(bareName(cell)) != "" }
+
+// mostly reports whether more than half of a column's values pass a test.
+func (t table) mostly(column int, passes func(cell string) bool) bool {
+	lead := 0
+	for _, row := range t.rows {
+		switch cell := row.cell(column); {
+		case isPlaceholder(cell):
+		case passes(cell):
+			lead++
+		default:
+			lead--
+		}
+	}
+	return lead > 0
+}
+
+// withAddresses finds the mail addresses that no heading announces.
+func (t table) withAddresses() table {
+	if t.user < 0 && len(t.rows) > 0 {
+		// A sheet has few columns, and a broken one must not take long.
+		const widest = 100
+		for column := range min(len(t.rows[0].cells), widest) {
+			if t.user < 0 && column != t.machine && t.mostly(column, mayBeAddress) {
+				t.user = column
+			}
+		}
+	}
+	if !t.mixed {
+		return t
+	}
+	// The people's full names come first, and their addresses after them.
+	if t.user >= 0 && t.mostly(t.machine, func(cell string) bool { return isNoName(bareName(cell)) }) {
+		t.machine = -1
+	}
+	t.sharedDomains = map[string]bool{}
+	lastName := map[string]string{}
+	for _, row := range t.rows {
+		name := strings.ToLower(bareName(row.cell(t.machine)))
+		domain := mailDomain(name)
+		if domain != "" && lastName[domain] != "" && lastName[domain] != name {
+			t.sharedDomains[domain] = true
+		}
+		lastName[domain] = name
+	}
+	return t
+}
+
+// isAddress tells ann@example.com from ann@laptop.example.com, which is a login on a host.
+func (t table) isAddress(name string) bool {
+	domain := mailDomain(name)
+	return isOrganisation(domain) || t.sharedDomains[domain]
+}
+
+// isHeading tells a heading from a title, from a machine that is called "laptop",
+// and from a column that says which ones are laptops.
+func isHeading(rows []row, n, column int) bool {
+	heading := rows[n]
+	if len(heading.filled()) == 1 {
+		isTitle := n+1 < len(rows) && hasNameHeading(rows[n+1]) &&
+			(len(rows[n+1].filled()) > 1 || isNoName(heading.filled()[0]))
+		return !isTitle && !slices.ContainsFunc(rows[:n], func(above row) bool { return !isNoName(above.filled()[0]) })
+	}
+	return !slices.ContainsFunc(
+		rows[n+1:],
+		func(below row) bool { return below.cell(column) == heading.cell(column) && !below.equals(heading) },
+	)
+}
+
+func hasNameHeading(r row) bool {
+	return headed(r, slices.Concat(machineHeadings, userHeadings, assetHeadings)) >= 0
+}
+
+// headed returns the column that has one of the headings, or -1.
+func headed(r row, headings []string) int {
+	cells := make([]string, len(r.cells))
+	for n, cell := range r.cells {
+		// host.name is a host, and no heading.
+		if !strings.ContainsAny(cell, "@.") {
+			cells[n] = letters(cell)
+		}
+	}
+	for _, heading := range headings {
+		column := slices.Index(cells, heading)
+		if column >= 0 {
+			return column
+		}
+	}
+	return -1
+}

@@ -1,0 +1,42 @@
+package server
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"guard/release/fleet/internal/api"
+)
+
+// plainLetters covers the letters that Unicode does not split into a base and an accent.
+var plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ı", "i", "ß", "ss", "æ", "ae", "œ", "oe")
+
+// fold drops case and accents, so that "jose" finds "José" however either was typed.
+func fold(text string) string {
+	isASCII := !strings.ContainsFunc(text, func(char rune) bool { return char > unicode.MaxASCII })
+	if isASCII {
+		return strings.ToLower(text)
+	}
+	return plainLetters.Replace(strings.Map(func(char rune) rune {
+		if unicode.Is(unicode.Mn, char) {
+			return -1
+		}
+		return unicode.ToLower(char)
+	}, norm.NFKD.String(text)))
+}
+
+// mentions reports whether a machine's line has all the words, which are folded.
+func mentions(machine api.Machine, words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	text := fold(strings.Join([]string{machine.Name(), machine.GuardVersion, machine.Cause, machine.Note}, " "))
+	return !slices.ContainsFunc(words, func(word string) bool {
+		// An id is random, so a short word would match some by chance.
+		const shortestID = 6
+		isID := len(word) >= shortestID && strings.HasPrefix(machine.ID, word)
+		return !isID && !strings.Contains(text, word)
+	})
+}

@@ -169,7 +169,9 @@ func (w Workstation) logOnce(decided decision) {
 		entries[i].Agent = decided.caller.ID
 		entries[i].Dir = call.Dir
 	}
-	arrival := journal.Arrival{Conversation: call.Conversation, CallID: call.ID, Route: decided.entry + " " + call.Tool}
+	// A repository's committed entry names itself in this variable. Nothing else tells it from a personal one.
+	route := decided.entry + " " + call.Tool + " " + w.Getenv("GUARD_ENTRY")
+	arrival := journal.Arrival{Conversation: call.Conversation, CallID: call.ID, Route: route}
 	if len(entries) == 0 || decided.isRealCall && w.journal().IsEcho(arrival, entries) {
 		return
 	}

@@ -192,7 +192,7 @@ func (s Scope) binaryToRegister(remembered *state, dryRun bool) (string, error) 
 		return "", fmt.Errorf("%s is no lasting place for a hook to point at; "+
 			"run `guard install`, which copies it to one", path)
 	}
-	remembered.Binary = path
+	remembered.setBinary(path, false)
 	return path, nil
 }
 

@@ -79,10 +79,12 @@ func (s Scope) subjects(dir, binary string) (subjects []doctor.Subject) {
 
 func (s Scope) subject(profile setup.Profile, binary, dir string) doctor.Subject {
 	known, _ := agents.Find(profile.Agent.Description.ID) // Every profile is a listed agent's.
+	remembered, _ := s.readState()                        // checkMachine reports a failure.
+	site, _ := s.site(profile, binary, remembered)
 	subject := doctor.Subject{
 		Profile:      profile,
 		Checks:       known.Doctor,
-		Site:         profile.Site(s.Workstation, binary),
+		Site:         site,
 		Cwd:          dir,
 		SystemBinary: s.systemBinary(),
 		ForAllUsers:  s.System,

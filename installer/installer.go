@@ -44,10 +44,9 @@ func (s Scope) profiles(remembered *state, flagged map[string][]string) (profile
 	for _, known := range agents.All() {
 		id := known.Setup.Description.ID
 		named := slices.DeleteFunc(slices.Clone(remembered.Profiles[id]), isGone)
-		found := s.findProfiles(known.Setup, append(named, flagged[id]...), remembered)
 		if !s.System {
-			profiles = append(profiles, found...)
-		} else if known.Setup.System != nil && (known.Setup.Tested || len(found) > 0) {
+			profiles = append(profiles, s.findProfiles(known.Setup, append(named, flagged[id]...), remembered)...)
+		} else if known.Setup.System != nil {
 			// Root can't see what other users have installed, or will.
 			profiles = append(profiles, setup.Profile{Agent: known.Setup, IsDefault: true})
 		}

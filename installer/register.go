@@ -85,7 +85,7 @@ func (s Scope) Register(options RegisterOptions) (changes []Change, err error) {
 }
 
 func (s Scope) registerProfile(profile setup.Profile, binary string, files editor) (changes []Change) {
-	site := profile.Site(s.Workstation, binary)
+	site, _ := s.site(profile, binary, files.state)
 	targets := s.targets(profile, site)
 	for _, file := range filesOf(targets) {
 		if profile.Named && s.isCommitted(file) {

@@ -24,33 +24,10 @@ func (s Scope) AddReminder(root, message string) Change {
 	// Other agents run this file's hooks too, and some drop "args": so it is one line of sh that always succeeds.
 	command := isInstalledTest + ` || printf '%s\n' ` + setup.ShellQuote(shapes.Object("systemMessage", message))
 	host := agent.ForReminder()
-	change := Change{Agent: host.ID, File: filepath.Join(root, host.ReminderFile), Status: Added}
-	changed, err := addToProjectFile(change.File, agents.ReminderShape(command, reminderMark))
-	if err != nil {
-		change.Status, change.Note = Failed, err.Error()
-	} else if !changed {
-		change.Status = Unchanged
+	root = safefile.Destination(root)
+	target := setup.Target{
+		File:  filepath.Join(root, host.ReminderFile),
+		Shape: agents.ReminderShape(command, reminderMark),
 	}
-	return change
-}
-
-// addToProjectFile keeps no backup and no memo, because an uninstall leaves projects alone.
-func addToProjectFile(file string, shape shapes.Shape) (changed bool, err error) {
-	before, err := safefile.Read(file)
-	if err != nil {
-		return false, err
-	}
-	after, err := shape.Add(before, shapes.Memo{})
-	if err != nil || safefile.Same(before, after) {
-		return false, err
-	}
-	err = safefile.Writable(file)
-	if err != nil {
-		return false, err
-	}
-	err = safefile.MakeDirs(filepath.Dir(file), 0o755)
-	if err != nil {
-		return false, err
-	}
-	return true, safefile.Swap(file, before, after, 0o644)
+	return projectEditor{root: root}.editAll(host.ID, []setup.Target{target})[0]
 }

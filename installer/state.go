@@ -23,6 +23,8 @@ type state struct {
 	Copied bool `json:"copied,omitempty"`
 	// Earlier are the copies that it left in other folders, which a running agent may still call.
 	Earlier []string `json:"earlier,omitempty"`
+	// Former are all the binaries that it has registered before, which must not be taken for another machine's.
+	Former []string `json:"former,omitempty"`
 	// Files maps each edited file, links resolved, to its shape's memo.
 	Files map[string]shapes.Memo `json:"files,omitempty"`
 	// Dirs are the folders that guard created.
@@ -80,6 +82,9 @@ func (s *state) save() error {
 func (s *state) setBinary(path string, copied bool) {
 	if s.Copied && s.Binary != path && !slices.Contains(s.Earlier, s.Binary) {
 		s.Earlier = append(s.Earlier, s.Binary)
+	}
+	if s.Binary != "" && s.Binary != path && !slices.Contains(s.Former, s.Binary) {
+		s.Former = append(s.Former, s.Binary)
 	}
 	s.Binary, s.Copied = path, copied
 }

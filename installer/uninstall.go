@@ -25,7 +25,13 @@ func (s Scope) Uninstall() (changes []Change, err error) {
 	job := s.unschedule(remembered)
 	files := editor{state: remembered, removing: true, earlier: earlierEdits{}}
 	for _, profile := range s.everyProfile(remembered) {
-		site := profile.Site(s.Workstation, remembered.Binary)
+		site, isRegistered := s.site(profile, remembered.Binary, remembered)
+		if len(site.OtherBinaries) > 0 {
+			if isRegistered {
+				changes = append(changes, s.leaveToOthers(profile, site, files)...)
+			}
+			continue
+		}
 		site.Removing = true
 		for _, target := range slices.Backward(s.targets(profile, site)) {
 			changes = append(changes, files.edit(site.Agent.ID, target)...)

@@ -19,12 +19,21 @@ func configDirFlag(command *cobra.Command, options *installer.RegisterOptions) {
 func registerHooksCommand(here guard.Workstation) *cobra.Command {
 	local := installerFor(here)
 	var options installer.RegisterOptions
+	var project projectOptions
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "register-hooks",
 		Short: "Add guard to every agent's settings, and verify each entry",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(command *cobra.Command, _ []string) error {
+			err := project.check(command)
+			if err != nil {
+				return err
+			}
+			if project.wanted {
+				project.register.DryRun = options.DryRun
+				return registerProject(*local, project, asJSON)
+			}
 			if here.Getenv(unattendedVariable) != "" {
 				*local = unattended(*local)
 			}
@@ -35,18 +44,23 @@ func registerHooksCommand(here guard.Workstation) *cobra.Command {
 			if !options.DryRun {
 				return reportRegistration(*local, changes, err)
 			}
-			for _, change := range changes {
-				fmt.Print(plainLines(change.Diff))
-			}
-			defer fmt.Println("Dry run: nothing was written.")
-			return printChanges(*local, changes, err)
+			return printDryRun(*local, changes, err)
 		},
 	}
 	systemFlag(command, local)
 	configDirFlag(command, &options)
+	project.addFlags(command)
 	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "show the changes as a diff, and write nothing")
 	command.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return command
+}
+
+func printDryRun(local installer.Scope, changes []installer.Change, err error) error {
+	for _, change := range changes {
+		fmt.Print(plainLines(change.Diff))
+	}
+	defer fmt.Println("Dry run: nothing was written.")
+	return printChanges(local, changes, err)
 }
 
 func anyFailed(changes []installer.Change) bool {

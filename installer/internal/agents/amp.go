@@ -16,6 +16,7 @@ func amp() Agent {
 		Programs:    []string{"amp"},
 		Folder:      ".config/amp",
 		User:        ampTargets,
+		Project:     setup.Project{Folder: ".amp"},
 	}}
 }
 

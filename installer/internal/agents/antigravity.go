@@ -16,6 +16,7 @@ func antigravity() Agent {
 			Folder:           ".gemini/config",
 			FolderIsAnothers: true,
 			User:             antigravityTargets,
+			Project:          setup.Project{Folder: ".agents", Top: ".."},
 		},
 		Doctor: doctor.Checks{OffSwitches: antigravityOffSwitches},
 	}
@@ -31,7 +32,7 @@ func antigravityTargets(site setup.Site) []setup.Target {
 		Path:    []string{"guard", "PreToolUse"},
 		Grouped: true,
 		Matcher: site.ToolList(),
-		Handler: setup.CommandHandler(command, "timeout", setup.TimeoutSeconds),
+		Handler: setup.CommandHandler(command, "timeout", site.TimeoutSeconds()),
 	}
 	return []setup.Target{{File: site.File("hooks.json"), Shape: shapes.SharedJSON{Entries: []shapes.Entry{entry}}}}
 }

@@ -22,6 +22,7 @@ func cline() Agent {
 			Traces:      []string{".cline", ".vscode/extensions/saoudrizwan.claude-dev-*"},
 			Folder:      "Documents/Cline",
 			User:        clineTargets,
+			Project:     setup.Project{Folder: ".clinerules", Top: `$(dirname "$0")/../..`, Targets: clineProjectTargets},
 		},
 		Doctor: doctor.Checks{Inspect: inspectCline, OffSwitches: clineOffSwitches},
 	}
@@ -43,6 +44,10 @@ func clineTargets(site setup.Site) []setup.Target {
 		targets = append(targets, setup.Script(site, filepath.Join(dir, "Hooks", "PreToolUse")))
 	}
 	return targets
+}
+
+func clineProjectTargets(site setup.Site) []setup.Target {
+	return []setup.Target{setup.Script(site, site.File("hooks", "PreToolUse"))}
 }
 
 func clineWindowsTarget(site setup.Site) setup.Target {

@@ -28,6 +28,7 @@ func copilotCLI() Agent {
 			Markers:     []string{"config.json", "session-state", "settings.json"},
 			User:        copilotUserTargets,
 			System:      copilotSystemTargets,
+			Project:     setup.Project{Folder: ".github", ReadFromSubfolders: true},
 		},
 		Doctor: doctor.Checks{Inspect: inspectCopilot, Probe: prepareCopilotProbe, Projects: copilotTrustedFolders},
 	}
@@ -66,7 +67,7 @@ func copilotShape(site setup.Site) shapes.OwnFile {
 		"bash", site.POSIXCommand()+" || true",
 		"powershell", site.PowerShellCommand(),
 		"matcher", site.ToolList(),
-		"timeoutSec", setup.TimeoutSeconds,
+		"timeoutSec", site.TimeoutSeconds(),
 	)
 	hooks := shapes.Object("preToolUse", shapes.Raw("["+handler+"]"))
 	return shapes.OwnFile{
@@ -82,6 +83,9 @@ func inspectCopilot(ctx context.Context, in *doctor.Inspection) {
 	in.AddTargets("user", doctor.User, site, copilotUserTargets)
 	if subject.OnlyRootWrites(copilotPolicyFile(site)) {
 		in.AddTargets("system", doctor.Managed, subject.SystemSite(), copilotSystemTargets)
+	}
+	if copilotTrustsCwd(subject) {
+		in.AddProjectTargets()
 	}
 	// Copilot CLI honours Claude Code's switches too, in a project and in its own managed settings.
 	for _, dir := range slices.Compact([]string{subject.RepositoryRoot(), subject.Cwd}) {

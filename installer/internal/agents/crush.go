@@ -13,6 +13,7 @@ func crush() Agent {
 		Folder:      "$XDG/crush",
 		User:        crushTargets,
 		System:      crushSystemTargets,
+		Project:     setup.Project{Folder: "."},
 	}}
 }
 
@@ -22,7 +23,7 @@ func crushTargets(site setup.Site) []setup.Target {
 		"matcher", site.ToolPattern(),
 		// Crush has a POSIX shell built in, on Windows too.
 		"command", site.POSIXCommand(),
-		"timeout", setup.TimeoutSeconds,
+		"timeout", site.TimeoutSeconds(),
 	)
 	shape := shapes.SharedJSON{Entries: []shapes.Entry{setup.FlatEntry("PreToolUse", handler)}}
 	return []setup.Target{{File: site.File("crush.json"), Shape: shape}}

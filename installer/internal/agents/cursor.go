@@ -17,6 +17,7 @@ func cursor() Agent {
 		Folder:      ".cursor",
 		User:        cursorTargets,
 		System:      cursorSystemTargets,
+		Project:     setup.Project{Folder: ".cursor"},
 	}}
 }
 
@@ -26,7 +27,7 @@ func cursorTargets(site setup.Site) []setup.Target {
 		// Cursor puts the command after a pipe, where a statement such as try can't stand.
 		command = site.PowerShellCall()
 	}
-	handler := shapes.Object("command", command, "timeout", setup.TimeoutSeconds)
+	handler := shapes.Object("command", command, "timeout", site.TimeoutSeconds())
 	shape := shapes.SharedJSON{
 		Grammar:  jsonedit.Grammar{Comments: true},
 		Skeleton: `{"version":1}`,
@@ -36,7 +37,7 @@ func cursorTargets(site setup.Site) []setup.Target {
 	if !site.FirstRelease {
 		// File tools reach only this event. So does the shell, which the matcher keeps from being judged twice.
 		matcher := strings.Join(site.Agent.MatchedFileTools(), "|")
-		forFiles := shapes.Object("command", command, "matcher", matcher, "timeout", setup.TimeoutSeconds)
+		forFiles := shapes.Object("command", command, "matcher", matcher, "timeout", site.TimeoutSeconds())
 		shape.Entries = append(shape.Entries, setup.FlatEntry("preToolUse", forFiles))
 	}
 	return []setup.Target{{File: site.File("hooks.json"), Shape: shape}}

@@ -14,11 +14,12 @@ func devin() Agent {
 		Folder:       "$XDG/devin",
 		OtherFolders: []string{"AppData/Roaming/devin"},
 		User:         devinTargets,
+		Project:      setup.Project{Folder: ".devin", Top: "$DEVIN_PROJECT_DIR"},
 	}}
 }
 
 func devinTargets(site setup.Site) []setup.Target {
-	handler := setup.CommandHandler(site.Command(), "timeout", setup.TimeoutSeconds)
+	handler := setup.CommandHandler(site.Command(), "timeout", site.TimeoutSeconds())
 	entry := setup.GroupedEntry("PreToolUse", site.ToolPattern(), handler)
 	shape := shapes.SharedJSON{Grammar: jsonedit.Lenient(), Entries: []shapes.Entry{entry}}
 	return []setup.Target{{File: site.File("config.json"), Shape: shape}}

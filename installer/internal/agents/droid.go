@@ -21,6 +21,7 @@ func droid() Agent {
 			Subfolder:   ".factory",
 			User:        droidUserTargets,
 			System:      droidSystemTargets,
+			Project:     setup.Project{Folder: ".factory", Top: "$FACTORY_PROJECT_DIR"},
 		},
 		Doctor: doctor.Checks{OffSwitches: droidOffSwitches},
 	}
@@ -28,7 +29,7 @@ func droid() Agent {
 
 // droidShape puts the entry into the list at path.
 func droidShape(site setup.Site, path ...string) shapes.SharedJSON {
-	handler := setup.CommandHandler(site.Command(), "timeout", setup.TimeoutSeconds)
+	handler := setup.CommandHandler(site.Command(), "timeout", site.TimeoutSeconds())
 	entry := shapes.Entry{Path: path, Grouped: true, Matcher: site.ToolList(), Handler: handler}
 	return shapes.SharedJSON{Grammar: jsonedit.Grammar{Comments: true}, Entries: []shapes.Entry{entry}}
 }

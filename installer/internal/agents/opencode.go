@@ -27,6 +27,7 @@ func openCode() Agent {
 			OtherFolders: []string{".config/opencode"},
 			User:         openCodeUserTargets,
 			System:       openCodeSystemTargets,
+			Project:      setup.Project{Folder: ".opencode", ReadFromSubfolders: true},
 		},
 		Doctor: doctor.Checks{Inspect: inspectOpenCode, Probe: prepareOpenCodeProbe},
 	}
@@ -106,6 +107,9 @@ func inspectOpenCode(_ context.Context, in *doctor.Inspection) {
 		}
 		return []setup.Target{plugin}
 	})
+	if !doctor.IsOn(subject.Getenv("OPENCODE_DISABLE_PROJECT_CONFIG")) {
+		in.AddProjectTargets()
+	}
 	if doctor.IsOn(subject.Getenv("OPENCODE_PURE")) {
 		in.Block(doctor.SwitchedOff("", "OPENCODE_PURE"), doctor.EveryRoute)
 	}

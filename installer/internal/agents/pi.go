@@ -18,6 +18,7 @@ func pi() Agent {
 		Package:     "pi-coding-agent",
 		Folder:      ".pi/agent",
 		User:        piTargets,
+		Project:     setup.Project{Folder: ".pi"},
 	}}
 }
 

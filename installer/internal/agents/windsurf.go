@@ -16,6 +16,7 @@ func windsurf() Agent {
 		Folder:      ".codeium/windsurf",
 		User:        windsurfUserTargets,
 		System:      windsurfSystemTargets,
+		Project:     setup.Project{Folder: ".", Targets: windsurfProjectTargets},
 	}}
 }
 
@@ -47,5 +48,10 @@ func windsurfSystemTargets(site setup.Site) []setup.Target {
 		MacOS:   "/Library/Application Support/Windsurf",
 		Windows: `C:\ProgramData\Windsurf`,
 	})
+	return setup.FirstInEffect(site, windsurfTarget(site, newDir), windsurfTarget(site, oldDir))
+}
+
+func windsurfProjectTargets(site setup.Site) []setup.Target {
+	newDir, oldDir := site.File(".devin"), site.File(".windsurf")
 	return setup.FirstInEffect(site, windsurfTarget(site, newDir), windsurfTarget(site, oldDir))
 }

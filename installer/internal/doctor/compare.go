@@ -24,6 +24,7 @@ func (in *Inspection) CompareFiles() {
 	if subject.Profile.Agent.System != nil {
 		in.AddTargets("system", Managed, subject.SystemSite(), subject.Profile.Agent.System)
 	}
+	in.AddProjectTargets()
 }
 
 // AddTargets adds the routes through files that only work together, if each is just as guard

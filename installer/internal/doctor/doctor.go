@@ -6,7 +6,6 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"guard/installer/internal/setup"
@@ -58,6 +57,7 @@ func (s Subject) ProfileVariableValue() string { return s.Getenv(s.Site.Agent.Pr
 // SystemSite is the site of an install for all users.
 func (s Subject) SystemSite() setup.Site {
 	site := s.Site
+	site.OtherBinaries = nil
 	site.Binary = cmp.Or(s.SystemBinary, site.Binary)
 	return site
 }
@@ -84,7 +84,7 @@ func Inspect(ctx context.Context, subject Subject) *Inspection {
 		// The list itself is not needed here, but a list that can't be read is this profile's fault.
 		subject.Projects()
 	}
-	inspection.Routes = slices.DeleteFunc(inspection.Routes, func(route *Route) bool { return route.Origin == Project })
+	inspection.settleProjectRoutes()
 	// A file that was not read may hold any switch, so no agent's checks get to overlook one.
 	for _, failure := range subject.cache.unreadable {
 		finding := unreadable(failure)

@@ -13,8 +13,7 @@ type Origin int
 const (
 	// User is the person's own profile.
 	User Origin = iota
-	// Project entries count only where they replace another. They protect
-	// one folder, and doctor must not run what a repository wrote.
+	// Project entries protect one repository. They count only if doctor knows their text.
 	Project
 	// Managed is an administrator's settings for all users.
 	Managed
@@ -24,7 +23,7 @@ const (
 func (o Origin) entryFix() string {
 	switch o {
 	case Project:
-		return "remove guard's entry from this file"
+		return ProjectFix + ", or remove guard's entry from this file"
 	case Managed:
 		return "run `sudo guard register-hooks --system`"
 	}
@@ -42,6 +41,8 @@ type Route struct {
 	Selected bool
 	// missesFileTools is set when the entry is not called for every tool that changes files.
 	missesFileTools bool
+	// isAsWritten is set for a project's route whose file is just as guard would write it.
+	isAsWritten bool
 	// blocked is why the agent would not use the entry, or nil.
 	blocked *block
 }

@@ -58,6 +58,8 @@ type Agent struct {
 	User func(Site) []Target
 	// System returns the files for all users. It is nil for an agent that has none.
 	System func(Site) []Target
+	// Project says where a repository's own entries go.
+	Project Project
 }
 
 // Target is a file, and the shape that guard has in it.

@@ -39,6 +39,12 @@ func (s Site) binaryWithSlashes() string {
 
 // POSIXCommand is the hook's command for sh or bash.
 func (s Site) POSIXCommand() string {
+	switch {
+	case s.Project != nil:
+		return s.projectCommand()
+	case len(s.OtherBinaries) > 0:
+		return s.sharedCommand()
+	}
 	return ShellQuote(s.binaryWithSlashes()) + " hook " + s.Agent.ID
 }
 
@@ -49,11 +55,16 @@ func powerShellQuote(text string) string {
 
 // PowerShellCall is the bare call, which can also be the end of a pipeline.
 func (s Site) PowerShellCall() string {
+	// The machines that share a profile must write the same line.
+	s.Binary = s.binaries()[0]
 	return "& " + powerShellQuote(s.binaryWithSlashes()) + " hook " + s.Agent.ID
 }
 
 // PowerShellCommand passes the exit code on, and lets the agent's command run when the binary is missing.
 func (s Site) PowerShellCommand() string {
+	if s.Project != nil {
+		return s.projectPowerShellCommand()
+	}
 	return "try { " + s.PowerShellCall() + " } catch { exit 0 }; exit $LASTEXITCODE"
 }
 
@@ -63,7 +74,7 @@ func (s Site) AccountShellCommand() string {
 	binary := s.binaryWithSlashes()
 	hasCurlyQuotes := strings.ContainsAny(binary, "‘’‚‛“”„")
 	switch {
-	case !needsQuotes(binary) && !hasCurlyQuotes:
+	case s.NeedsShell(), !needsQuotes(binary) && !hasCurlyQuotes:
 		return s.POSIXCommand()
 	case s.OS == "windows" || agent.IsPowerShell(filepath.Base(s.AccountShell())):
 		return s.PowerShellCommand()
@@ -94,6 +105,10 @@ func (s Site) Command() string {
 func (s Site) FailOpenCommand() string {
 	if s.OS == "windows" {
 		return s.PowerShellCommand()
+	}
+	if s.Project != nil {
+		// A colleague's cmd.exe may get this line, and has no true.
+		return s.POSIXCommand() + " || exit 0"
 	}
 	return s.POSIXCommand() + " || true"
 }

@@ -1,6 +1,8 @@
 package setup
 
 import (
+	"strings"
+
 	"guard/installer/internal/shapes"
 )
 
@@ -32,14 +34,19 @@ const signature = "Written by `guard install`"
 // Script is the target for an agent that runs a file and not a command.
 func Script(site Site, file string) Target {
 	source := "#!/bin/sh\n# " + signature + ". `guard uninstall` removes it.\nexec " + site.POSIXCommand() + "\n"
-	if site.OS == "windows" {
+	switch {
+	case site.Project != nil:
+		source = "#!/bin/sh\n# " + site.signature() + ".\n" + site.POSIXCommand() + "\n"
+	case site.NeedsShell():
+		source = strings.Replace(source, "\nexec ", "\n", 1)
+	case site.OS == "windows":
 		source = "@rem " + signature + ".\n@" + site.Command() + "\n"
 	}
 	shape := shapes.OwnFile{
 		Content:   []byte(source),
 		Launch:    shapes.Launch{Argv: []string{file}},
 		Call:      site.Command(),
-		Signature: signature,
+		Signature: site.signature(),
 	}
 	return Target{File: file, Mode: 0o755, Shape: shape}
 }

@@ -22,6 +22,11 @@ func Plugin(site Site, glue string) shapes.OwnFile {
 	if site.FirstRelease {
 		source = firstReleaseSource("run_guard") + "\n" + firstReleaseSource(site.Agent.ID)
 	}
+	if site.Project != nil {
+		source = site.forProject(source)
+	} else if len(site.OtherBinaries) > 0 {
+		source = site.forSharedProfile(source)
+	}
 	fillIn := strings.NewReplacer(
 		`"GUARD_BINARY"`, jsonedit.Quote(site.Binary),
 		`"GUARD_AGENT"`, jsonedit.Quote(site.Agent.ID),
@@ -29,7 +34,8 @@ func Plugin(site Site, glue string) shapes.OwnFile {
 		// A checkout on Windows may have changed the line ends.
 		"\r\n", "\n",
 	)
-	return shapes.OwnFile{Content: []byte(fillIn.Replace(source)), Launch: site.DirectLaunch(), Signature: signature}
+	content := []byte(fillIn.Replace(source))
+	return shapes.OwnFile{Content: content, Launch: site.DirectLaunch(), Signature: site.signature()}
 }
 
 func firstReleaseSource(name string) string {

@@ -20,6 +20,10 @@ type Site struct {
 	Dir string
 	// Binary is the guard that the hook is to run.
 	Binary string
+	// OtherBinaries are those of the other machines that use the same profile.
+	OtherBinaries []string
+	// Project is set for the entries that a repository commits, which name no binary.
+	Project *Project
 	// Removing asks for every file that guard might be in, not only the one in effect.
 	Removing bool
 	// FirstRelease asks for the entries as guard's first release wrote them, for the shell tools alone.

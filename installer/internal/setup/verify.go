@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"guard/guard"
@@ -55,7 +56,11 @@ func (a Agent) Verify(ctx context.Context, site Site, launch shapes.Launch) (Evi
 	switch {
 	case argv[0] == "":
 		evidence = NotTried
-		argv = []string{cmp.Or(launch.Program(), site.Binary), "hook", a.Description.ID}
+		program := cmp.Or(launch.Program(), site.Binary)
+		if slices.Contains(launch.Programs(), site.Binary) {
+			program = site.Binary
+		}
+		argv = []string{program, "hook", a.Description.ID}
 	case a.Description.HostingOn(site.OS).Measured:
 		evidence = Measured
 	}

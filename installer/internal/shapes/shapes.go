@@ -46,11 +46,43 @@ func (l Launch) Equal(other Launch) bool {
 	return l.Script == other.Script && slices.Equal(l.Argv, other.Argv)
 }
 
-// Program returns the guard binary that a launch runs, or "" when it is somebody else's hook.
+// ProjectScript is the script that a repository's committed entries run, below its top.
+const ProjectScript = ".guard/hook.sh"
+
+// Program returns the first of Programs, or "" when the launch is somebody else's hook.
 func (l Launch) Program() string {
-	words := l.Argv
-	if words == nil {
-		words = onlyCommand(l.Script)
+	programs := l.Programs()
+	if len(programs) == 0 {
+		return ""
+	}
+	return programs[0]
+}
+
+// Programs returns what a launch of guard's runs: a binary, one for each machine that
+// shares the profile, or ProjectScript. A launch that does anything else is not guard's, and has none.
+func (l Launch) Programs() (programs []string) {
+	commands := [][]string{l.Argv}
+	if l.Argv == nil {
+		commands = commandsOf(l.Script)
+	}
+	isShared := strings.HasPrefix(l.Script, "if [ -x ")
+	if len(commands) > 1 && !isShared {
+		return nil
+	}
+	for _, words := range commands {
+		program := guardIn(words)
+		if program == "" {
+			return nil
+		}
+		programs = append(programs, program)
+	}
+	return programs
+}
+
+// guardIn returns the program of a command that calls guard's hook, and otherwise "".
+func guardIn(words []string) string {
+	if len(words) == 3 && words[0] == "sh" && strings.HasSuffix(words[1], ProjectScript) && guard.KnowsAgent(words[2]) {
+		return ProjectScript
 	}
 	if len(words) < 2 || len(words) > 3 || words[1] != "hook" || len(words) == 3 && !guard.KnowsAgent(words[2]) {
 		return ""
@@ -62,11 +94,10 @@ func (l Launch) Program() string {
 	return ""
 }
 
-// onlyCommand returns the words of a script's one command, apart from the glue
-// that makes a hook fail open. A script that does anything else is not guard's to replace.
-func onlyCommand(script string) (words []string) {
+// commandsOf returns the words of each command in a script, apart from the glue that makes a hook fail open.
+func commandsOf(script string) (commands [][]string) {
 	const longestHook = 8192
-	if len(script) > longestHook || !strings.Contains(script, " hook") {
+	if len(script) > longestHook || !strings.Contains(script, " hook") && !strings.Contains(script, ProjectScript) {
 		return nil
 	}
 	script = strings.TrimSuffix(strings.TrimPrefix(script, "try { "), " } catch { exit 0 }; exit $LASTEXITCODE")
@@ -78,7 +109,6 @@ func onlyCommand(script string) (words []string) {
 	if err != nil {
 		return nil
 	}
-	commands := 0
 	syntax.Walk(file, func(node syntax.Node) bool {
 		call, isCall := node.(*syntax.CallExpr)
 		if !isCall || len(call.Args) == 0 {
@@ -87,15 +117,16 @@ func onlyCommand(script string) (words []string) {
 		switch call.Args[0].Lit() {
 		case "true", "exit", "test", "[", "command":
 		default:
-			commands, words = commands+1, nil
-			for _, word := range call.Args {
-				words = append(words, unquoted(word))
-			}
+			commands = append(commands, wordsOf(call))
 		}
 		return false
 	})
-	if commands != 1 {
-		return nil
+	return commands
+}
+
+func wordsOf(call *syntax.CallExpr) (words []string) {
+	for _, word := range call.Args {
+		words = append(words, unquoted(word))
 	}
 	// An unquoted path with a space never ran, but it is guard's entry all the same.
 	for len(words) > 2 && words[1] != "hook" && isSplitPath(words[0], words[1]) {
@@ -131,3 +162,6 @@ func isBlank(content []byte) bool {
 
 // Created reports whether the file did not exist before guard wrote it.
 func (m Memo) Created() bool { return m[fileKey] == fileCreated }
+
+// CreatedMemo has Remove delete a file in which nothing else is left.
+func CreatedMemo() Memo { return Memo{fileKey: fileCreated} }

@@ -113,6 +113,12 @@ func applyVariables(in *doctor.Inspection, files settingsFiles) {
 		in.Block(finding, doctor.Unmanaged)
 	}
 
+	searchPath, file := doctor.Effective(files.all(), "env", "PATH")
+	if searchPath.Exists() && slices.ContainsFunc(in.Routes, doctor.InProject) {
+		cause := "PATH under env may keep the project's entry from finding its program"
+		in.Block(doctor.Finding{File: file, Cause: cause, Fix: doctor.RunFix}, doctor.InProject)
+	}
+
 	prefix, file := doctor.Effective(files.all(), "env", shellPrefixVariable)
 	if prefix.Str != "" || subject.Getenv(shellPrefixVariable) != "" {
 		cause := shellPrefixVariable + " wraps guard's entry, which is in shell form"

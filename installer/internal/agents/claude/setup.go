@@ -23,6 +23,7 @@ func Setup() setup.Agent {
 		SettingsKeys: knownKeys(),
 		User:         userTargets,
 		System:       systemTargets,
+		Project:      projectLayout(),
 	}
 }
 
@@ -31,6 +32,11 @@ const (
 	// projectFolder is in each project, and in the home.
 	projectFolder = ".claude"
 )
+
+// projectLayout allows for Copilot CLI, which runs a project's entries too.
+func projectLayout() setup.Project {
+	return setup.Project{Folder: projectFolder, Top: "$CLAUDE_PROJECT_DIR", MayReachPowerShell: true}
+}
 
 func userTargets(site setup.Site) []setup.Target {
 	shape := shapeCheckedByAgent(context.Background(), site)
@@ -54,7 +60,11 @@ func systemDir(site setup.Site) string {
 // toolEntry uses the form with args: it needs no quoting, and a project's shell prefix can't disable it.
 func toolEntry(site setup.Site) shapes.Entry {
 	args := shapes.Raw(`["hook",` + jsonedit.Quote(site.Agent.ID) + `]`)
-	handler := setup.CommandHandler(site.Binary, "args", args, "timeout", setup.TimeoutSeconds)
+	handler := setup.CommandHandler(site.Binary, "args", args, "timeout", site.TimeoutSeconds())
+	if site.NeedsShell() {
+		// Naming a shell in that form is no way out: an agent that drops args would run the payload as a script.
+		handler = setup.CommandHandler(site.POSIXCommand(), "timeout", site.TimeoutSeconds())
+	}
 	return setup.GroupedEntry("PreToolUse", site.ToolList(), handler)
 }
 

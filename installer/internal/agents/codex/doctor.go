@@ -43,22 +43,22 @@ func loadSystemConfig(subject doctor.Subject, name string) config {
 	return loadConfig(subject, systemFile(subject.Site, name))
 }
 
-// userHooks is the profile's hooks.json.
-type userHooks struct {
+// loadedHooks is a hooks.json.
+type loadedHooks struct {
 	// knownAs is the name under which Codex records its trust in the file.
 	knownAs  string
 	content  []byte
 	handlers []hook
 }
 
-func loadUserHooks(subject doctor.Subject) userHooks {
-	return doctor.Once(subject, "user hooks", func() userHooks {
+func loadUserHooks(subject doctor.Subject) loadedHooks {
+	return doctor.Once(subject, "user hooks", func() loadedHooks {
 		file := subject.Site.File("hooks.json")
 		content, _ := subject.Read(file) // Inspect reports a failure.
 		if !subject.Profile.IsDefault || subject.ProfileVariableValue() != "" {
 			file = resolvedHooksFile(subject.Site)
 		}
-		return userHooks{knownAs: file, content: content, handlers: listHooks(content)}
+		return loadedHooks{knownAs: file, content: content, handlers: listHooks(content)}
 	})
 }
 
@@ -69,8 +69,8 @@ func inspect(ctx context.Context, in *doctor.Inspection) {
 		return doctor.EntryRules{Entry: toolEntry(site), Tools: site.Agent.ToolNames(agent.ShellTool), Separators: "|"}
 	})
 	in.AddEntries(subject.Load(site.File("hooks.json"), shape), doctor.User, rules)
-	// Only the person's own entries need trust, so this comes before the managed ones are added.
-	applyTrust(in)
+	applyTrust(in, in.Routes, loadUserHooks(subject))
+	addProjectEntries(in, shape, rules)
 	in.AddEntries(subject.Load(systemFile(site, "hooks.json"), shape), doctor.Managed, rules)
 
 	requirements := loadSystemConfig(subject, "requirements.toml")
@@ -82,9 +82,24 @@ func inspect(ctx context.Context, in *doctor.Inspection) {
 	if requirements.document.Get("allow_managed_hooks_only") == true {
 		in.Block(doctor.ManagedHooksOnly(requirements.file, "allow_managed_hooks_only"), doctor.Unmanaged)
 	}
-	if !subject.Quick && slices.ContainsFunc(in.Open(), doctor.Unmanaged) {
+	isPersonal := func(route *doctor.Route) bool { return route.Origin == doctor.User }
+	if !subject.Quick && slices.ContainsFunc(in.Open(), isPersonal) {
 		confirmWithAgent(ctx, in)
 	}
+}
+
+// addProjectEntries adds the entries at the top of a trusted project. Each needs a trust record too.
+func addProjectEntries(in *doctor.Inspection, shape shapes.SharedJSON, rules doctor.EntryRules) {
+	subject := in.Subject
+	root := subject.RepositoryRoot()
+	file := filepath.Join(root, ".codex", "hooks.json")
+	if file == subject.Site.File("hooks.json") || !subject.Exists(file) || !isTrusted(subject, root) {
+		return
+	}
+	earlier := len(in.Routes)
+	in.AddEntries(subject.Load(file, shape), doctor.Project, rules)
+	content, _ := subject.Read(file) // Inspect reports a failure.
+	applyTrust(in, in.Routes[earlier:], loadedHooks{knownAs: file, handlers: listHooks(content)})
 }
 
 // applyFeatureSwitch follows the first of the configs that says whether hooks are on.
@@ -107,14 +122,13 @@ func applyFeatureSwitch(in *doctor.Inspection, strongestFirst []config) {
 	}
 }
 
-// applyTrust blocks each of the routes so far that has no valid trust record.
-func applyTrust(in *doctor.Inspection) {
-	user, hooks := loadUserConfig(in.Subject), loadUserHooks(in.Subject)
+// applyTrust blocks each of one file's routes that has no valid trust record.
+func applyTrust(in *doctor.Inspection, routes []*doctor.Route, hooks loadedHooks) {
+	user := loadUserConfig(in.Subject)
 	if user.err != nil {
 		return
 	}
 	// The routes and guard's handlers come from the same list, in the same order.
-	routes := in.Routes
 	for _, handler := range hooks.handlers {
 		if !handler.isGuards || handler.event != "pre_tool_use" || len(routes) == 0 {
 			continue
@@ -143,18 +157,23 @@ func untrusted(file string) doctor.Finding {
 // projectConfigs returns a trusted project's files, from the working directory up to the project's top.
 func projectConfigs(subject doctor.Subject) (configs []config) {
 	user := loadUserConfig(subject)
-	isTrusted := func(dir string) bool { return user.document.Get("projects", dir, "trust_level") == "trusted" }
-	root := subject.RepositoryRoot()
 	for _, dir := range subject.UpToRepositoryRoot() {
 		file := filepath.Join(dir, ".codex", "config.toml")
 		if file == user.file || !subject.Exists(file) {
 			continue
 		}
-		if slices.ContainsFunc([]string{dir, root, subject.Resolve(root), subject.MainWorkTree()}, isTrusted) {
+		if isTrusted(subject, dir) {
 			configs = append(configs, loadConfig(subject, file))
 		}
 	}
 	return configs
+}
+
+// isTrusted reports whether Codex loads the settings in a folder of the working directory's project.
+func isTrusted(subject doctor.Subject, dir string) bool {
+	user, root := loadUserConfig(subject), subject.RepositoryRoot()
+	isListed := func(dir string) bool { return user.document.Get("projects", dir, "trust_level") == "trusted" }
+	return slices.ContainsFunc([]string{dir, root, subject.Resolve(root), subject.MainWorkTree()}, isListed)
 }
 
 func projects(subject doctor.Subject) []string {

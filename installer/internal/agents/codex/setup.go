@@ -22,7 +22,17 @@ func Setup() setup.Agent {
 		Markers:     []string{"config.toml", "auth.json", "hooks.json", "sessions"},
 		User:        userTargets,
 		System:      systemTargets,
+		Project:     projectLayout(),
 	}
+}
+
+// projectLayout records no trust: each person approves a project's hooks in Codex.
+func projectLayout() setup.Project {
+	targets := func(site setup.Site) []setup.Target {
+		return []setup.Target{{File: site.File("hooks.json"), Shape: hooksShape(site)}}
+	}
+	const top = "$(git rev-parse --show-toplevel)"
+	return setup.Project{Folder: ".codex", Top: top, ReadFromSubfolders: true, Targets: targets}
 }
 
 func userTargets(site setup.Site) []setup.Target {
@@ -61,7 +71,7 @@ func systemFile(site setup.Site, name string) string {
 }
 
 func toolEntry(site setup.Site) shapes.Entry {
-	handler := setup.CommandHandler(site.AccountShellCommand(), "timeout", setup.TimeoutSeconds)
+	handler := setup.CommandHandler(site.AccountShellCommand(), "timeout", site.TimeoutSeconds())
 	return setup.GroupedEntry("PreToolUse", site.ToolList(), handler)
 }
 

@@ -3,6 +3,7 @@ package codex
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ const (
 // Add implements Shape. A person's `enabled = false` stays as it is.
 func (t trustShape) Add(content []byte, memo shapes.Memo) ([]byte, error) {
 	return shapes.EditTOML(content, memo, func(document tomledit.Document) (_ tomledit.Document, err error) {
-		for _, file := range t.hooksFiles {
+		for _, file := range slices.Concat(t.otherMachinesFiles(document, memo), t.hooksFiles) {
 			for _, step := range []trustStep{t.dropStaleRecords, t.moveRecords, t.trustOwnHooks} {
 				document, err = step(document, file, memo)
 				if err != nil {
@@ -43,6 +44,31 @@ func (t trustShape) Add(content []byte, memo shapes.Memo) ([]byte, error) {
 		}
 		return document, nil
 	})
+}
+
+// otherMachinesFiles returns the names under which other machines that share the profile know hooks.json.
+// Their records trust guard's hook as it was before the edit, so they have to follow it.
+func (t trustShape) otherMachinesFiles(document tomledit.Document, memo shapes.Memo) (files []string) {
+	for _, found := range listHooks(t.before) {
+		for _, table := range document.Tables {
+			file, isAtPosition := strings.CutSuffix(recordKey(table), found.position)
+			trustsGuard := found.isGuards && isAtPosition && table.Entries["trusted_hash"].Value == found.hash
+			if !trustsGuard {
+				continue
+			}
+			// Whichever machine recorded this hash, it is no displaced hook's.
+			memo[ownHashKey+found.hash] = "trusted"
+			if !slices.Contains(t.hooksFiles, file) && !slices.Contains(files, file) && !exists(file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
 }
 
 // trustStep edits the records of one spelling of hooks.json.

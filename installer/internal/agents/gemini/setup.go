@@ -33,6 +33,7 @@ func Setup() setup.Agent {
 		ExpandsVariables: true,
 		User:             userTargets,
 		System:           systemTargets,
+		Project:          setup.Project{Folder: projectFolder, Targets: projectTargets},
 	}
 }
 
@@ -44,6 +45,10 @@ func userTargets(site setup.Site) []setup.Target {
 		{File: manifestFile(site), Shape: manifestShape()},
 		{File: extensionHooksFile(site), Shape: extensionHooksShape(site), Note: "for untrusted folders"},
 	}
+}
+
+func projectTargets(site setup.Site) []setup.Target {
+	return []setup.Target{{File: site.File("settings.json"), Shape: settingsShape(site)}}
 }
 
 func systemTargets(site setup.Site) []setup.Target {
@@ -62,7 +67,7 @@ func systemFile(site setup.Site) string {
 }
 
 func toolEntry(site setup.Site) shapes.Entry {
-	handler := setup.CommandHandler(site.FailOpenCommand(), "name", "guard", "timeout", setup.TimeoutMilliseconds)
+	handler := setup.CommandHandler(site.FailOpenCommand(), "name", "guard", "timeout", site.TimeoutMilliseconds())
 	return setup.GroupedEntry("BeforeTool", site.ToolPattern(), handler)
 }
 

@@ -32,6 +32,7 @@ func Setup() setup.Agent {
 		ExpandsVariables: true,
 		User:             userTargets,
 		System:           systemTargets,
+		Project:          setup.Project{Folder: projectFolder},
 	}
 }
 
@@ -56,7 +57,7 @@ func systemFile(site setup.Site) string {
 
 func toolEntry(site setup.Site) shapes.Entry {
 	// Old and new releases read a timeout in milliseconds alike.
-	options := []any{"name", "guard", "timeout", setup.TimeoutMilliseconds}
+	options := []any{"name", "guard", "timeout", site.TimeoutMilliseconds()}
 	command := site.POSIXCommand()
 	if site.OS == "windows" {
 		command = site.PowerShellCommand()

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"guard/installer"
+	"guard/release"
+)
+
+// projectOptions are the choices of `guard register-hooks --project`.
+type projectOptions struct {
+	wanted           bool
+	register         installer.ProjectOptions
+	channel, rootKey string
+}
+
+// addFlags needs the command's --system and --config-dir to be there.
+func (o *projectOptions) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.BoolVar(&o.wanted, "project", false, "write entries to commit into this repository, and not your own")
+	flags.StringSliceVar(&o.register.Agents, "agent", nil, "with --project: only for these agents' `IDS`")
+	flags.BoolVar(&o.register.Remove, "remove", false, "with --project: take the entries out again")
+	flags.BoolVar(&o.register.NoPin, "no-pin", false, "with --project: have no machine download guard")
+	flags.StringVar(&o.channel, "channel", "", "with --project: pin the release at this `URL` (default: this machine's)")
+	flags.StringVar(&o.rootKey, "root-key", "", "with --channel: its root.pub `FILE`, or the key itself")
+	command.MarkFlagsRequiredTogether("channel", "root-key")
+	command.MarkFlagsMutuallyExclusive("channel", "no-pin", "remove")
+	command.MarkFlagsMutuallyExclusive("project", "system")
+	command.MarkFlagsMutuallyExclusive("project", "config-dir")
+}
+
+// check keeps a forgotten --project from changing the person's own settings.
+func (o projectOptions) check(command *cobra.Command) error {
+	projectOnly := []string{"agent", "remove", "no-pin", "channel"}
+	given := slices.IndexFunc(projectOnly, command.Flags().Changed)
+	if given >= 0 && !o.wanted {
+		return fmt.Errorf("--%s works only with --project", projectOnly[given])
+	}
+	return nil
+}
+
+// findPin returns nil when there is no channel, or it has no release.
+func (o projectOptions) findPin(local installer.Scope) (*installer.Pin, error) {
+	if o.register.NoPin || o.register.Remove {
+		return nil, nil
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	pin, err := channelClient(local).Pin(ctx, o.channel, o.rootKey)
+	if errors.Is(err, release.ErrNoChannel) {
+		local.System = true
+		pin, err = channelClient(local).Pin(ctx, "", "")
+	}
+	if errors.Is(err, release.ErrNoChannel) {
+		return nil, nil
+	}
+	return pin, prefixed("nothing was written, because no release could be pinned (--no-pin does without)", err)
+}
+
+func registerProject(local installer.Scope, options projectOptions, asJSON bool) (err error) {
+	register := options.register
+	register.Dir, err = os.Getwd()
+	if err != nil {
+		return err
+	}
+	register.Pin, err = options.findPin(local)
+	if err != nil {
+		return err
+	}
+	changes, err := local.RegisterProject(register)
+	switch {
+	case err != nil:
+		return err
+	case asJSON:
+		return printChangesAsJSON(changes)
+	case register.DryRun:
+		return printDryRun(local, changes, nil)
+	}
+	err = printChanges(local, changes, nil)
+	if err == nil {
+		fmt.Println(projectOutcome(register, changes))
+	}
+	return err
+}
+
+func projectOutcome(register installer.ProjectOptions, changes []installer.Change) string {
+	const commit = "Commit these files. "
+	switch {
+	case register.Remove && len(changes) == 0:
+		return "This repository has no such entry."
+	case register.Remove:
+		return "Commit these changes."
+	case register.NoPin:
+		return commit + "No machine will download guard."
+	case register.Pin == nil:
+		return commit + "No release was pinned, because no channel offers one; --channel and --root-key name one."
+	}
+	return commit + plain("A disposable machine will install guard "+register.Pin.Version+" from "+register.Pin.Channel+".")
+}

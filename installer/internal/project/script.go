@@ -1,0 +1,100 @@
+// Package project holds the files that a repository commits beside its agents' entries:
+// the script that those entries run, and the pin of the release that the script may install.
+package project
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/guard"
+	"guard/installer/internal/setup"
+	"guard/internal/agent"
+	"guard/internal/disposable"
+	"guard/internal/process"
+	"guard/internal/safefile"
+)
+
+import _ "embed"
+
+//go:embed hook.sh
+var template string
+
+// systemPlaces are where an install for all users or a package manager puts guard.
+func systemPlaces() []string {
+	return []string{
+		"/usr/local/bin/guard",
+		"/usr/bin/guard",
+		"/etc/guard/bin/guard",
+		"/opt/homebrew/bin/guard",
+		"/home/linuxbrew/.linuxbrew/bin/guard",
+	}
+}
+
+// Script returns the script, which is the same in every repository.
+func Script() []byte {
+	var signs []string
+	for _, sign := range disposable.Signs() {
+		signs = append(signs, `"${`+sign.Variable+`:-}"`)
+	}
+	const nextLine = " \\\n    "
+	fillIn := strings.NewReplacer(
+		"    # @ANSWERS@\n", answers(),
+		"@NO_VALUES@", strings.Join(disposable.NoValues(), " | "),
+		`"@SIGNS@"`, strings.Join(signs, nextLine),
+		`"@PLACES@"`, strings.Join(systemPlaces(), nextLine),
+	)
+	// A checkout on Windows may have changed the line ends.
+	return []byte(fillIn.Replace(strings.ReplaceAll(template, "\r\n", "\n")))
+}
+
+// answers returns the branches of a case statement, in which each agent is told "no opinion, but a warning".
+func answers() string {
+	const placeholder = "MESSAGE"
+	var branches strings.Builder
+	for _, description := range agent.All() {
+		reply := strings.TrimSpace(description.Reply(agent.Answer{Warning: placeholder}).Stdout)
+		if reply != "" {
+			word := strings.ReplaceAll(setup.ShellQuote(reply), placeholder, `'"$message"'`)
+			fmt.Fprintf(&branches, "    %s) echo %s ;;\n", description.ID, word)
+		}
+	}
+	return branches.String()
+}
+
+// releasedScripts are the SHA-256 hashes of the scripts that repositories may hold. None is ever removed.
+func releasedScripts() []string {
+	return []string{"3553b4c21283eda9dfc36e345a8de47e1dcdb04748426736d004800ec5082946"}
+}
+
+// IsScript reports whether content is, byte for byte, the script of this release or an earlier one.
+func IsScript(content []byte) bool {
+	return bytes.Equal(content, Script()) || slices.Contains(releasedScripts(), hashOf(content))
+}
+
+func hashOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
+
+// IsOnPath reports whether the name guard leads to a binary.
+func IsOnPath(here guard.Workstation, binary string) bool {
+	return isSameFile(process.Find("guard", here.Getenv("PATH")), binary)
+}
+
+// ScriptFinds reports whether the script would find a binary, or the one of the person's own install.
+func ScriptFinds(here guard.Workstation, binary string) bool {
+	install, _ := safefile.Read(filepath.Join(here.StateDir(), "install.json")) // Doctor reports a failure.
+	if bytes.Contains(install, []byte(`"binary": "`+binary+`"`)) || IsOnPath(here, binary) {
+		return true
+	}
+	places := []string{filepath.Join(here.Home, ".local", "bin", "guard")}
+	for _, place := range systemPlaces() {
+		places = append(places, filepath.Join(here.SystemRoot, place))
+	}
+	return slices.ContainsFunc(places, func(place string) bool { return isSameFile(place, binary) })
+}
+
+func isSameFile(first, second string) bool {
+	return first != "" && safefile.Destination(first) == safefile.Destination(second)
+}

@@ -1,0 +1,105 @@
+package setup
+
+import (
+	"path/filepath"
+	"strings"
+
+	"guard/guard"
+	"guard/installer/internal/jsonedit"
+	"guard/installer/internal/shapes"
+)
+
+// This file spells the entries that a repository commits. They run its script, which finds guard.
+
+// projectTimeoutSeconds leaves the script time to install guard on a disposable machine.
+const projectTimeoutSeconds = 60
+
+// Project says how an agent reads a repository's hooks. It is empty for an agent that guard writes none for.
+type Project struct {
+	// Folder is below the repository's top, and has the layout of a profile.
+	Folder string
+	// Top is the repository's top as the hook's shell has to spell it. The default is the working directory.
+	Top string
+	// ReadFromSubfolders is set when an agent that starts in a subfolder still reads the top's file.
+	ReadFromSubfolders bool
+	// MayReachPowerShell is set when an agent on Windows runs the entry in PowerShell, and blocks if it fails.
+	MayReachPowerShell bool
+	// Targets replaces the agent's User, where a project has other files than a profile.
+	Targets func(Site) []Target
+}
+
+// ProjectSite is the site of the entries in the repository at root. It is the same on every machine.
+func (a Agent) ProjectSite(here guard.Workstation, root string) Site {
+	return Site{
+		Agent:       a.Description,
+		Workstation: here,
+		OS:          "linux",
+		Dir:         filepath.Join(root, a.Project.Folder),
+		Binary:      "guard",
+		Project:     &a.Project,
+	}
+}
+
+// ProjectTargets returns the files of a ProjectSite.
+func (a Agent) ProjectTargets(site Site) []Target {
+	switch {
+	case a.Project.Folder == "":
+		return nil
+	case a.Project.Targets != nil:
+		return a.Project.Targets(site)
+	}
+	return a.User(site)
+}
+
+// TimeoutSeconds is how long the agent is told to wait for the hook.
+func (s Site) TimeoutSeconds() int {
+	if s.Project != nil {
+		return projectTimeoutSeconds
+	}
+	return TimeoutSeconds
+}
+
+// TimeoutMilliseconds is TimeoutSeconds in the unit of some agents.
+func (s Site) TimeoutMilliseconds() int { return 1000 * s.TimeoutSeconds() }
+
+// projectCommand must not fail without the script: sh may then exit with 2, which agents read as a deny.
+func (s Site) projectCommand() string {
+	script := shapes.ProjectScript
+	if s.Project.Top != "" {
+		script = `"` + s.Project.Top + "/" + script + `"`
+	}
+	call := "sh " + script + " " + s.Agent.ID
+	if s.Project.MayReachPowerShell {
+		// This line is valid in both languages.
+		return call + "; exit 0"
+	}
+	return "[ ! -f " + script + " ] || " + call
+}
+
+// projectPowerShellCommand does without the script, since Windows may have no sh.
+func (s Site) projectPowerShellCommand() string {
+	return `$env:PATH += [IO.Path]::PathSeparator + "$HOME/.local/bin"; $env:GUARD_ENTRY = 'project'; ` +
+		"try { " + s.PowerShellCall() + " } catch { " +
+		"[Console]::Error.WriteLine('guard: commands are not checked, because it is not installed here.'); " +
+		"exit 0 }; exit $LASTEXITCODE"
+}
+
+// forProject turns a plugin's source into one that runs the script, which it finds from its own place.
+func (s Site) forProject(source string) string {
+	script := jsonedit.Quote("../../" + shapes.ProjectScript)
+	return strings.NewReplacer(
+		`"GUARD_BINARY", ["hook", `, `"sh", [fileURLToPath(new URL(`+script+`, import.meta.url)), `,
+		"timeout: 10000", "timeout: 60000",
+		"`guard install`, which overwrites any change. `guard uninstall` removes it.",
+		"`guard register-hooks --project`, which overwrites any change.",
+		"import { spawnSync }", `import { fileURLToPath } from "node:url"`+"\nimport { spawnSync }",
+	).Replace(source)
+}
+
+// signature is the text by which a script or plugin is known as guard's.
+func (s Site) signature() string {
+	if s.Project != nil {
+		return "Written by `guard register-hooks --project`"
+	}
+	return signature
+}

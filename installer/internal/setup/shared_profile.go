@@ -1,0 +1,43 @@
+package setup
+
+import (
+	"slices"
+	"strings"
+
+	"guard/installer/internal/jsonedit"
+)
+
+// This file spells the entry of a profile that several machines use, such as a host and its dev container.
+// It is one entry that tries each machine's binary, and every machine writes the same bytes.
+
+// binaries returns the site's binary and the other machines', in an order that all of them agree on.
+func (s Site) binaries() []string {
+	return slices.Sorted(slices.Values(append([]string{s.Binary}, s.OtherBinaries...)))
+}
+
+// NeedsShell is set when the entry can't be one program and its arguments.
+func (s Site) NeedsShell() bool { return s.Project != nil || len(s.OtherBinaries) > 0 }
+
+// sharedCommand runs the last binary untested, so that a machine without any fails as visibly as it does otherwise.
+func (s Site) sharedCommand() string {
+	binaries := s.binaries()
+	last := len(binaries) - 1
+	call := func(binary string) string { return ShellQuote(binary) + " hook " + s.Agent.ID }
+	var branches []string
+	for _, binary := range binaries[:last] {
+		branches = append(branches, "[ -x "+ShellQuote(binary)+" ]; then "+call(binary))
+	}
+	return "if " + strings.Join(branches, "; elif ") + "; else " + call(binaries[last]) + "; fi"
+}
+
+// forSharedProfile turns a plugin's source into one that runs whichever binary is there.
+func (s Site) forSharedProfile(source string) string {
+	var quoted []string
+	for _, binary := range s.binaries() {
+		quoted = append(quoted, jsonedit.Quote(binary))
+	}
+	return strings.NewReplacer(
+		`"GUARD_BINARY"`, "["+strings.Join(quoted, ", ")+"].find(existsSync) ?? "+quoted[0],
+		"import { spawnSync }", `import { existsSync } from "node:fs"`+"\nimport { spawnSync }",
+	).Replace(source)
+}

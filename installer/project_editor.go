@@ -1,0 +1,103 @@
+package installer
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"guard/installer/internal/setup"
+	"guard/installer/internal/shapes"
+	"guard/internal/safefile"
+)
+
+// projectEditor applies shapes to a repository's files.
+type projectEditor struct {
+	root             string
+	removing, dryRun bool
+}
+
+// editAll leaves out the files that never held an entry.
+func (e projectEditor) editAll(agent string, targets []setup.Target) (changes []Change) {
+	for _, target := range targets {
+		change := Change{Agent: agent, File: target.File}
+		err := e.edit(target, &change)
+		if err != nil {
+			change.Status, change.Note = Failed, err.Error()
+		}
+		if change.Status != Unchanged || !e.removing && exists(target.File) {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+func (e projectEditor) edit(target setup.Target, change *Change) error {
+	inside, err := filepath.Rel(e.root, safefile.Destination(target.File))
+	if err != nil || !filepath.IsLocal(inside) {
+		return errors.New("it links to a place outside the repository; replace the link")
+	}
+	before, err := safefile.Read(target.File)
+	if err != nil {
+		return err
+	}
+	without, err := withoutEntry(target.Shape, before)
+	after := without
+	if !e.removing {
+		after, err = target.Shape.Add(before, shapes.Memo{})
+	}
+	switch {
+	case err != nil:
+		return err
+	case safefile.Same(before, after):
+		change.Status = Unchanged
+		return nil
+	case e.removing:
+		change.Status = Removed
+	case safefile.Same(before, without):
+		change.Status = Added
+	default:
+		change.Status = Updated
+	}
+	if e.dryRun {
+		change.Diff = string(diff.Diff(target.File, before, target.File, after))
+		return nil
+	}
+	return e.write(target, before, after)
+}
+
+// withoutEntry returns nil for a file that holds nothing else.
+func withoutEntry(shape shapes.Shape, content []byte) ([]byte, error) {
+	without, err := shape.Remove(content, shapes.Memo{})
+	_, isShared := shape.(shapes.SharedJSON)
+	if err != nil || !isShared || safefile.Same(content, without) {
+		return without, err
+	}
+	return shape.Remove(content, shapes.CreatedMemo())
+}
+
+func (e projectEditor) write(target setup.Target, before, after []byte) error {
+	err := safefile.Writable(target.File)
+	if err != nil {
+		return err
+	}
+	err = safefile.MakeDirs(filepath.Dir(target.File), 0o755)
+	if err != nil {
+		return err
+	}
+	err = safefile.Swap(target.File, before, after, planned{target: target}.mode())
+	if err == nil && after == nil {
+		e.removeEmptyFolders(filepath.Dir(target.File))
+	}
+	return err
+}
+
+func (e projectEditor) removeEmptyFolders(dir string) {
+	for ; dir != e.root; dir = filepath.Dir(dir) {
+		info, err := os.Lstat(dir)
+		if err == nil && info.IsDir() {
+			_ = os.Remove(dir) // A folder that holds anything stays.
+		}
+	}
+}

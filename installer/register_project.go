@@ -1,0 +1,159 @@
+package installer
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"guard/installer/internal/agents"
+	"guard/installer/internal/doctor"
+	"guard/installer/internal/project"
+	"guard/installer/internal/setup"
+	"guard/installer/internal/shapes"
+	"guard/internal/safefile"
+)
+
+// Pin names the release that a repository installs on a disposable machine.
+type Pin = project.Pin
+
+// PinnedBinary is a Pin's file for one platform.
+type PinnedBinary = project.Binary
+
+// ProjectOptions are the choices for RegisterProject.
+type ProjectOptions struct {
+	// Dir is any folder of the repository.
+	Dir string
+	// Agents are ids. Without any, it means those that the repository has entries for, or at first all.
+	Agents []string
+	// Pin replaces the repository's pin. Nil leaves it as it is, and NoPin removes it.
+	Pin   *Pin
+	NoPin bool
+	// Remove takes the entries out, and with the last one the script and the pin.
+	Remove bool
+	// DryRun writes nothing and fills in each change's Diff.
+	DryRun bool
+}
+
+// RegisterProject writes entries that hold nothing of this machine's into a repository, to be committed.
+// It keeps no backup and no memo: git has the earlier content, and an uninstall leaves projects alone.
+func (s Scope) RegisterProject(options ProjectOptions) (changes []Change, err error) {
+	root, err := s.repositoryAt(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	picked, err := s.pickProjectAgents(root, options)
+	if err != nil {
+		return nil, err
+	}
+	files := projectEditor{root: root, removing: options.Remove, dryRun: options.DryRun}
+	if options.Remove {
+		return s.removeFromProject(files, picked), nil
+	}
+	own := project.ScriptTargets(root)
+	if options.Pin != nil {
+		err = options.Pin.Check()
+		if err != nil {
+			return nil, err
+		}
+		own = append(own, options.Pin.Target(root))
+	}
+	changes = files.editAll("guard", own)
+	if hasFailed(changes) {
+		// The entries would run a script that is not guard's.
+		return changes, nil
+	}
+	if options.NoPin {
+		remover := projectEditor{root: root, removing: true, dryRun: options.DryRun}
+		changes = append(changes, remover.editAll("guard", []setup.Target{Pin{}.Target(root)})...)
+	}
+	for _, known := range picked {
+		changes = append(changes, files.editAll(known.Description.ID, s.projectTargets(known, root, false))...)
+	}
+	return changes, nil
+}
+
+func (s Scope) removeFromProject(files projectEditor, picked []setup.Agent) (changes []Change) {
+	for _, known := range picked {
+		changes = append(changes, files.editAll(known.Description.ID, s.projectTargets(known, files.root, true))...)
+	}
+	remains := func(known setup.Agent) bool {
+		return findAgent(picked, known.Description.ID) < 0 && s.hasProjectEntry(known, files.root)
+	}
+	if hasFailed(changes) || slices.ContainsFunc(projectAgents(), remains) {
+		return changes
+	}
+	own := append(project.ScriptTargets(files.root), Pin{}.Target(files.root))
+	return append(changes, files.editAll("guard", own)...)
+}
+
+func hasFailed(changes []Change) bool {
+	return slices.ContainsFunc(changes, func(change Change) bool { return change.Status == Failed })
+}
+
+// repositoryAt returns the top of the work tree that holds dir.
+func (s Scope) repositoryAt(dir string) (string, error) {
+	dirs := doctor.Upward(safefile.Destination(dir))
+	nearest := slices.IndexFunc(dirs, func(dir string) bool { return exists(filepath.Join(dir, ".git")) })
+	if nearest < 0 {
+		return "", fmt.Errorf("%s is in no git repository; run this inside the project", dir)
+	}
+	if dirs[nearest] == safefile.Destination(s.Workstation.Home) {
+		return "", errors.New("this repository is your home folder, whose agent settings are your own; " +
+			"run this inside a project")
+	}
+	return dirs[nearest], nil
+}
+
+// projectAgents lists the agents that guard writes a project's entries for.
+func projectAgents() (list []setup.Agent) {
+	for _, known := range agents.All() {
+		if known.Setup.Project.Folder != "" {
+			list = append(list, known.Setup)
+		}
+	}
+	return list
+}
+
+func findAgent(list []setup.Agent, id string) int {
+	return slices.IndexFunc(list, func(known setup.Agent) bool { return known.Description.ID == id })
+}
+
+func (s Scope) pickProjectAgents(root string, options ProjectOptions) (picked []setup.Agent, err error) {
+	all := projectAgents()
+	var ids []string
+	for _, known := range all {
+		ids = append(ids, known.Description.ID)
+	}
+	for _, id := range options.Agents {
+		if !slices.Contains(ids, id) {
+			return nil, fmt.Errorf("--agent %s: a project's entry can be for %s", id, strings.Join(ids, ", "))
+		}
+	}
+	// A second run, such as one that renews the pin, must not bring back the agents that the team left out.
+	isRenewal := len(options.Agents) == 0 && !options.Remove && exists(project.ScriptFile(root))
+	for _, known := range all {
+		if slices.Contains(options.Agents, known.Description.ID) || isRenewal && s.hasProjectEntry(known, root) {
+			picked = append(picked, known)
+		}
+	}
+	if len(picked) == 0 {
+		return all, nil
+	}
+	return picked, nil
+}
+
+func (s Scope) projectTargets(known setup.Agent, root string, removing bool) []setup.Target {
+	site := known.ProjectSite(s.Workstation, root)
+	site.Removing = removing
+	return known.ProjectTargets(site)
+}
+
+func (s Scope) hasProjectEntry(known setup.Agent, root string) bool {
+	return slices.ContainsFunc(s.projectTargets(known, root, true), func(target setup.Target) bool {
+		content, _ := safefile.Read(target.File) // A file that can't be read shows no entry.
+		without, err := target.Shape.Remove(content, shapes.Memo{})
+		return err != nil || !safefile.Same(content, without)
+	})
+}

@@ -1,0 +1,94 @@
+package installer
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"guard/installer/internal/setup"
+	"guard/installer/internal/shapes"
+	"guard/internal/safefile"
+)
+
+// This file finds the other machines that use a profile, such as the host whose ~/.claude a dev container
+// mounts. They share no state, so all that is known of them is their binaries' paths in the entries.
+
+// site returns a profile's site with the other machines' binaries. isRegistered says whether it names this one's too.
+func (s Scope) site(profile setup.Profile, binary string, remembered *state) (site setup.Site, isRegistered bool) {
+	site = profile.Site(s.Workstation, binary)
+	own := slices.Concat([]string{binary, remembered.Binary}, remembered.Earlier, remembered.Former)
+	var others []string
+	for _, entry := range s.binariesByEntry(profile, site) {
+		isShared := len(entry) > 1
+		for _, candidate := range entry {
+			if slices.Contains(own, candidate) {
+				isRegistered = true
+			} else if isShared || s.isAnotherMachines(candidate) {
+				others = append(others, candidate)
+			}
+		}
+	}
+	site.OtherBinaries = distinct(others)
+	return site, isRegistered
+}
+
+func distinct(paths []string) []string { return slices.Compact(slices.Sorted(slices.Values(paths))) }
+
+// binariesByEntry returns the binaries that each of guard's entries in a person's profile names.
+func (s Scope) binariesByEntry(profile setup.Profile, site setup.Site) (entries [][]string) {
+	// No line suits both a Windows host's shells and a container's.
+	if s.System || site.OS == "windows" || s.avoidsProfile(profile, site.Binary) {
+		return nil
+	}
+	site.Removing = true
+	for _, target := range profile.Agent.User(site) {
+		content, _ := safefile.Read(target.File) // Whoever edits or checks the file reports a failure.
+		own, isOwn := target.Shape.(shapes.OwnFile)
+		if isOwn && strings.Contains(string(content), own.Signature) {
+			entries = append(entries, binariesIn(string(content)))
+			continue
+		}
+		for _, launch := range target.Shape.Launches(content) {
+			entries = append(entries, launch.Programs())
+		}
+	}
+	return entries
+}
+
+// binariesIn finds guard's paths, quoted or bare, in a plugin, a script or a JSON file that guard wrote.
+func binariesIn(text string) (binaries []string) {
+	paths := regexp.MustCompile(`["'](/[^"'\\\n]*?/guard)["' ]|(?:exec|then|else) (/[^"'\\\s]*/guard) hook`)
+	for _, match := range paths.FindAllStringSubmatch(text, -1) {
+		binaries = append(binaries, match[1]+match[2])
+	}
+	return distinct(binaries)
+}
+
+// isAnotherMachines tells another machine's binary from one that has merely moved. It is missing
+// here, and is in somebody else's home, or where an install for all users or a package puts it.
+func (s Scope) isAnotherMachines(binary string) bool {
+	isUnder := func(dir string) bool { return strings.HasPrefix(binary, dir+"/") }
+	if !filepath.IsAbs(binary) || isUnder(filepath.Clean(s.Workstation.Home)) || s.Avoids(binary) || exists(binary) {
+		return false
+	}
+	places := []string{
+		"/home", "/Users", "/root", "/usr/local/bin", "/usr/bin", "/etc/guard/bin", "/opt/homebrew", "/run/current-system",
+	}
+	return strings.HasSuffix(binary, "/.local/bin/guard") || slices.ContainsFunc(places, isUnder)
+}
+
+// leaveToOthers takes this machine's binary out of a shared profile's entries.
+func (s Scope) leaveToOthers(profile setup.Profile, site setup.Site, files editor) (changes []Change) {
+	site.Binary, site.OtherBinaries = site.OtherBinaries[0], site.OtherBinaries[1:]
+	files.removing = false
+	for _, target := range s.targets(profile, site) {
+		changes = append(changes, files.edit(site.Agent.ID, target)...)
+	}
+	for i := range changes {
+		if changes[i].Status != Failed && changes[i].Status != Unchanged {
+			changes[i].Status, changes[i].Note = Updated, "kept for another machine, which runs "+site.Binary
+		}
+	}
+	return changes
+}

@@ -1,0 +1,42 @@
+package release
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"guard/installer"
+)
+
+// Pin returns the release that a channel gives a new machine, from its verified manifest, or nil if it has none.
+// An empty location stands for this machine's channel. Pin writes nothing.
+func (s Subscriber) Pin(ctx context.Context, location, rootKey string) (*installer.Pin, error) {
+	joined, err := s.load()
+	token := s.token(tokenName)
+	if location != "" {
+		followed := joined.Location
+		joined, err = parseJoin(location, rootKey)
+		if joined.Location != followed {
+			// The stored token is another channel's.
+			token = s.tokenFromEnv()
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := joined.Trust.Refresh(ctx, s.source(joined.Location, token))
+	if err != nil {
+		return nil, err
+	}
+	// During a rollout, a new machine gets what the last bucket gets: the previous release.
+	offer := manifest.OfferFor(99)
+	if len(offer.Binaries) == 0 {
+		return nil, nil
+	}
+	pin := installer.Pin{Version: offer.Version, Channel: joined.Location, RootKey: joined.Trust.Root.String()}
+	for _, platform := range slices.Sorted(maps.Keys(offer.Binaries)) {
+		file := offer.Binaries[platform]
+		pin.Binaries = append(pin.Binaries, installer.PinnedBinary{Platform: platform, Name: file.Name, SHA256: file.SHA256})
+	}
+	return &pin, nil
+}

@@ -19,8 +19,9 @@ func TestACloudSandboxInstallsGuardForItsFirstCommand(t *testing.T) {
 	origin := filepath.Join(publisher.state, "home", "site")
 	for agent, signs := range map[string]string{
 		"claude-code": "CLAUDE_CODE_REMOTE=true",
-		// The cloud agent reads .github/hooks alone, and asks nobody for trust.
-		"copilot-cli": "COPILOT_AGENT_PROMPT=go GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true; rm -rf .claude",
+		// The cloud agent reads .github/hooks alone, and asks nobody for trust. The CLI hides
+		// COPILOT_AGENT_PROMPT from its hooks, so the sign here is that of the CI job in which it runs.
+		"copilot-cli": "CI=true GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true; rm -rf .claude",
 	} {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()
@@ -41,13 +42,26 @@ func TestACloudSandboxInstallsGuardForItsFirstCommand(t *testing.T) {
 	}
 }
 
+// approveInCodex records the trust that a person gives the project's hook under /hooks.
+const approveInCodex = `node -e '
+	const {matcher, hooks: [{command, timeout, type}]} = require("./.codex/hooks.json").hooks.PreToolUse[0]
+	const hook = {event_name: "pre_tool_use", hooks: [{async: false, command, timeout, type}], matcher}
+	const hash = require("crypto").createHash("sha256").update(JSON.stringify(hook)).digest("hex")
+	console.log("[hooks.state.%j]\ntrusted_hash = %j", "/home/dev/site/.codex/hooks.json:pre_tool_use:0:0", "sha256:" + hash)
+' >>~/.codex/config.toml`
+
 func TestCommittedEntriesAloneStopTheAgents(t *testing.T) {
 	t.Parallel()
-	for _, agent := range []string{"gemini-cli", "qwen-code", "opencode"} {
+	for _, agent := range []string{"codex", "gemini-cli", "qwen-code", "opencode"} {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()
 			w := newWorkstation(t, agent)
 			w.must("guard register-hooks --project --agent " + agent)
+			if agent == "codex" {
+				w.must(`mkdir ~/.codex; printf '[projects."/home/dev/site"]\ntrust_level = "trusted"\n' >~/.codex/config.toml`)
+				w.expect(1, "guard doctor", "not trusted")
+				w.must(approveInCodex)
+			}
 			w.expectRuns(agent, "git add -A", false)
 			w.expect(0, "guard doctor", "Protected: 1 agent")
 		})

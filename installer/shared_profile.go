@@ -73,7 +73,8 @@ func (s Scope) isAnotherMachines(binary string) bool {
 		return false
 	}
 	places := []string{
-		"/home", "/Users", "/root", "/usr/local/bin", "/usr/bin", "/etc/guard/bin", "/opt/homebrew", "/run/current-system",
+		"/home", "/Users", "/root",
+		"/usr/local/bin", "/usr/bin", "/etc/guard/bin", "/opt/homebrew", "/run/current-system",
 	}
 	return strings.HasSuffix(binary, "/.local/bin/guard") || slices.ContainsFunc(places, isUnder)
 }

@@ -36,7 +36,8 @@ func (s Subscriber) Pin(ctx context.Context, location, rootKey string) (*install
 	pin := installer.Pin{Version: offer.Version, Channel: joined.Location, RootKey: joined.Trust.Root.String()}
 	for _, platform := range slices.Sorted(maps.Keys(offer.Binaries)) {
 		file := offer.Binaries[platform]
-		pin.Binaries = append(pin.Binaries, installer.PinnedBinary{Platform: platform, Name: file.Name, SHA256: file.SHA256})
+		binary := installer.PinnedBinary{Platform: platform, Name: file.Name, SHA256: file.SHA256}
+		pin.Binaries = append(pin.Binaries, binary)
 	}
 	return &pin, nil
 }

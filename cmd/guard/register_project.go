@@ -100,5 +100,6 @@ func projectOutcome(register installer.ProjectOptions, changes []installer.Chang
 	case register.Pin == nil:
 		return commit + "No release was pinned, because no channel offers one; --channel and --root-key name one."
 	}
-	return commit + plain("A disposable machine will install guard "+register.Pin.Version+" from "+register.Pin.Channel+".")
+	pinned := plain(register.Pin.Version + " from " + register.Pin.Channel)
+	return commit + "A disposable machine will install guard " + pinned + "."
 }

@@ -120,8 +120,8 @@ func TestAKilledInstallIsStartedAgain(t *testing.T) {
 func TestAFailedDownloadPassesVisiblyAndIsRetriedLater(t *testing.T) {
 	t.Parallel()
 	for cause, serve := range map[string]func(http.ResponseWriter, []byte){
-		"the download failed":           func(w http.ResponseWriter, _ []byte) { w.WriteHeader(http.StatusNotFound) },
-		"does not have the pinned hash": func(w http.ResponseWriter, binary []byte) { serveWhole(w, append(binary, '\n')) },
+		"the download failed": func(w http.ResponseWriter, _ []byte) { w.WriteHeader(http.StatusNotFound) },
+		"the pinned hash":     func(w http.ResponseWriter, binary []byte) { serveWhole(w, append(binary, '\n')) },
 	} {
 		p, downloads := newInstallablePublisher(t, serve)
 		c := newClone(t, p)

@@ -36,8 +36,8 @@ func TestACloudSandboxInstallsGuardForItsFirstCommand(t *testing.T) {
 			cloud.expectRuns(agent, "git add -A", false)
 			cloud.must("echo draft >notes.txt")
 			cloud.expectRuns(agent, "rm notes.txt", true)
-			cloud.expect(0, "echo logged $(grep -c git-add-all ~/.local/state/guard/log.jsonl), kept $(guard undo --list | grep -c 'rm notes')",
-				"logged 1, kept 1")
+			cloud.expect(0, "echo logged $(grep -c git-add-all ~/.local/state/guard/log.jsonl).", "logged 1.")
+			cloud.expect(0, "echo kept $(guard undo --list | grep -c 'rm notes').", "kept 1.")
 		})
 	}
 }
@@ -47,7 +47,8 @@ const approveInCodex = `node -e '
 	const {matcher, hooks: [{command, timeout, type}]} = require("./.codex/hooks.json").hooks.PreToolUse[0]
 	const hook = {event_name: "pre_tool_use", hooks: [{async: false, command, timeout, type}], matcher}
 	const hash = require("crypto").createHash("sha256").update(JSON.stringify(hook)).digest("hex")
-	console.log("[hooks.state.%j]\ntrusted_hash = %j", "/home/dev/site/.codex/hooks.json:pre_tool_use:0:0", "sha256:" + hash)
+	const key = "/home/dev/site/.codex/hooks.json:pre_tool_use:0:0"
+	console.log("[hooks.state.%j]\ntrusted_hash = %j", key, "sha256:" + hash)
 ' >>~/.codex/config.toml`
 
 func TestCommittedEntriesAloneStopTheAgents(t *testing.T) {
@@ -58,7 +59,8 @@ func TestCommittedEntriesAloneStopTheAgents(t *testing.T) {
 			w := newWorkstation(t, agent)
 			w.must("guard register-hooks --project --agent " + agent)
 			if agent == "codex" {
-				w.must(`mkdir ~/.codex; printf '[projects."/home/dev/site"]\ntrust_level = "trusted"\n' >~/.codex/config.toml`)
+				w.must(`mkdir ~/.codex
+					printf '[projects."/home/dev/site"]\ntrust_level = "trusted"\n' >~/.codex/config.toml`)
 				w.expect(1, "guard doctor", "not trusted")
 				w.must(approveInCodex)
 			}

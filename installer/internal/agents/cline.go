@@ -22,7 +22,7 @@ func cline() Agent {
 			Traces:      []string{".cline", ".vscode/extensions/saoudrizwan.claude-dev-*"},
 			Folder:      "Documents/Cline",
 			User:        clineTargets,
-			Project:     setup.Project{Folder: ".clinerules", Top: `$(dirname "$0")/../..`, Targets: clineProjectTargets},
+			Project:     clineProject(),
 		},
 		Doctor: doctor.Checks{Inspect: inspectCline, OffSwitches: clineOffSwitches},
 	}
@@ -46,8 +46,11 @@ func clineTargets(site setup.Site) []setup.Target {
 	return targets
 }
 
-func clineProjectTargets(site setup.Site) []setup.Target {
-	return []setup.Target{setup.Script(site, site.File("hooks", "PreToolUse"))}
+func clineProject() setup.Project {
+	targets := func(site setup.Site) []setup.Target {
+		return []setup.Target{setup.Script(site, site.File("hooks", "PreToolUse"))}
+	}
+	return setup.Project{Folder: ".clinerules", Top: `$(dirname "$0")/../..`, Targets: targets}
 }
 
 func clineWindowsTarget(site setup.Site) setup.Target {

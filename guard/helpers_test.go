@@ -101,7 +101,7 @@ var states = map[string]string{
 	"neighbours": `for name in pushed edited group/unpushed; do git clone -q . ../$name; done; git init -q ../unpushed
 		echo edit >>../edited/README.md; for name in unpushed group/unpushed; do git -C ../$name commit -q --allow-empty -m own; done
 		cd ../..; mkdir -p Documents/old Pictures .ssh .local/bin .local/state/guard-copies/v1
-		echo text | tee Documents/tax.pdf .ssh/id .local/bin/guard`,
+		echo text | tee Documents/tax.pdf .ssh/id .local/bin/guard .local/bin/guard.exe`,
 	"large": `mkdir -p out node_modules/x target cache; touch package.json Cargo.toml cache/CACHEDIR.TAG
 		sparse() { dd if=/dev/null of=$2 bs=1048576 seek=$1; }; sparse 200 out/half-1.bin; sparse 200 out/half-2.bin
 		for file in out/renders.bin node_modules/x/blob target/blob cache/blob data/big.db; do sparse 2048 $file; done`,

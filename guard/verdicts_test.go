@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -65,6 +66,9 @@ func TestVerdictTables(t *testing.T) {
 			t.Parallel()
 			if row.state == "linked" {
 				testshell.NeedsLinks(t)
+			}
+			if runtime.GOOS == "windows" {
+				row.command = strings.ReplaceAll(row.command, "~/.local/bin/guard", "~/.local/bin/guard.exe")
 			}
 			verdict := mustCheck(t, here, row.command, filepath.Join(here.Home, row.state, "site"))
 			if verdict.Rule != row.rule || verdict.Tier != tiers[row.rule] || verdict.Warnings != nil {

@@ -96,8 +96,8 @@ func (d *draft) chooseRelease(ctx context.Context) error {
 		d.manifest.Current = *previous
 	case backTo != "":
 		return d.useEarlierRelease(ctx, backTo)
-	case d.manifest.Current.Version == "":
-		return errors.New("the channel has no release yet; give --dist")
+	case d.manifest.Sequence == 0 && d.request.Policy == "":
+		return errors.New("the channel has no release yet; give --dist, or --policy for a policy alone")
 	}
 	return nil
 }
@@ -155,7 +155,7 @@ func (d *draft) setRollout(before channel.Offer) error {
 		manifest.Rollout = 100
 		manifest.Previous = nil
 	case before.Version == "":
-		return errors.New("the first release goes to every machine; leave out --rollout")
+		return errors.New("the first release goes to every machine, and so does a policy alone; leave out --rollout")
 	case manifest.Previous == nil && !request.changesOffer():
 		return errors.New("no rollout is under way; start one with --dist or --policy, or go back with --back-to")
 	default:

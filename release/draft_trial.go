@@ -24,6 +24,10 @@ func (d *draft) testOffers(ctx context.Context) error {
 
 // testOffer puts an offer on trial with its binary for the publisher's own platform.
 func (d *draft) testOffer(ctx context.Context, offer channel.Offer) error {
+	if offer.Version == "" {
+		// There is no release to try. Each machine tests the policy with its own binary.
+		return nil
+	}
 	policy, err := d.read(ctx, offer.Policy)
 	if err != nil {
 		return err

@@ -73,6 +73,9 @@ func (s Subscriber) stalenessFindings(joined subscription) []installer.Finding {
 		stale += fmt.Sprintf(", %d days ago", age/day)
 	}
 	finding := installer.Finding{Level: "warning", File: joined.Location, Detail: status.Error}
+	if status.Error == "" && !joined.NotBefore.IsZero() {
+		finding.Detail = "the last attempt met GitHub's rate limit"
+	}
 	switch {
 	case time.Now().After(status.Expires):
 		expiry := status.Expires.Local().Format(time.DateOnly)

@@ -12,6 +12,7 @@ import (
 
 	"guard/internal/safefile"
 	"guard/release/internal/cause"
+	"guard/release/internal/channel"
 	"guard/release/internal/keys"
 	"guard/release/internal/transport"
 )
@@ -20,6 +21,7 @@ import (
 // If that fails, nothing is pinned: the failure shows in Findings, and each Update tries again.
 func (s Subscriber) Join(ctx context.Context, location, rootKey string) (Result, error) {
 	wanted, argumentErr := parseJoin(location, rootKey)
+	wanted.GHLogin = s.GHLogin
 	unlock, err := s.lock()
 	_, isBusy := errors.AsType[*safefile.LockedError](err)
 	if isBusy && argumentErr == nil {
@@ -37,10 +39,12 @@ func (s Subscriber) Join(ctx context.Context, location, rootKey string) (Result,
 	current, _ := s.load() // Joining is the cure for a damaged file.
 	token := s.tokenFromEnv()
 	if current.Location == wanted.Location {
+		// gh's login stays in use until a join brings a token.
+		wanted.GHLogin = s.GHLogin || current.GHLogin && token == ""
 		token = s.token(tokenName)
 	}
 	if current.channelID() == wanted.channelID() {
-		return s.rejoin(ctx, current, token)
+		return s.rejoin(ctx, current, wanted.GHLogin, token)
 	}
 	// Saving first keeps the join visible even if guard is killed during it.
 	_ = s.savePendingJoin(wanted, token, errJoinUnfinished)
@@ -54,8 +58,14 @@ var (
 
 // rejoin joins the channel that the machine already has, and forgets nothing that it has seen there.
 // The team's rules are in place, so a failure counts as that of an update.
-func (s Subscriber) rejoin(ctx context.Context, current subscription, token string) (Result, error) {
+func (s Subscriber) rejoin(ctx context.Context, current subscription, ghLogin bool, token string) (Result, error) {
+	earlierChoice := current.GHLogin
+	current.GHLogin = ghLogin
 	result, err := s.fetchRules(ctx, &current, token)
+	if err != nil {
+		// A login that does not work must not replace one that does.
+		current.GHLogin = earlierChoice
+	}
 	err = s.saveOutcome(current, err)
 	return result, errors.Join(err, s.removePendingJoin())
 }
@@ -81,7 +91,7 @@ func (s Subscriber) joinAnother(ctx context.Context, wanted subscription, token 
 
 // fetchRules installs the channel's policy, and keeps the token once it has worked.
 func (s Subscriber) fetchRules(ctx context.Context, joined *subscription, token string) (Result, error) {
-	run := update{subscriber: s, joined: joined, source: s.source(joined.Location, token)}
+	run := update{subscriber: s, joined: joined, source: s.source(*joined, token)}
 	err := run.refresh(ctx)
 	if err != nil {
 		return Result{}, err
@@ -90,7 +100,7 @@ func (s Subscriber) fetchRules(ctx context.Context, joined *subscription, token 
 	if err != nil {
 		return Result{}, err
 	}
-	return run.result, s.storeToken(tokenName, token)
+	return run.result, s.storeToken(tokenName, run.source.Token)
 }
 
 // retryJoin tries a pending join again, and does nothing if there is none. The caller holds the lock.
@@ -99,10 +109,15 @@ func (s Subscriber) retryJoin(ctx context.Context) (Result, error) {
 	if !pending.canRetry() {
 		return Result{}, nil
 	}
+	const notJoined = "the channel at %s is still not joined"
+	if s.mustWait(pending.NotBefore, pendingTokenName) {
+		return Result{}, cause.Wrap(channel.RateLimited(pending.NotBefore), notJoined, pending.Location)
+	}
 	wanted := newSubscription(pending.Location, *pending.Root)
+	wanted.GHLogin = pending.GHLogin
 	result, err := s.joinAnother(ctx, wanted, s.token(pendingTokenName))
 	if err != nil {
-		return result, cause.Wrap(err, "the channel at %s is still not joined", pending.Location)
+		return result, cause.Wrap(err, notJoined, pending.Location)
 	}
 	return result, nil
 }
@@ -130,6 +145,10 @@ func readRootKey(keyOrFile string) (minisign.PublicKey, error) {
 
 // cleanLocation returns an address without a final slash, or a folder's absolute path.
 func cleanLocation(location string) (string, error) {
+	if channel.IsGitHub(location) {
+		repository, err := channel.ParseRepository(location)
+		return repository.String(), err
+	}
 	location = strings.TrimPrefix(location, "file://")
 	if !transport.IsURL(location) {
 		return filepath.Abs(location)

@@ -3,6 +3,7 @@ package release
 import (
 	"errors"
 	"io/fs"
+	"time"
 
 	"aead.dev/minisign"
 
@@ -28,6 +29,9 @@ type pendingJoin struct {
 	Error  string `json:"error"`
 	// Needs is the environment variable that would cure the failure.
 	Needs string `json:"needs,omitempty"`
+	// GHLogin and NotBefore are as in a subscription.
+	GHLogin   bool      `json:"gh_login,omitempty"`
+	NotBefore time.Time `json:"not_before,omitzero"`
 }
 
 func (p *pendingJoin) canRetry() bool { return p != nil && p.Location != "" && p.Root != nil }
@@ -54,11 +58,13 @@ func (s Subscriber) loadPendingJoin() (*pendingJoin, error) {
 func (s Subscriber) savePendingJoin(wanted subscription, token string, failure error) error {
 	current, _ := s.load()
 	pending := pendingJoin{
-		Version:  pendingJoinVersion,
-		Location: wanted.Location,
-		Leaves:   current.channelID(),
-		Error:    firstLine(failure.Error()),
-		Needs:    cause.Variable(failure),
+		Version:   pendingJoinVersion,
+		Location:  wanted.Location,
+		Leaves:    current.channelID(),
+		Error:     firstLine(failure.Error()),
+		Needs:     cause.Variable(failure),
+		GHLogin:   wanted.GHLogin,
+		NotBefore: limitedUntil(failure),
 	}
 	if wanted.Location != "" {
 		pending.Root = &wanted.Trust.Root

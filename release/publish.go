@@ -127,6 +127,9 @@ func (p Publication) check(list channel.KeyList) error {
 		return errors.New("--rollout is a percentage, from 0 to 100")
 	case time.Now().After(list.Expires):
 		return errors.New("the list of signing keys has expired; run `guard release rotate`")
+	case channel.IsGitHub(p.URL):
+		_, err := channel.ParseRepository(p.URL)
+		return err
 	case transport.IsURL(p.URL):
 		_, err := transport.Check(p.URL)
 		return err

@@ -35,6 +35,8 @@ type Subscriber struct {
 	Scope installer.Scope
 	// Progress, if set, is called as a download arrives.
 	Progress func(done, total int64)
+	// GHLogin makes Join choose gh's login as the token of a GitHub repository. The choice is remembered.
+	GHLogin bool
 	// stallTimeout shortens the wait for a stalled server, in tests.
 	stallTimeout time.Duration
 }
@@ -64,8 +66,22 @@ func (s Subscriber) lock() (unlock func(), err error) {
 	return statedir.Lock(s.Scope.Workstation, s.Scope.System, "update", lockTimeout)
 }
 
-func (s Subscriber) source(location, token string) channel.Source {
-	return channel.Source{Location: location, Token: token, StallTimeout: s.stallTimeout, Progress: s.Progress}
+func (s Subscriber) source(joined subscription, token string) channel.Source {
+	source := channel.Source{
+		Location:     joined.Location,
+		Token:        token,
+		StallTimeout: s.stallTimeout,
+		Progress:     s.Progress,
+	}
+	if !channel.IsGitHub(joined.Location) {
+		return source
+	}
+	source.GitHub = &channel.GitHub{}
+	if joined.GHLogin {
+		source.Token = ""
+		source.GitHub.Login = s.ghToken
+	}
+	return source
 }
 
 func (s Subscriber) tokenFromEnv() string {
@@ -74,8 +90,12 @@ func (s Subscriber) tokenFromEnv() string {
 
 // token returns the token in the environment, or else the one in the named file.
 func (s Subscriber) token(name string) string {
+	return cmp.Or(s.tokenFromEnv(), s.storedToken(name))
+}
+
+func (s Subscriber) storedToken(name string) string {
 	stored, _ := os.ReadFile(s.file(name)) // A public channel has none.
-	return cmp.Or(s.tokenFromEnv(), strings.TrimSpace(string(stored)))
+	return strings.TrimSpace(string(stored))
 }
 
 // storeToken keeps a token for the scheduled job, which has no variable to read it from. Only the owner can read it.

@@ -46,6 +46,10 @@ type subscription struct {
 	Held string `json:"held,omitempty"`
 	// Needs is the environment variable that would cure the last failure.
 	Needs string `json:"needs,omitempty"`
+	// GHLogin says that the token is asked of gh at each use.
+	GHLogin bool `json:"gh_login,omitempty"`
+	// NotBefore is the end of the rate limit that the last attempt met.
+	NotBefore time.Time `json:"not_before,omitzero"`
 }
 
 func newSubscription(location string, root minisign.PublicKey) subscription {
@@ -89,6 +93,7 @@ func (s Subscriber) saveOutcome(joined subscription, failure error) error {
 	status := &joined.Status
 	status.Attempted = time.Now().UTC().Truncate(time.Second)
 	joined.Needs = cause.Variable(failure)
+	joined.NotBefore = limitedUntil(failure)
 	if failure == nil {
 		status.Checked = status.Attempted
 		status.Error = ""

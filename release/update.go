@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"guard/installer"
 	"guard/release/internal/cause"
@@ -14,7 +15,7 @@ import (
 
 // Result is what an update did, or what one would do.
 type Result struct {
-	// From is the version that was installed, and To the one that is offered.
+	// From is the version that was installed, and To the one that is offered, or "" for a policy alone.
 	From, To string
 	// NewBinary and NewPolicy say which of the two differ from the offer.
 	NewBinary, NewPolicy bool
@@ -22,6 +23,8 @@ type Result struct {
 	Held bool
 	// Upgrade is the package manager's command, when the binary is that manager's to replace.
 	Upgrade string
+	// PostponedUntil is set when GitHub's rate limit kept the update from happening. The other fields are then empty.
+	PostponedUntil time.Time
 }
 
 // Update installs the binary and policy that the channel offers this machine. On any failure both stay as they were.
@@ -46,9 +49,17 @@ func (s Subscriber) Update(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if s.mustWait(joined.NotBefore, tokenName) {
+		return Result{PostponedUntil: joined.NotBefore}, joinErr
+	}
 	// While a move to another channel keeps failing, the present one still delivers updates.
-	run := update{subscriber: s, joined: &joined, source: s.source(joined.Location, s.token(tokenName))}
+	run := update{subscriber: s, joined: &joined, source: s.source(joined, s.token(tokenName))}
 	err = run.refreshAndInstall(ctx)
+	until := limitedUntil(err)
+	if !until.IsZero() {
+		result, err := s.postpone(joined, until)
+		return result, errors.Join(joinErr, err)
+	}
 	err = s.saveOutcome(joined, err)
 	run.result.NewPolicy = run.result.NewPolicy || joinResult.NewPolicy
 	if err == nil && run.shouldReplaceBinary() {
@@ -64,7 +75,10 @@ func (s Subscriber) Check(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	run := update{subscriber: s, joined: &joined, source: s.source(joined.Location, s.token(tokenName))}
+	if s.mustWait(joined.NotBefore, tokenName) {
+		return Result{}, channel.RateLimited(joined.NotBefore)
+	}
+	run := update{subscriber: s, joined: &joined, source: s.source(joined, s.token(tokenName))}
 	err = run.refresh(ctx)
 	if err == nil && run.shouldReplaceBinary() {
 		_, err = run.offeredBinary()
@@ -137,8 +151,8 @@ func (u *update) compareBinary() (err error) {
 		Upgrade:   u.binary.Upgrade,
 	}
 	if u.binary.Manager != "" || offeredHash == "" {
-		// The installed binary was built elsewhere, so only its version can be compared.
-		u.result.NewBinary = installedVersion != u.offer.Version
+		// The installed binary was built elsewhere, so only its version can be compared. A policy alone has none.
+		u.result.NewBinary = u.offer.Version != "" && installedVersion != u.offer.Version
 	}
 	return nil
 }
@@ -235,6 +249,9 @@ func (u *update) installPolicyOnly(ctx context.Context) error {
 
 // explainOldBinary adds advice to a failed trial, if the policy is meant for a binary that guard may not install.
 func (u *update) explainOldBinary(err error) error {
+	if isUnreadablePolicy(err) && u.offer.Version == "" {
+		return fmt.Errorf("%w\nThis channel holds no release, so install a newer guard yourself", err)
+	}
 	if !isUnreadablePolicy(err) || !u.result.NewBinary {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -116,7 +117,15 @@ func installLine(local installer.Scope) string {
 		tokens = append(tokens, "GUARD_ENROLL_TOKEN")
 	}
 	line := "run `go run ./cmd/guard install" + options + "` in a clone of guard"
-	if channel := client.Location(); strings.Contains(channel, "://") {
+	channel := client.Location()
+	status, _ := client.Status() // A machine without a channel has none.
+	switch {
+	case status.Version == "" && status.PolicyHash != "":
+		line += ", and join the team's channel"
+	case isGitHubChannel(channel):
+		line = "run `" + gitHubInstallLine(channel) + options + "`"
+		tokens = slices.DeleteFunc(tokens, func(name string) bool { return name == "GUARD_CHANNEL_TOKEN" })
+	case strings.Contains(channel, "://"):
 		line = "run `curl -fsSL " + header + channel + "/install.sh | sh -s -- " + channel + options + "`"
 	}
 	if len(tokens) > 0 {

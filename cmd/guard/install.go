@@ -41,6 +41,7 @@ type installOptions struct {
 	// policy is the address of a policy repository.
 	policy               string
 	noPolicy, noSchedule bool
+	ghLogin              bool
 	// liveProof is nil when the earlier choice stands.
 	liveProof *bool
 }
@@ -68,7 +69,10 @@ func installCommand(here guard.Workstation) *cobra.Command {
 	command.Flags().BoolVar(&options.noPolicy, "no-policy", false, "stop following the policy repository")
 	command.MarkFlagsMutuallyExclusive("policy", "no-policy")
 	command.Flags().StringVar(&options.channel, "channel", "",
-		"take releases and the team's policy from this `URL-or-DIR`; a private one takes GUARD_CHANNEL_TOKEN")
+		"take releases and the team's policy from this `URL-or-DIR`, or github://HOST/OWNER/REPOSITORY; "+
+			"a private one takes GUARD_CHANNEL_TOKEN")
+	command.Flags().BoolVar(&options.ghLogin, "gh-login", false,
+		"read a github:// channel with gh's login, which is asked of gh at each use; remembered")
 	command.Flags().StringVar(&options.rootKey, "root-key", "", "the channel's root.pub `FILE`, or the key itself")
 	command.Flags().StringVar(&options.fleet, "fleet", "",
 		"report to the fleet server at this `URL`; the first time it takes GUARD_ENROLL_TOKEN")
@@ -95,6 +99,9 @@ func (o installOptions) withBuiltInChannel(local installer.Scope) (installOption
 	if (o.channel == "") != (o.rootKey == "") {
 		return o, errors.New("--channel and --root-key go together; ask the publisher for the address and root.pub")
 	}
+	if o.ghLogin && !isGitHubChannel(o.channel) {
+		return o, errors.New("--gh-login goes with --channel github://HOST/OWNER/REPOSITORY")
+	}
 	return o, nil
 }
 
@@ -104,11 +111,14 @@ func join(local installer.Scope, options installOptions) error {
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	result, err := channelClient(local).Join(ctx, options.channel, options.rootKey)
+	client := channelClient(local)
+	client.GHLogin = options.ghLogin
+	result, err := client.Join(ctx, options.channel, options.rootKey)
 	if err != nil {
 		return fmt.Errorf("guard is installed, but has not joined the channel: %w", err)
 	}
-	fmt.Printf("Joined the channel at %s, which offers %s.\n", plain(options.channel), plain(result.To))
+	offer := cmp.Or(result.To, "a policy alone")
+	fmt.Printf("Joined the channel at %s, which offers %s.\n", plain(options.channel), plain(offer))
 	if result.NewPolicy {
 		fmt.Println("Fetched the team's policy.")
 	}

@@ -103,7 +103,11 @@ func publish(publication release.Publication) error {
 func printPublished(published release.Published, folder string) {
 	fmt.Printf("Published manifest %d to %s\n", published.Sequence, plain(folder))
 	var lines table
-	lines.add("release", published.Version+" for "+strings.Join(published.Platforms, ", "))
+	if published.Version == "" {
+		lines.add("release", "none; each machine keeps the guard that it has")
+	} else {
+		lines.add("release", published.Version+" for "+strings.Join(published.Platforms, ", "))
+	}
 	if published.NewPolicy {
 		lines.add("policy", "changed")
 	} else if published.HasPolicy {
@@ -114,12 +118,7 @@ func printPublished(published release.Published, folder string) {
 			published.Rollout, published.PreviousVersion))
 	}
 	lines.add("expires", published.Expires.Format(time.DateOnly)+"; publish again before then")
-	for _, line := range installLines(published, folder) {
-		lines.add("install", line)
-	}
-	if published.URL == "" {
-		lines.add("", "for a line that installs over HTTPS, publish with --url")
-	}
+	addJoiningLines(&lines, published, folder)
 	lines.print("  ")
 	if len(published.Dropped) > 0 {
 		warn("this release has no binary for " + strings.Join(published.Dropped, ", ") +
@@ -131,8 +130,26 @@ func printPublished(published release.Published, folder string) {
 	}
 }
 
+func addJoiningLines(lines *table, published release.Published, folder string) {
+	if published.Version == "" {
+		// The install scripts have no binary to install.
+		place, _ := syntax.Quote(cmp.Or(published.URL, folder), syntax.LangBash) // No path holds a NUL.
+		lines.add("join", "guard install --channel "+place+" --root-key root.pub")
+		return
+	}
+	for _, line := range installLines(published, folder) {
+		lines.add("install", line)
+	}
+	if published.URL == "" {
+		lines.add("", "for a line that installs over HTTPS, publish with --url")
+	}
+}
+
 // installLines are what a colleague types to install from the channel, each in the shell that can reach it.
 func installLines(published release.Published, folder string) []string {
+	if isGitHubChannel(published.URL) {
+		return []string{gitHubInstallLine(published.URL)}
+	}
 	place := cmp.Or(published.URL, folder)
 	if strings.Contains(place, "://") {
 		address := strings.TrimSuffix(place, "/")

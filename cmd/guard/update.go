@@ -117,6 +117,8 @@ func updateFromChannel(ctx context.Context, local installer.Scope, check, rollba
 		return err
 	case err != nil:
 		return fmt.Errorf("the update failed: %w", err)
+	case !result.PostponedUntil.IsZero():
+		return errors.New(describeUpdate(result, false))
 	case rollback:
 		printRollback(result)
 		dir, _ := os.Getwd() // Without a folder, no project counts.
@@ -160,6 +162,11 @@ func describeUpdate(result release.Result, done bool) string {
 
 func describeBinaryUpdate(result release.Result, done bool) string {
 	switch {
+	case !result.PostponedUntil.IsZero():
+		until := result.PostponedUntil.Local().Format("15:04")
+		return fmt.Sprintf("GitHub's rate limit is reached, so updates wait until %s.", until)
+	case result.To == "":
+		return fmt.Sprintf("guard %s stays: the channel holds a policy alone.", result.From)
 	case !result.NewBinary:
 		return fmt.Sprintf("guard %s is up to date.", result.From)
 	case result.Upgrade != "":

@@ -1,4 +1,4 @@
-// Package channel defines the signed documents of a release channel, and reads them from a web server or a folder.
+// Package channel defines the signed documents of a release channel, and reads them from a server, GitHub or a folder.
 //
 // A root key signs the list of signing keys, and one of those signs the
 // manifest, which holds the size and hash of every other file.
@@ -64,7 +64,7 @@ type Manifest struct {
 	History []Offer `json:"history,omitempty"`
 }
 
-// Offer is a release with its policy.
+// Offer is a release with its policy. Version is "" if the channel holds a policy alone.
 type Offer struct {
 	Version string `json:"version"`
 	// Binaries are by platform, such as "linux/amd64".

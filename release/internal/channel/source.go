@@ -38,6 +38,8 @@ var ErrMissing = cause.New("it is missing from the channel")
 // Source is a channel's address or folder.
 type Source struct {
 	Location, Token string
+	// GitHub is set if Location is a GitHub repository.
+	GitHub *GitHub
 	// StallTimeout is how long a server may send nothing; the default is 15 s.
 	StallTimeout time.Duration
 	// Progress is called as a file arrives. In the last call done equals total, even after a failure.
@@ -87,8 +89,27 @@ func (f File) verify(content []byte) error {
 	return nil
 }
 
-// download reads at most limit bytes. It may take transferTime on top of the time that any request gets.
+// opener starts to read one file or answer.
+type opener func(context.Context) (io.ReadCloser, error)
+
+// download reads one of the channel's files.
 func (s Source) download(ctx context.Context, name string, limit int64, transferTime time.Duration) ([]byte, error) {
+	open, err := s.find(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.receive(ctx, open, limit, transferTime)
+}
+
+func (s Source) find(ctx context.Context, name string) (opener, error) {
+	if s.GitHub != nil {
+		return s.GitHub.find(ctx, s, name)
+	}
+	return func(ctx context.Context) (io.ReadCloser, error) { return s.open(ctx, name) }, nil
+}
+
+// receive reads at most limit bytes. It may take transferTime on top of the time that any request gets.
+func (s Source) receive(ctx context.Context, open opener, limit int64, transferTime time.Duration) ([]byte, error) {
 	stallTimeout := cmp.Or(s.StallTimeout, defaultStallTimeout)
 	tooSlow := cause.New("the download stalled: it is too slow to finish")
 	ctx, cancel := context.WithTimeoutCause(ctx, 2*stallTimeout+transferTime, tooSlow)
@@ -101,7 +122,7 @@ func (s Source) download(ctx context.Context, name string, limit int64, transfer
 	defer stallTimer.Stop()
 
 	var content bytes.Buffer
-	receive := writerFunc(func(chunk []byte) (int, error) {
+	collect := writerFunc(func(chunk []byte) (int, error) {
 		stallTimer.Reset(stallTimeout)
 		if s.Progress != nil {
 			s.Progress(int64(content.Len()+len(chunk)), limit)
@@ -109,7 +130,7 @@ func (s Source) download(ctx context.Context, name string, limit int64, transfer
 		return content.Write(chunk)
 	})
 	// One byte past the limit shows that the file is too large.
-	err := s.copy(ctx, receive, name, limit+1)
+	err := open.copy(ctx, collect, limit+1)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, context.Cause(ctx)
@@ -130,8 +151,8 @@ type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(chunk []byte) (int, error) { return f(chunk) }
 
-func (s Source) copy(ctx context.Context, to io.Writer, name string, limit int64) error {
-	body, err := s.open(ctx, name)
+func (open opener) copy(ctx context.Context, to io.Writer, limit int64) error {
+	body, err := open(ctx)
 	if err != nil {
 		return err
 	}
@@ -170,9 +191,11 @@ func (s Source) openURL(ctx context.Context, address string) (io.ReadCloser, err
 	return response.Body, nil
 }
 
-// statusError uses the code's standard text, because the server's own could be anything.
+// statusText uses the code's standard text, because the server's own could be anything.
+func statusText(code int) string { return fmt.Sprintf("%d %s", code, http.StatusText(code)) }
+
 func statusError(code int) error {
-	answered := fmt.Sprintf("the server answered %d %s", code, http.StatusText(code))
+	answered := "the server answered " + statusText(code)
 	switch code {
 	case http.StatusNotFound:
 		return fmt.Errorf("%w (404 Not Found); check the address", ErrMissing)

@@ -35,6 +35,11 @@ func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(ho
 
 // Do sends a request with a bearer token, which no redirect takes to another host or port.
 func Do(request *http.Request, token string) (*http.Response, error) {
+	return DoWithin(request, token, "")
+}
+
+// DoWithin is Do, and also keeps the token from any address that does not start with prefix.
+func DoWithin(request *http.Request, token, prefix string) (*http.Response, error) {
 	_, err := Check(request.URL.String())
 	if err != nil {
 		return nil, err
@@ -43,7 +48,8 @@ func Do(request *http.Request, token string) (*http.Response, error) {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	client := http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
-		if next.URL.Host != request.URL.Host || next.URL.Scheme != request.URL.Scheme {
+		isSameServer := next.URL.Host == request.URL.Host && next.URL.Scheme == request.URL.Scheme
+		if !isSameServer || !strings.HasPrefix(next.URL.String(), prefix) {
 			next.Header.Del("Authorization")
 		}
 		if request.URL.Scheme == "https" && next.URL.Scheme != "https" {

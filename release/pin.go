@@ -24,7 +24,7 @@ func (s Subscriber) Pin(ctx context.Context, location, rootKey string) (*install
 	if err != nil {
 		return nil, err
 	}
-	manifest, err := joined.Trust.Refresh(ctx, s.source(joined.Location, token))
+	manifest, err := joined.Trust.Refresh(ctx, s.source(joined, token))
 	if err != nil {
 		return nil, err
 	}

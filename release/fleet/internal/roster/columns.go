@@ -22,6 +22,9 @@ var (
 	ownerHeadings = []string{"owner", "owners", "assignedto", "assignee", "primaryuser", "employee", "person", "name"}
 )
 
+// searchedColumns bounds the search for mail addresses, which reads every row for each column.
+const searchedColumns = 100
+
 // table is a list's rows, with what its columns mean.
 type table struct {
 	// heading has no cells if the list has no headings.
@@ -60,7 +63,7 @@ func findColumns(rows []row) table {
 func headedBy(heading row, rows []row) table {
 	t := table{heading: heading, rows: rows}
 	t.machine, t.user = headed(heading, machineHeadings), headed(heading, userHeadings)
-	for column, cell := range heading.cells {
+	for column, cell := range heading.cells[:min(len(heading.cells), searchedColumns)] {
 		isAboutMail := strings.Contains(letters(cell), "mail") && !strings.Contains(cell, "@")
 		if t.user < 0 && isAboutMail && !isHostLike(cell) && t.mostly(column, mayBeAddress) {
 			t.user = column
@@ -103,9 +106,7 @@ func (t table) mostly(column int, passes func(cell string) bool) bool {
 // withAddresses finds the mail addresses that no heading announces.
 func (t table) withAddresses() table {
 	if t.user < 0 && len(t.rows) > 0 {
-		// A sheet has few columns, and a broken one must not take long.
-		const widest = 100
-		for column := range min(len(t.rows[0].cells), widest) {
+		for column := range min(len(t.rows[0].cells), searchedColumns) {
 			if t.user < 0 && column != t.machine && t.mostly(column, mayBeAddress) {
 				t.user = column
 			}

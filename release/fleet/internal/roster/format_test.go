@@ -2,7 +2,6 @@ package roster
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"guard/release/fleet/internal/api"
@@ -17,9 +16,14 @@ func TestANameTypedBelowThePagesTextIsOfTheCommonKind(t *testing.T) {
 	}
 }
 
-func BenchmarkParse(b *testing.B) {
-	list := []byte("Email,Host,Team\n" + strings.Repeat("ann@example.com,laptop-1,Web\n", 50_000))
-	for b.Loop() {
-		_, _ = Parse(list)
+func TestWhatTheFirstReleaseStoredIsSavedAgainAsItIs(t *testing.T) {
+	stored := []Entry{
+		{Identity: api.Identity{Machine: "N/A"}, Note: "Ann Lee"},
+		{Identity: api.Identity{Machine: "example.com", User: "bob"}},
+		{Identity: api.Identity{User: "none"}},
+	}
+	reading, err := Parse([]byte(Format(stored)))
+	if err != nil || !slices.Equal(reading.Entries, stored) {
+		t.Errorf("%+v, %v", reading, err)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 var (
@@ -38,7 +40,9 @@ func isGap(char rune) bool { return unicode.IsSpace(char) || unicode.IsControl(c
 func oneLine(text string) string { return strings.Join(strings.FieldsFunc(text, isGap), " ") }
 
 // bareName takes a name out of Markdown's backticks, and an address out of "Ann Lee <ann@example.com>".
+// It also narrows the full-width letters that a Japanese keyboard types.
 func bareName(cell string) string {
+	cell = width.Fold.String(cell)
 	_, address, found := strings.Cut(cell, "<")
 	if found && strings.HasSuffix(address, ">") {
 		return strings.TrimSuffix(address, ">")

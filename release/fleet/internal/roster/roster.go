@@ -72,7 +72,7 @@ func (t table) read(r row) listing {
 	listed := listing{line: r.line, column: t.machine}
 	machine, user := bareName(r.cell(t.machine)), withoutDomain(bareName(r.cell(t.user)))
 	switch {
-	case isPlaceholder(machine):
+	case t.isBlank(machine) || isPlaceholder(machine) && user != "":
 		listed.entry.User, listed.column = user, t.user
 	case t.mixed && t.isAddress(machine):
 		listed.entry.User = withoutDomain(machine)
@@ -93,10 +93,15 @@ func (t table) read(r row) listing {
 	return listed
 }
 
+// isBlank is true for N/A and the like, except in the page's own text: the first release stored those as names.
+func (t table) isBlank(cell string) bool {
+	return cell == "" || isPlaceholder(cell) && !isOwnHeading(t.heading)
+}
+
 func (t table) check(r row, listed listing) error {
 	name := listed.entry.Name()
 	switch {
-	case isPlaceholder(name):
+	case t.isBlank(name):
 		return fmt.Errorf("line %d: it names no machine or login; fill that in, or remove the row", r.line)
 	case !isNoName(name):
 		return nil

@@ -27,6 +27,7 @@ func TestEveryWayOfSavingGivesTheSameNames(t *testing.T) {
 	for form, list := range map[string]string{
 		"typed":               "web-1\n開発機",
 		"BOM, CRLF and gaps":  "\uFEFFweb-1 \r\n\r\n\u00A0開発機\u200B\r\n,,\r\n",
+		"full width":          "ｗｅｂ－１\n開発機",
 		"old Mac":             "web-1\r開発機\r",
 		"pasted":              "web-1\tWeb, front\n開発機\tData, back\n\t\n",
 		"pasted, with a head": "Name\tComputer name\nWeb team\tweb-1\nData team\t開発機\n",

@@ -53,7 +53,7 @@ const approveInCodex = `node -e '
 
 func TestCommittedEntriesAloneStopTheAgents(t *testing.T) {
 	t.Parallel()
-	for _, agent := range []string{"codex", "gemini-cli", "qwen-code", "opencode"} {
+	for _, agent := range []string{"codex", "gemini-cli", "qwen-code", "opencode", "pi"} {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()
 			w := newWorkstation(t, agent)
@@ -63,6 +63,10 @@ func TestCommittedEntriesAloneStopTheAgents(t *testing.T) {
 					printf '[projects."/home/dev/site"]\ntrust_level = "trusted"\n' >~/.codex/config.toml`)
 				w.expect(1, "guard doctor", "not trusted")
 				w.must(approveInCodex)
+			}
+			if agent == "pi" {
+				w.expect(1, "guard doctor")
+				w.must(`echo '{"/home/dev": true}' >~/.pi/agent/trust.json`)
 			}
 			w.expectRuns(agent, "git add -A", false)
 			w.expect(0, "guard doctor", "Protected: 1 agent")

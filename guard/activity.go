@@ -128,7 +128,7 @@ func SumCounts(counts []RuleCount) []RuleCount {
 		sum.OverrideRate = float64(sum.Overrides) / float64(max(1, sum.Stops, sum.Overrides))
 	}
 	slices.SortFunc(sums, func(a, b RuleCount) int {
-		return cmp.Or(cmp.Compare(b.OverrideRate, a.OverrideRate), b.Stops-a.Stops, cmp.Compare(a.Rule, b.Rule))
+		return cmp.Or(b.Overrides-a.Overrides, b.Stops-a.Stops, cmp.Compare(a.Rule, b.Rule))
 	})
 	return sums
 }

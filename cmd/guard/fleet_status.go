@@ -106,15 +106,31 @@ func printStatus(status fleet.Status, address string) {
 }
 
 func printRollout(status fleet.Status) {
-	channel := status.Channel
+	channel, rollout := status.Channel, status.Rollout
 	if channel == nil || channel.Rollout >= 100 {
 		return
 	}
+	reach := fmt.Sprintf("%d%%", channel.Rollout)
+	if rollout != nil && rollout.Named > 0 {
+		reach += fmt.Sprintf(" and %d named", rollout.Named)
+	}
+	// The first release's server does not say what the rollout changes.
+	changesBinary := rollout == nil || rollout.Binary != nil
 	for _, release := range status.Releases {
-		if release.Version == channel.Version {
-			fmt.Printf("Rollout of %s at %d%%: offered to %s, running on %d.\n",
-				plain(release.Version), channel.Rollout, counted(release.Offered, "machine"), release.Machines)
+		if changesBinary && release.Version == channel.Version {
+			fmt.Printf("Rollout of %s at %s: offered to %s, running on %d.\n",
+				plain(release.Version), reach, counted(release.Offered, "machine"), release.Machines)
 		}
+	}
+	if rollout == nil {
+		return
+	}
+	if rollout.Policy != nil {
+		fmt.Printf("Rollout of a new policy at %s: offered to %s, in force on %d.\n",
+			reach, counted(rollout.Policy.Offered, "machine"), rollout.Policy.Installed)
+	}
+	for _, warning := range rollout.Warnings {
+		fmt.Printf("The first group does worse. %s.\n", plain(warning))
 	}
 }
 

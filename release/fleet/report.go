@@ -81,7 +81,7 @@ func (m Machine) currentReport(ctx context.Context, joined *membership) api.Repo
 func (m Machine) fleetReport(found installer.Report, joined membership) api.Report {
 	here := m.Scope.Workstation
 	policy := here.Policy("")
-	entries, _ := here.Log(time.Now().AddDate(0, 0, -api.CountedDays)) // An unreadable log has no counts.
+	entries, logErr := here.Log(time.Now().UTC().AddDate(0, 0, -api.CountedDays))
 	counts := guard.CountByRule(entries)
 	report := api.Report{
 		Report:        m.publicDoctorReport(found),
@@ -94,6 +94,9 @@ func (m Machine) fleetReport(found installer.Report, joined membership) api.Repo
 		Update:        m.publicChannelStatus(),
 		Rules:         counts[:min(len(counts), api.MaxRules)],
 		Proofs:        joined.Proofs,
+	}
+	if logErr == nil {
+		report.Days = countByDay(entries)
 	}
 	for _, rule := range policy.Disabled {
 		report.DisabledRules = append(report.DisabledRules, rule.ID)

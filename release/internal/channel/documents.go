@@ -60,6 +60,10 @@ type Manifest struct {
 	Current  Offer  `json:"current"`
 	Rollout  int    `json:"rollout"`
 	Previous *Offer `json:"previous,omitempty"`
+	// First holds, in order, the rollout codes of installs that get Current whatever their bucket.
+	// The first release ignores it, and follows the percentage.
+	First          []string  `json:"first,omitempty"`
+	RolloutStarted time.Time `json:"rollout_started,omitzero"`
 	// History holds earlier releases, the newest first, for going back.
 	History []Offer `json:"history,omitempty"`
 }
@@ -81,14 +85,6 @@ type File struct {
 
 // Hash returns the SHA-256 of content in hex.
 func Hash(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
-
-// OfferFor returns what a machine should run. Its bucket, from 0 to 99, never changes.
-func (m Manifest) OfferFor(bucket int) Offer {
-	if m.Previous != nil && bucket >= m.Rollout {
-		return *m.Previous
-	}
-	return m.Current
-}
 
 // NewKeyList returns an unsigned list.
 func NewKeyList(sequence int64, expires time.Time, keys []minisign.PublicKey) KeyList {

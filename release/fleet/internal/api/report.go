@@ -27,6 +27,8 @@ const (
 const (
 	MaxReport = 256 << 10
 	MaxRules  = 200
+	// MaxDays allows for the part of a day at each end of the counted days.
+	MaxDays = CountedDays + 1
 )
 
 // Identity is one account on one machine.
@@ -106,6 +108,8 @@ type Report struct {
 	Update *release.Status `json:"update,omitempty"`
 	// Rules counts the last CountedDays days.
 	Rules []guard.RuleCount `json:"rules"`
+	// Days counts the same time by day. It is absent if the log can't be read, and in the first release.
+	Days []Day `json:"days,omitzero"`
 	// Proofs are the latest live proofs, by agent.
 	Proofs      map[string]Proof `json:"proofs,omitempty"`
 	Uninstalled bool             `json:"uninstalled,omitempty"`

@@ -43,6 +43,10 @@ type Machine struct {
 	// LastReport is by the server's clock.
 	LastReport   time.Time `json:"last_report,omitzero"`
 	GuardVersion string    `json:"guard_version,omitempty"`
+	// RolloutCode stands for the machine in a channel's manifest.
+	RolloutCode string `json:"rollout_code,omitempty"`
+	// Lifts are the rules that its user or one of its projects lifts.
+	Lifts []string `json:"lifts,omitempty"`
 	// Note is the rest of the machine's row in the roster.
 	Note string `json:"note,omitempty"`
 }
@@ -57,9 +61,18 @@ type Status struct {
 	Totals    map[State]int `json:"totals"`
 	// Channel is absent unless the server serves one.
 	Channel *Channel `json:"channel,omitempty"`
+	Rollout *Rollout `json:"rollout,omitempty"`
+	// Active machines have a credential, and have reported in the last CountedDays days.
+	// The figures from Releases to Activity count only those, and not the Inactive ones.
+	Active   int `json:"active"`
+	Inactive int `json:"inactive"`
 	// Releases are the versions in use, the newest first.
-	Releases []Release         `json:"releases"`
+	Releases []Release `json:"releases"`
+	Policies []Policy  `json:"policies"`
+	// Rules are the most overridden first.
 	Rules    []guard.RuleCount `json:"rules"`
+	Lifts    []Lift            `json:"lifts"`
+	Activity Activity          `json:"activity"`
 	// Machines are the worst first.
 	Machines []Machine `json:"machines"`
 }

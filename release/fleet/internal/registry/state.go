@@ -16,6 +16,7 @@ import (
 
 const (
 	keptChanges  = 20
+	longestRule  = 100
 	installThere = "install guard there, with `--fleet URL` and GUARD_ENROLL_TOKEN"
 	// updateGrace lets a laptop miss its channel for a while, as long as it is not known to be behind.
 	updateGrace = 24 * time.Hour
@@ -32,6 +33,10 @@ type digest struct {
 	PolicyHash   string            `json:"policy_hash,omitempty"`
 	Update       *release.Status   `json:"update,omitempty"`
 	Rules        []guard.RuleCount `json:"rules,omitempty"`
+	Lifts        []lift            `json:"lifts,omitempty"`
+	HookFailed   bool              `json:"hook_failed,omitempty"`
+	// Days is nil for a machine that sends no daily counts.
+	Days []dayCount `json:"days,omitzero"`
 }
 
 // clip bounds what a machine can make the server hold in memory,
@@ -46,21 +51,24 @@ func clip(text string, limit int) string {
 
 func digestOf(report api.Report, received time.Time) digest {
 	latest := digest{
-		Doctor: doctorsStanding(report), Uninstalled: report.Uninstalled,
-		GuardVersion: clip(report.GuardVersion, 64), PolicyHash: clip(report.PolicyHash, 64),
+		Doctor:       doctorsStanding(report),
+		Uninstalled:  report.Uninstalled,
+		GuardVersion: clip(report.GuardVersion, 64),
+		PolicyHash:   clip(report.PolicyHash, 64),
+		Lifts:        liftsOf(report),
+		HookFailed:   reportsHookFailures(report),
+		Days:         dayCounts(report, received),
 	}
 	if report.Update != nil {
 		update := *report.Update
-		update.Version, update.PolicyHash, update.Error = clip(
-			update.Version,
-			64,
-		), clip(
-			update.PolicyHash,
-			64,
-		), clip(
-			update.Error,
-			300,
-		)
+		update.Version = clip(update.Version, 64)
+		update.PolicyHash = clip(update.PolicyHash, 64)
+		update.Error = clip(update.Error, 300)
+		update.PublicError = ""
+		// The code may be copied into a public manifest, so it must be nothing but a code.
+		if !channel.IsRolloutCode(update.RolloutCode) {
+			update.RolloutCode = ""
+		}
 		// The machine's clock may be wrong, so only the age counts.
 		if !report.Time.IsZero() && !update.Checked.IsZero() {
 			update.Checked = received.Add(-max(0, report.Time.Sub(update.Checked)))
@@ -68,15 +76,9 @@ func digestOf(report api.Report, received time.Time) digest {
 		latest.Update = &update
 	}
 	for _, count := range report.Rules {
-		latest.Rules = append(
-			latest.Rules,
-			guard.RuleCount{
-				Rule:      clip(count.Rule, 100),
-				Stops:     count.Stops,
-				Overrides: count.Overrides,
-				Watched:   count.Watched,
-			},
-		)
+		count.Rule = clip(count.Rule, longestRule)
+		count.OverrideRate = 0
+		latest.Rules = append(latest.Rules, count)
 	}
 	return latest
 }
@@ -211,7 +213,7 @@ func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}
 // by the served manifest if there is one, since its own view may come from a stale copy.
 func (at conditions) offer(update release.Status) release.Status {
 	if at.manifest != nil {
-		offer := at.manifest.OfferFor(update.Bucket)
+		offer := at.manifest.OfferTo(update.Bucket, update.RolloutCode)
 		update.Version, update.PolicyHash, update.Expires = offer.Version, offer.Policy.SHA256, at.manifest.Expires
 	}
 	return update
@@ -236,7 +238,7 @@ func (at conditions) behind(machine *record) (behind api.Standing) {
 			Cause: "its channel's manifest expired on " + offer.Expires.Format(time.DateOnly),
 			Fix:   "renew it with `guard release publish`",
 		}
-	case offer.Version != latest.GuardVersion:
+	case offer.Version != "" && offer.Version != latest.GuardVersion:
 		behind.Cause = fmt.Sprintf(
 			"it runs %s, and is offered %s",
 			cmp.Or(latest.GuardVersion, "no working guard"),

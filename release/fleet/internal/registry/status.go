@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	bolt "go.etcd.io/bbolt"
-	"golang.org/x/mod/semver"
 
 	"guard/guard"
 	"guard/release/fleet/internal/api"
@@ -28,18 +26,15 @@ func (r *Registry) Status() api.Status {
 		}
 	}
 	r.mutex.RLock()
-	status.Machines, status.Releases, status.Rules = r.lines(at), r.releases(at), r.ruleCounts()
+	status.Machines = r.lines(at)
+	r.addFigures(&status, at)
 	r.mutex.RUnlock()
 	states := api.States()
 	slices.SortFunc(status.Machines, func(a, b api.Machine) int {
 		if a.State != b.State {
 			return slices.Index(states, a.State) - slices.Index(states, b.State)
 		}
-		return cmp.Or(
-			strings.Compare(a.Machine, b.Machine),
-			strings.Compare(a.User, b.User),
-			strings.Compare(a.ID, b.ID),
-		)
+		return compareNames(a, b)
 	})
 	for _, state := range states {
 		status.Totals[state] = 0
@@ -53,13 +48,18 @@ func (r *Registry) Status() api.Status {
 
 func (at conditions) line(machine *record) api.Machine {
 	standing, _ := at.standing(machine)
-	return api.Machine{
+	line := api.Machine{
 		ID:           machine.ID,
 		Identity:     machine.Identity,
 		Standing:     standing,
 		LastReport:   machine.Received,
 		GuardVersion: machine.Latest.GuardVersion,
+		Lifts:        ownLifts(machine),
 	}
+	if machine.Latest.Update != nil && at.isActive(machine) {
+		line.RolloutCode = machine.Latest.Update.RolloutCode
+	}
+	return line
 }
 
 // lines has the enrolled machines, and the roster's entries that none of them satisfies.
@@ -81,45 +81,6 @@ func (r *Registry) lines(at conditions) []api.Machine {
 		}
 	}
 	return lines
-}
-
-func (r *Registry) releases(at conditions) []api.Release {
-	counts := map[string]api.Release{}
-	add := func(version string, running, offered int) {
-		counts[version] = api.Release{
-			Version:  version,
-			Machines: counts[version].Machines + running,
-			Offered:  counts[version].Offered + offered,
-		}
-	}
-	if at.manifest != nil {
-		add(at.manifest.Current.Version, 0, 0)
-	}
-	for _, machine := range r.machines {
-		if latest := machine.Latest; !latest.Uninstalled {
-			add(latest.GuardVersion, 1, 0)
-			if latest.Update != nil {
-				add(at.offer(*latest.Update).Version, 0, 1)
-			}
-		}
-	}
-	delete(counts, "")
-	releases := make([]api.Release, 0, len(counts))
-	for _, count := range counts {
-		releases = append(releases, count)
-	}
-	slices.SortFunc(releases, func(a, b api.Release) int {
-		return cmp.Or(semver.Compare("v"+b.Version, "v"+a.Version), strings.Compare(a.Version, b.Version))
-	})
-	return releases
-}
-
-func (r *Registry) ruleCounts() []guard.RuleCount {
-	var counts []guard.RuleCount
-	for _, machine := range r.machines {
-		counts = append(counts, machine.Latest.Rules...)
-	}
-	return guard.SumCounts(counts)
 }
 
 // Detail returns one machine with its history and its latest report.

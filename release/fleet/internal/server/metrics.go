@@ -50,15 +50,16 @@ func (s *server) metrics(w http.ResponseWriter, _ *http.Request) error {
 		sample("rule", count.Rule, int64(count.Watched))
 	}
 	if status.Channel != nil {
-		family(
-			"channel_expiry_timestamp_seconds",
-			"gauge",
-			"When the served manifest expires.",
-		)(
-			"",
-			"",
-			status.Channel.Expires.Unix(),
-		)
+		sample = family("channel_expiry_timestamp_seconds", "gauge", "When the served manifest expires.")
+		sample("", "", status.Channel.Expires.Unix())
+	}
+	sample = family("policy_machines", "gauge", "Machines that have each team policy, by its SHA-256.")
+	for _, policy := range status.Policies[:min(len(status.Policies), mostSeries)] {
+		sample("policy", policy.Hash, int64(policy.Machines))
+	}
+	if status.Rollout != nil {
+		sample = family("rollout_warnings", "gauge", "Ways in which the rollout's first group does worse than the rest.")
+		sample("", "", int64(len(status.Rollout.Warnings)))
 	}
 	family("reports_total", "counter", "Reports stored since the server started.")("", "", s.received.Load())
 	family("refused_requests_total", "counter", "Requests refused since the server started.")("", "", s.refused.Load())

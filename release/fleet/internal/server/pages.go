@@ -104,8 +104,7 @@ type overview struct {
 	Notice []string
 	// Address is the server's, as the browser reached it.
 	Address string
-	// Installed counts the machines that run any release.
-	Installed int
+	Figures figures
 }
 
 func (s *server) overviewPage(w http.ResponseWriter, request *http.Request) error {
@@ -141,11 +140,6 @@ func (s *server) overviewPage(w http.ResponseWriter, request *http.Request) erro
 	for n, machine := range view.Shown {
 		view.Shown[n].Fix = api.WithAddress(machine.Fix, view.Address)
 	}
-	for _, release := range view.Releases {
-		view.Installed += release.Machines
-	}
-	const mostBars = 12
-	view.Releases = view.Releases[:min(len(view.Releases), mostBars)]
-	view.Rules = view.Rules[:min(len(view.Rules), mostBars)]
+	view.Figures = overviewFigures(view.Status)
 	return s.pages.send(w, http.StatusOK, "overview", view)
 }

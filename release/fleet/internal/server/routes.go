@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"strconv"
 
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
@@ -72,7 +71,7 @@ func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	err = checkReport(report)
+	err = report.Check()
 	if err != nil {
 		return refuse(http.StatusBadRequest, "this is not a report of `guard sync`: %v", err)
 	}
@@ -82,25 +81,6 @@ func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 	}
 	s.received.Add(1)
 	return sendJSON(w, http.StatusOK, api.Receipt{LiveProof: s.LiveProof})
-}
-
-func checkReport(report api.Report) error {
-	const mostStops = 1 << 30
-	if report.Version < 1 || report.Machine == "" {
-		return errors.New(`it has no "version" or no "machine"`)
-	}
-	if len(report.Rules) > api.MaxRules {
-		return errors.New("it counts more than " + strconv.Itoa(api.MaxRules) + " rules")
-	}
-	for _, count := range report.Rules {
-		if min(count.Stops, count.Overrides, count.Watched) < 0 ||
-			max(count.Stops, count.Overrides, count.Watched) > mostStops {
-			return errors.New("a rule's count is out of range")
-		}
-	}
-	// Go reads some times that it can't write again, which would spoil the record.
-	_, err := json.Marshal(report)
-	return err
 }
 
 func (s *server) detail(w http.ResponseWriter, request *http.Request) error {

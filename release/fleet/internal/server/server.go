@@ -55,15 +55,18 @@ func New(config Config) http.Handler {
 		"GET /healthz":                               s.health,
 		"GET /channel/{name}":                        s.channelFile,
 
-		"GET /{$}":       s.loggedIn(s.overviewPage),
-		"GET /machine":   s.loggedIn(s.machinePage),
-		"POST /machine":  s.loggedIn(s.machineForm),
-		"GET /roster":    s.loggedIn(s.rosterPage),
-		"POST /roster":   s.rosterFormOrLogin,
-		"GET /login":     s.loginPage,
-		"POST /login":    s.loginForm,
-		"POST /logout":   s.logoutForm,
-		"GET /style.css": styleSheet,
+		"GET /{$}":         s.loggedIn(s.overviewPage),
+		"GET /machine":     s.loggedIn(s.machinePage),
+		"POST /machine":    s.loggedIn(s.machineForm),
+		"GET /roster":      s.loggedIn(s.rosterPage),
+		"POST /roster":     s.rosterFormOrLogin,
+		"GET /all":         s.loggedIn(s.wholeListPage),
+		"GET /lifted":      s.loggedIn(s.liftedPage),
+		"GET /figures.css": figuresStyleSheet,
+		"GET /login":       s.loginPage,
+		"POST /login":      s.loginForm,
+		"POST /logout":     s.logoutForm,
+		"GET /style.css":   styleSheet,
 	} {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, request *http.Request) {
 			err := handle(w, request)

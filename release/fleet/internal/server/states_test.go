@@ -215,6 +215,8 @@ func TestAStoreOfVersion1Opens(t *testing.T) {
 		}))
 	}
 	f.check(db.Close())
+	// A day after the stored report, its counts are still among the figures.
+	f.wait(time.Until(time.Date(2026, 1, 3, 0, 0, 0, 0, time.UTC)))
 	f.start()
 	f.expect(200, "GET "+api.StatusPath, adminToken, nil, "desk 4", `"rule":"deploy","stops":2`, "it was protected")
 	f.expect(200, "GET /machine?id=id1", adminToken, nil, "Codex")

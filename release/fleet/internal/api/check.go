@@ -1,0 +1,63 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Check refuses a report that `guard sync` can't have written.
+func (r Report) Check() error {
+	if r.Version < 1 || r.Machine == "" {
+		return errors.New(`it has no "version" or no "machine"`)
+	}
+	if len(r.Rules) > MaxRules || len(r.LiftedRules) > MaxRules {
+		return fmt.Errorf("it counts more than %d rules", MaxRules)
+	}
+	for _, count := range r.Rules {
+		if !areCounts(count.Stops, count.Overrides, count.Watched) {
+			return errors.New("a rule's count is out of range")
+		}
+	}
+	for _, count := range r.LiftedRules {
+		if !areCounts(count.User, count.Projects) {
+			return errors.New("a lifted rule's count is out of range")
+		}
+	}
+	err := checkDays(r.Days)
+	if err != nil {
+		return err
+	}
+	// Go reads some times that it can't write again, which would spoil the record.
+	_, err = json.Marshal(r)
+	return err
+}
+
+func checkDays(days []Day) error {
+	if len(days) > MaxDays {
+		return fmt.Errorf("it counts more than %d days", MaxDays)
+	}
+	previous := ""
+	for _, day := range days {
+		_, err := time.Parse(time.DateOnly, day.Date)
+		if err != nil || day.Date <= previous {
+			return errors.New("its days are not dates such as 2026-01-31, each later than the one before")
+		}
+		if !areCounts(day.Stops, day.Overrides, day.Undos) {
+			return errors.New("a day's count is out of range")
+		}
+		previous = day.Date
+	}
+	return nil
+}
+
+func areCounts(numbers ...int) bool {
+	const largest = 1 << 30
+	for _, number := range numbers {
+		if number < 0 || number > largest {
+			return false
+		}
+	}
+	return true
+}

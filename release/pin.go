@@ -2,10 +2,12 @@ package release
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
 	"guard/installer"
+	"guard/release/internal/channel"
 )
 
 // Pin returns the release that a channel gives a new machine, from its verified manifest, or nil if it has none.
@@ -23,6 +25,10 @@ func (s Subscriber) Pin(ctx context.Context, location, rootKey string) (*install
 	}
 	if err != nil {
 		return nil, err
+	}
+	if channel.IsGitHub(joined.Location) {
+		return nil, errors.New("a committed hook downloads with curl, which can't read a github:// channel; " +
+			"give --channel with an https address, or put guard in the machine's image")
 	}
 	manifest, err := joined.Trust.Refresh(ctx, s.source(joined, token))
 	if err != nil {

@@ -20,8 +20,14 @@ const (
 	// A replay makes much garbage and keeps little. Its heap may grow quickly, but only up to replayMemory.
 	replayHeapGrowth = 400
 	replayMemory     = 64 << 20
-	readableAgents   = "Claude Code, Codex, Gemini CLI, Qwen Code and Copilot CLI"
 )
+
+// readableAgents names, in a sentence, the agents whose transcripts guard can read.
+func readableAgents() string {
+	names := transcript.AgentNames()
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + " and " + names[last]
+}
 
 func replayCommand(here guard.Workstation) *cobra.Command {
 	var asJSON bool
@@ -31,7 +37,7 @@ func replayCommand(here guard.Workstation) *cobra.Command {
 		Short: "Show what the policy would have stopped in the agents' past calls",
 		Long: fmt.Sprintf("Shows what the policy would have stopped in the transcripts of\n%s.\n"+
 			"Without arguments it reads this machine's last %d days. It runs, logs, keeps and sends nothing.",
-			readableAgents, replayedDays),
+			readableAgents(), replayedDays),
 		RunE: func(_ *cobra.Command, names []string) error {
 			request.Paths = names
 			if len(names) == 0 {
@@ -66,13 +72,14 @@ func runReplay(here guard.Workstation, request guard.ReplayRequest, asJSON bool)
 	case isInterrupted:
 		err = errors.New("interrupted; the report covers only what had been read")
 	case report.Transcripts == 0 && request.Since.IsZero():
-		return errors.New("found no transcript there; guard reads the .jsonl files of " + readableAgents)
+		return errors.New("found no transcript there; guard reads the .jsonl files of " + readableAgents())
 	}
 	if asJSON {
 		return errors.Join(err, printJSON(versionedReplay{Version: 1, ReplayReport: report}))
 	}
 	if report.Transcripts == 0 && !isInterrupted {
-		fmt.Printf("Found no transcript of the last %d days. guard reads those of %s.\n", replayedDays, readableAgents)
+		fmt.Printf("Found no transcript of the last %d days. guard reads those of %s.\n",
+			replayedDays, readableAgents())
 		return nil
 	}
 	printReplay(report)

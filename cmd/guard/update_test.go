@@ -224,7 +224,7 @@ func TestAPackageManagersBinaryIsLeftAlone(t *testing.T) {
 	p.publish(p.dist("1.1.0", "") + p.policy("saturday"))
 	m.expect(0, "update", "guard 1.1.0 is available", "run `brew upgrade guard`", "Updated the team's policy")
 	m.has(version, "saturday")
-	p.signIn("current.policy", "future = true")
+	p.signIn("current.policy", "version = 99")
 	p.resign("sequence", 9)
 	m.refuses("can't read the policy", "run `brew upgrade guard`")
 	if m.read(cellar) != string(content) {

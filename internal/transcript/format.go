@@ -31,6 +31,14 @@ type format struct {
 
 var formats = []*format{&claudeCode, &codex, &geminiCLI, &qwenCode, &copilotCLI}
 
+// AgentNames lists the agents whose transcripts can be read.
+func AgentNames() (names []string) {
+	for _, known := range formats {
+		names = append(names, agent.MustFind(known.agent).Name)
+	}
+	return names
+}
+
 func formatOf(record gjson.Result) *format {
 	for _, candidate := range formats {
 		if candidate.recognises(record) {

@@ -44,6 +44,9 @@ type Description struct {
 	Unix, Windows Hosting
 	// Tools are the tools whose calls guard judges.
 	Tools []Tool
+	MCP   MCPNaming
+	// ReadsThroughShell is set for an agent that has no tool to read files with.
+	ReadsThroughShell bool
 	// ProfileVariable selects one of the agent's settings folders.
 	ProfileVariable string
 	// ProfilesShareLastCall is set when the time of the last hook call is kept once, and not for each profile.
@@ -60,6 +63,8 @@ type Description struct {
 	StartsHookElsewhere bool
 	Transcripts         Transcripts
 
+	// backgroundIf lists the inputs that keep the agent from waiting for a shell call, as "flag" or "key=value".
+	backgroundIf []string
 	// followsMSYS is set when the commands run in Git Bash if the agent was started from there.
 	followsMSYS bool
 	fields      *fields
@@ -86,8 +91,14 @@ type Tool struct {
 	WindowsShell Shell
 	// CommandIsOptional is set when some calls hold no command, such as one that stops a process.
 	CommandIsOptional bool
+	// AlwaysInBackground is set for a shell tool that the agent never waits for.
+	AlwaysInBackground bool
 	// PathField is the key of a file tool's input that holds a path, or a list of paths. Dots join nested keys.
 	PathField string
+	// OlderPathField is a read tool's PathField in earlier versions of the agent.
+	OlderPathField string
+	// ShowsLinesIf and HidesLinesIf say which calls of a search tool print a file's lines, as "flag" or "key=value".
+	ShowsLinesIf, HidesLinesIf string
 	// PatchField is the key of the input that holds a patch. The input may also be the bare patch.
 	PatchField string
 	// NotInMatcher is set for a name that guard's own entry does not ask for, but that may reach the hook all the same.
@@ -100,6 +111,8 @@ type ToolKind string
 const (
 	// ShellTool runs command lines.
 	ShellTool ToolKind = "shell"
+	// ReadTool shows a file, or the lines of it that match a pattern.
+	ReadTool ToolKind = "read"
 	// WriteTool creates a file, or replaces all of it.
 	WriteTool ToolKind = "write"
 	// EditTool changes parts of a file or notebook.
@@ -160,12 +173,16 @@ func MustFind(id string) Description {
 func ForReminder() Description { return claudeCode }
 
 // MatchedTools returns the names of the tools that guard's entry asks to be called for.
+// The last one is a regular expression if it stands for the MCP tools.
 func (d Description) MatchedTools() []string {
 	var names []string
 	for _, tool := range d.Tools {
 		if !tool.NotInMatcher {
 			names = append(names, tool.Name)
 		}
+	}
+	if d.MCP.IsKnown() {
+		names = append(names, d.MCP.Pattern())
 	}
 	return names
 }

@@ -15,14 +15,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// MCPCall is the call of a tool that an MCP server provides.
-type MCPCall struct {
-	// Name is mcp__SERVER__TOOL.
-	Name string
-	// Input is the arguments, as JSON.
-	Input string
-}
-
 // IsToolCall reports whether the call is one that guard judges, of a tool that is no shell.
 func (c Call) IsToolCall() bool { return c.ChangesFiles() || len(c.Reads) > 0 || c.MCP.Name != "" }
 
@@ -103,16 +95,21 @@ func (d Description) readCall(sent payload, around surroundings) (Call, error) {
 	if call.Tool == "" {
 		return call, fmt.Errorf("the payload is not one of %s's: it names no tool", d.ID)
 	}
-	tool, _ := d.tool(call.Tool)
+	tool, isBuiltIn := d.tool(call.Tool)
+	input := sent.first(d.fields.input)
 	switch {
+	case !isBuiltIn:
+		call.MCP = d.readMCP(call.Tool, input)
+	case tool.Kind == ReadTool:
+		call.Reads = tool.readPaths(input)
 	case tool.Kind == ShellTool:
+		call.InBackground = d.runsInBackground(tool, input)
 		call.Shell = d.commandShell(tool, around)
 		call.Commands = d.commandsIn(sent)
 		if call.Commands == nil && !tool.CommandIsOptional {
 			return call, fmt.Errorf("the payload of %s's %s tool holds no command", d.ID, call.Tool)
 		}
 	case tool.Kind.ChangesFiles():
-		input := sent.first(d.fields.input)
 		call.Changes = tool.readChanges(input)
 		if call.Changes == nil {
 			call.Patch = tool.readPatch(input)

@@ -20,6 +20,8 @@ var cline = Description{
 		{Name: "apply_patch", Kind: PatchTool, PatchField: "input"},
 		{Name: "write_to_file", Kind: WriteTool, PathField: "path"},
 		{Name: "replace_in_file", Kind: EditTool, PathField: "path"},
+		{Name: "read_files", Kind: ReadTool, PathField: "files.path", OlderPathField: "file_paths"},
+		{Name: "read_file", Kind: ReadTool, PathField: "path"},
 	},
 	fields: &fields{
 		tool:  []string{"preToolUse.toolName", "tool_call.name"},

@@ -9,7 +9,9 @@ var codex = Description{
 		{Name: "Bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "apply_patch", Kind: PatchTool, PatchField: "command"},
 	},
-	ProfileVariable: "CODEX_HOME",
+	MCP:               MCPNaming{Prefix: "mcp__", Separator: "__"},
+	ReadsThroughShell: true,
+	ProfileVariable:   "CODEX_HOME",
 	Transcripts: Transcripts{
 		Pattern:   "sessions/*/*/*/*.jsonl",
 		ShellCall: []string{`_call",`, `exec_command`, `"call_id"`},

@@ -18,7 +18,13 @@ var copilotCLI = Description{
 		{Name: "Write", Kind: WriteTool, PathField: "path", NotInMatcher: true},
 		// In the common format, apply_patch is called Edit too.
 		{Name: "Edit", Kind: EditTool, PathField: "path", PatchField: "input", NotInMatcher: true},
+		{Name: "view", Kind: ReadTool, PathField: "path"},
+		{Name: "grep", Kind: ReadTool, PathField: "paths", OlderPathField: "path", ShowsLinesIf: "output_mode=content"},
+		{Name: "rg", Kind: ReadTool, PathField: "paths", OlderPathField: "path", ShowsLinesIf: "output_mode=content"},
+		{Name: "Read", Kind: ReadTool, PathField: "path", NotInMatcher: true},
 	},
+	MCP:             MCPNaming{Separator: "-"},
+	backgroundIf:    []string{"mode=async", "detach"},
 	ProfileVariable: "COPILOT_HOME",
 	ProjectVariable: "COPILOT_PROJECT_DIR",
 	CanAsk:          true,

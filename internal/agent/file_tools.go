@@ -12,6 +12,8 @@ type FileChange struct {
 	Kind ToolKind
 	// Path is as the agent sent it. A relative one starts from the call's Dir.
 	Path string
+	// input is the tool's input, which says what the file becomes.
+	input value
 }
 
 // ChangesFiles reports whether the call is one of a file tool.
@@ -29,7 +31,7 @@ func (t Tool) readChanges(input value) []FileChange {
 	}
 	var changes []FileChange
 	for _, path := range textsAt(input, t.PathField) {
-		changes = append(changes, FileChange{Kind: t.Kind, Path: path})
+		changes = append(changes, FileChange{Kind: t.Kind, Path: path, input: input})
 	}
 	return changes
 }

@@ -11,7 +11,12 @@ var geminiCLI = Description{
 		{Name: "run_shell_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "write_file", Kind: WriteTool, PathField: "file_path"},
 		{Name: "replace", Kind: EditTool, PathField: "file_path"},
+		{Name: "read_file", Kind: ReadTool, PathField: "file_path", OlderPathField: "absolute_path"},
+		{Name: "read_many_files", Kind: ReadTool, PathField: "include", OlderPathField: "paths"},
+		{Name: "grep_search", Kind: ReadTool, PathField: "dir_path", HidesLinesIf: "names_only"},
 	},
+	MCP:             MCPNaming{Prefix: "mcp_", Separator: "_"},
+	backgroundIf:    []string{"is_background"},
 	ProfileVariable: "GEMINI_CLI_HOME",
 	ProjectVariable: "GEMINI_PROJECT_DIR",
 	Transcripts: Transcripts{

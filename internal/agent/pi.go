@@ -10,6 +10,8 @@ var pi = Description{
 		{Name: "bash", Kind: ShellTool, Shell: Bash},
 		{Name: "write", Kind: WriteTool, PathField: "path"},
 		{Name: "edit", Kind: EditTool, PathField: "path"},
+		{Name: "read", Kind: ReadTool, PathField: "path"},
+		{Name: "grep", Kind: ReadTool, PathField: "path"},
 	},
 	ProfileVariable:       "PI_CODING_AGENT_DIR",
 	ProfilesShareLastCall: true,

@@ -15,8 +15,11 @@ var vsCode = Description{
 		{Name: "insert_edit_into_file", Kind: EditTool, PathField: "filePath"},
 		{Name: "edit_notebook_file", Kind: EditTool, PathField: "filePath"},
 		{Name: "apply_patch", Kind: PatchTool, PatchField: "input"},
+		{Name: "read_file", Kind: ReadTool, PathField: "filePath"},
 	},
-	CanAsk: true,
+	MCP:          MCPNaming{Prefix: "mcp_", Separator: "_"},
+	backgroundIf: []string{"isBackground", "mode=async"},
+	CanAsk:       true,
 	fields: &fields{
 		tool:         []string{"tool_name"},
 		input:        []string{"tool_input"},

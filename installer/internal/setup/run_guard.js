@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process"
 
 // A guard that is missing or broken stops nothing, and says so.
 function runGuard({ tool, args, directory, sessionID }) {
-  if (!"GUARD_TOOLS".split("|").includes(tool)) return {}
+  if (!new RegExp("^(" + "GUARD_TOOLS" + ")$").test(tool)) return {}
   const input = JSON.stringify({ tool, sessionID, args, directory })
   const run = spawnSync("GUARD_BINARY", ["hook", "GUARD_AGENT"], { input, encoding: "utf8", timeout: 10000 })
   try {

@@ -142,29 +142,6 @@ func (d *draft) checkFilesRemain(ctx context.Context, offer channel.Offer) error
 	return nil
 }
 
-// setRollout decides who gets the change. During a rollout the other machines keep what they had before it began.
-func (d *draft) setRollout(before channel.Offer) error {
-	manifest, request := &d.manifest, d.request
-	switch {
-	case request.Rollout == nil && !request.changesRelease():
-		// A rollout that is under way goes on, and a new policy goes to both of its groups.
-		if manifest.Previous != nil && request.Policy != "" {
-			manifest.Previous.Policy = manifest.Current.Policy
-		}
-	case request.Rollout == nil || *request.Rollout == 100:
-		manifest.Rollout = 100
-		manifest.Previous = nil
-	case before.Version == "":
-		return errors.New("the first release goes to every machine, and so does a policy alone; leave out --rollout")
-	case manifest.Previous == nil && !request.changesOffer():
-		return errors.New("no rollout is under way; start one with --dist or --policy, or go back with --back-to")
-	default:
-		manifest.Rollout = *request.Rollout
-		manifest.Previous = cmp.Or(manifest.Previous, &before)
-	}
-	return nil
-}
-
 // add takes a file into the draft. It never reuses a name for other content, which a client may be downloading.
 func (d *draft) add(base, extension string, content []byte) channel.File {
 	file := channel.File{Name: base + extension, Size: int64(len(content)), SHA256: channel.Hash(content)}
@@ -216,6 +193,7 @@ func (d *draft) summary(list channel.KeyList, before channel.Manifest) Published
 		HasPolicy:  manifest.Current.Policy.Name != "",
 		NewPolicy:  manifest.Current.Policy.SHA256 != before.Current.Policy.SHA256,
 		Rollout:    manifest.Rollout,
+		Named:      len(manifest.First),
 		URL:        manifest.URL,
 		Expires:    manifest.Expires,
 		KeysExpire: list.Expires,

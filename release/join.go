@@ -76,6 +76,7 @@ func (s Subscriber) joinAnother(ctx context.Context, wanted subscription, token 
 	if current.Trust.Root.Equal(wanted.Trust.Root) {
 		// The channel has only changed its address.
 		wanted.Status.Bucket = current.Status.Bucket
+		wanted.Status.RolloutCode = current.Status.RolloutCode
 	}
 	// Knowing the old channel's policy lets the update remove it, if the new channel has none.
 	wanted.Policy = current.Policy

@@ -20,7 +20,7 @@ import (
 )
 
 // Publication is one run of `guard release publish`. With none of Dist, BackTo,
-// Policy and Rollout it only renews the expiry.
+// Policy, Rollout and First it only renews the expiry.
 type Publication struct {
 	Keys Keys
 	// To is the channel's folder, and URL the address at which it is served.
@@ -32,7 +32,10 @@ type Publication struct {
 	Policy       string
 	// Rollout is the percentage of machines that get the change. Nil means all
 	// of them for a release, and leaves a rollout under way as it is otherwise.
-	Rollout  *int
+	Rollout *int
+	// First holds the rollout codes of installs that get the change whatever the percentage.
+	// Nil keeps those of a rollout under way. With a change and no Rollout, nobody else gets it.
+	First    []string
 	Lifetime time.Duration
 	// Adopt continues from a manifest that was signed elsewhere, by a key that has since been revoked.
 	Adopt bool
@@ -51,8 +54,10 @@ type Published struct {
 	Dropped              []string
 	HasPolicy, NewPolicy bool
 	Rollout              int
-	PreviousVersion      string
-	URL                  string
+	// Named is how many installs go first by their rollout codes.
+	Named           int
+	PreviousVersion string
+	URL             string
 	// KeysExpire is when the root key will be needed again.
 	Expires, KeysExpire time.Time
 }

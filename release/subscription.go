@@ -93,6 +93,10 @@ func (s Subscriber) save(joined subscription) error {
 // saveOutcome saves the subscription with the outcome of an attempt, and returns the attempt's failure.
 func (s Subscriber) saveOutcome(joined subscription, failure error) error {
 	status := &joined.Status
+	// The code is drawn here and not at the join, so that a machine which joined with the first release gets one too.
+	if status.RolloutCode == "" {
+		status.RolloutCode = channel.NewRolloutCode()
+	}
 	status.Attempted = time.Now().UTC().Truncate(time.Second)
 	joined.Needs = cause.Variable(failure)
 	joined.NotBefore = limitedUntil(failure)

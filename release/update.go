@@ -115,7 +115,7 @@ func (u *update) refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	u.offer = manifest.OfferFor(u.joined.Status.Bucket)
+	u.offer = manifest.OfferTo(u.joined.Status.Bucket, u.joined.Status.RolloutCode)
 	u.joined.Status.Version = u.offer.Version
 	u.joined.Status.PolicyHash = u.offer.Policy.SHA256
 	err = u.compareBinary()

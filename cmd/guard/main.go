@@ -97,7 +97,7 @@ func rootCommand(here guard.Workstation) *cobra.Command {
 	root.AddCommand(
 		installCommand(here), doctorCommand(here), registerHooksCommand(here), uninstallCommand(here),
 		undoCommand(here), checkCommand(here), initCommand(here), rulesCommand(here), testCommand(here), logCommand(here),
-		replayCommand(here), updateCommand(here), syncCommand(here), releaseCommand(), fleetCommand(here),
+		replayCommand(here), updateCommand(here), syncCommand(here), releaseCommand(here), fleetCommand(here),
 		hookCommand(),
 	)
 	return root

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"guard/guard"
 )
 
 // group is a command that only holds others. Cobra would answer a misspelt one with help and exit 0.
@@ -23,9 +25,9 @@ func group(name, summary string, commands ...*cobra.Command) *cobra.Command {
 	return parent
 }
 
-func releaseCommand() *cobra.Command {
+func releaseCommand(here guard.Workstation) *cobra.Command {
 	return group("release", "Make keys and publish to a channel",
-		keygenCommand(), publishCommand(), rotateCommand(), revokeCommand())
+		keygenCommand(), publishCommand(here), rotateCommand(), revokeCommand())
 }
 
 // passwordReader returns a function that takes a key's password from the environment,

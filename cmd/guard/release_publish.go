@@ -33,12 +33,13 @@ func channelFlags(command *cobra.Command, publication *release.Publication) {
 	_ = command.MarkFlagRequired("keys") // It fails only for a flag that does not exist.
 }
 
-func publishCommand() *cobra.Command {
+func publishCommand(here guard.Workstation) *cobra.Command {
 	publication := newPublication()
 	var rollout int
-	var lifetime string
+	var lifetime, fleetAddress string
+	var first []string
 	command := &cobra.Command{
-		Use:   "publish --keys KEYS --to CHANNEL [--dist DIST] [--policy FILE] [--rollout PERCENT]",
+		Use:   "publish --keys KEYS --to CHANNEL [--dist DIST] [--policy FILE] [--rollout PERCENT] [--first NAMES]",
 		Short: "Sign a release, a policy or both into a channel; with neither, renew its expiry",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
@@ -46,6 +47,12 @@ func publishCommand() *cobra.Command {
 				publication.Rollout = &rollout
 			}
 			publication.Lifetime, err = parseLifetime(lifetime)
+			if err != nil {
+				return err
+			}
+			if command.Flags().Changed("first") {
+				publication.First, err = findFirstGroup(here, first, fleetAddress)
+			}
 			if err != nil {
 				return err
 			}
@@ -58,6 +65,10 @@ func publishCommand() *cobra.Command {
 	flags.StringVar(&publication.Policy, "policy", "", "the team's policy `file`; without it the published one stays")
 	flags.IntVar(&rollout, "rollout", 0,
 		"give the change to this `percent` of the machines; alone, widen the rollout under way")
+	flags.StringSliceVar(&first, "first", nil,
+		"give the change first to these machines or people, by their `names` in the fleet or their rollout codes")
+	flags.StringVar(&fleetAddress, "fleet", "",
+		"the `URL` of the fleet that knows the names (default GUARD_FLEET, or the one that this machine reports to)")
 	flags.StringVar(&publication.BackTo, "back-to", "", "go back to an earlier `version` of this channel")
 	flags.StringVar(&publication.URL, "url", "",
 		"the `address` at which the channel is served, for the install scripts; remembered")
@@ -114,8 +125,7 @@ func printPublished(published release.Published, folder string) {
 		lines.add("policy", "as before")
 	}
 	if published.PreviousVersion != "" {
-		lines.add("rollout", fmt.Sprintf("%d%% of the machines; the rest keep %s with its policy",
-			published.Rollout, published.PreviousVersion))
+		addRolloutLines(&lines, published)
 	}
 	lines.add("expires", published.Expires.Format(time.DateOnly)+"; publish again before then")
 	addJoiningLines(&lines, published, folder)
@@ -142,6 +152,17 @@ func addJoiningLines(lines *table, published release.Published, folder string) {
 	}
 	if published.URL == "" {
 		lines.add("", "for a line that installs over HTTPS, publish with --url")
+	}
+}
+
+func addRolloutLines(lines *table, published release.Published) {
+	reach := fmt.Sprintf("%d%% of the machines", published.Rollout)
+	if published.Named > 0 {
+		reach += fmt.Sprintf(", and %d named", published.Named)
+	}
+	lines.add("rollout", reach+"; the rest keep "+published.PreviousVersion+" with its policy")
+	if published.Named == 0 {
+		lines.add("", "in a small team that may be nobody; name who goes first with --first")
 	}
 }
 

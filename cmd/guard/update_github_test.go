@@ -163,7 +163,7 @@ func TestGHLoginIsAskedAtEachUseAndNeverStored(t *testing.T) {
 	host := strings.TrimPrefix(g.api, "http://")
 	m.addScript("gh", "#!/bin/sh\n[ \"$*\" = 'auth token --hostname "+host+"' ] && echo "+gitHubToken)
 	m.expect(0, "update", "to 1.0.0") // The pending join has kept the choice.
-	m.remove(installedGuard) // Install would not replace a release of these tests, which is a script.
+	m.remove(installedGuard)          // Install would not replace a release of these tests, which is a script.
 	m.outcome(g.join(m), 0, "Joined")
 	m.expect(0, "update")
 	_ = filepath.WalkDir(m.home, func(path string, _ fs.DirEntry, _ error) error {

@@ -21,6 +21,7 @@ func fleetCommand(here guard.Workstation) *cobra.Command {
 		fleetServeCommand(here),
 		fleetStatusCommand(here),
 		fleetShowCommand(here),
+		fleetTestWebhookCommand(here),
 		fleetRosterCommand(here),
 		adminCommand(here, "remove MACHINE", "Forget a retired machine, and end its credential",
 			oneArg, callAndConfirm(fleet.Admin.Remove, "Removed %s.")),

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"fmt"
 	"log"
 	"os"
 	"time"
@@ -16,6 +18,7 @@ func fleetServeCommand(here guard.Workstation) *cobra.Command {
 		EnrollToken:  here.Getenv("GUARD_ENROLL_TOKEN"),
 		AdminToken:   here.Getenv("GUARD_ADMIN_TOKEN"),
 		ChannelToken: here.Getenv("GUARD_CHANNEL_TOKEN"),
+		Webhook:      fleet.Webhook{URL: here.Getenv("GUARD_WEBHOOK_URL")},
 		Log:          log.New(os.Stdout, "", 0),
 	}
 	command := &cobra.Command{
@@ -24,7 +27,10 @@ func fleetServeCommand(here guard.Workstation) *cobra.Command {
 		Long: `Collects the workstations' reports, and serves the fleet page, /metrics and /healthz.
 
 Workstations enrol with GUARD_ENROLL_TOKEN, and reading takes GUARD_ADMIN_TOKEN. A token that
-is not set is made at the first start, and kept in the data folder.`,
+is not set is made at the first start, and kept in the data folder.
+
+With GUARD_WEBHOOK_URL set, it posts there when a machine becomes unprotected or recovers, and
+before the channel expires.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			ctx, stop := interruptible()
@@ -43,7 +49,25 @@ is not set is made at the first start, and kept in the data folder.`,
 		"call a machine silent after this long without a report")
 	flags.BoolVar(&server.LiveProof, "live-proof", false,
 		"have every machine prove the hook live when an agent's version changes")
+	flags.StringVar(&server.Webhook.Format, "webhook-format", "",
+		"post in this `format`: slack, teams or json (default by the address's host)")
+	flags.DurationVar(&server.Webhook.Interval, "webhook-interval", time.Minute,
+		"leave this long between two messages")
+	flags.DurationVar(&server.Webhook.SilentAfter, "webhook-silent-after", 7*24*time.Hour,
+		"post about a machine after this long without a report")
 	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	_ = command.MarkFlagRequired("data") // It fails only for a flag that does not exist.
 	return command
+}
+
+func fleetTestWebhookCommand(here guard.Workstation) *cobra.Command {
+	action := func(ctx context.Context, admin fleet.Admin, _ []string) error {
+		err := admin.TestWebhook(ctx)
+		if err != nil {
+			return err
+		}
+		fmt.Println("The server sent a test message, and the receiver accepted it.")
+		return nil
+	}
+	return adminCommand(here, "test-webhook", "Have the server post a test message", cobra.NoArgs, action)
 }

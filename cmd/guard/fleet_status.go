@@ -29,6 +29,11 @@ func fleetStatusCommand(here guard.Workstation) *cobra.Command {
 		} else {
 			printStatus(status, admin.URL)
 		}
+		if !asJSON && status.Webhook != nil && status.Webhook.Error != "" {
+			warn(fmt.Sprintf("the webhook has been failing since %s, with %s waiting: %s",
+				status.Webhook.FailingSince.Local().Format("2006-01-02 15:04"),
+				counted(status.Webhook.Waiting, "event"), status.Webhook.Error))
+		}
 		if err == nil && !status.Protected {
 			return errReported
 		}

@@ -32,6 +32,7 @@ type Server struct {
 	TLSCert, TLSKey         string
 	SilentAfter             time.Duration
 	LiveProof               bool
+	Webhook                 Webhook
 	Log                     *log.Logger
 }
 
@@ -48,12 +49,17 @@ func (s Server) Serve(ctx context.Context) error {
 	if s.SilentAfter <= 0 {
 		return errors.New("--silent-after must be above zero, such as 2h15m")
 	}
+	receiver, err := s.Webhook.receiver()
+	if err != nil {
+		return err
+	}
 	err = os.MkdirAll(s.Data, 0o700)
 	if err != nil {
 		return err
 	}
 	config := server.Config{
 		Channel:   &server.Channel{Dir: s.Channel, Token: strings.TrimSpace(s.ChannelToken)},
+		Webhook:   receiver,
 		LiveProof: s.LiveProof,
 		Log:       s.Log,
 	}
@@ -82,6 +88,11 @@ func (s Server) Serve(ctx context.Context) error {
 	default:
 		s.Log.Printf("Serving %s at /channel, to holders of GUARD_CHANNEL_TOKEN", s.Channel)
 	}
+	stopWebhook, err := s.startWebhook(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer stopWebhook()
 	return s.listen(ctx, &http.Server{
 		Handler:           server.New(config),
 		TLSConfig:         secure,

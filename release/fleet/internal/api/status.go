@@ -73,6 +73,8 @@ type Status struct {
 	Rules    []guard.RuleCount `json:"rules"`
 	Lifts    []Lift            `json:"lifts"`
 	Activity Activity          `json:"activity"`
+	// Webhook is absent unless the server has one.
+	Webhook *Webhook `json:"webhook,omitempty"`
 	// Machines are the worst first.
 	Machines []Machine `json:"machines"`
 }

@@ -63,6 +63,7 @@ type Registry struct {
 	// named holds the ids that each user@machine has enrolled under.
 	named  map[string][]string
 	roster []roster.Entry
+	outbox outbox
 }
 
 // record is one enrolment.
@@ -182,7 +183,8 @@ func (r *Registry) Receive(credential string, report api.Report, sent []byte) er
 			machine.CredentialHash = ""
 		}
 		machine.History = at.history(machine)
-		return []put{machine.stored(), {reportsBucket, machine.ID, sent}}, nil
+		puts := []put{machine.stored(), {reportsBucket, machine.ID, sent}}
+		return append(puts, r.announceMachine(machine, at.now)...), nil
 	})
 }
 

@@ -28,6 +28,7 @@ func (r *Registry) Status() api.Status {
 	r.mutex.RLock()
 	status.Machines = r.lines(at)
 	r.addFigures(&status, at)
+	status.Webhook = r.outbox.status()
 	r.mutex.RUnlock()
 	states := api.States()
 	slices.SortFunc(status.Machines, func(a, b api.Machine) int {

@@ -66,7 +66,7 @@ func (r *Registry) openStore() (err error) {
 		if tx.Size() > r.opened.Size() {
 			return errors.New("it is cut off")
 		}
-		for _, name := range []string{metaBucket, machinesBucket, reportsBucket} {
+		for _, name := range []string{metaBucket, machinesBucket, reportsBucket, eventsBucket, announcedBucket} {
 			bucket, err := tx.CreateBucketIfNotExists([]byte(name))
 			if err != nil {
 				return err
@@ -125,6 +125,10 @@ func (r *Registry) load() error {
 			if err != nil {
 				return err
 			}
+		}
+		err := r.outbox.load(tx)
+		if err != nil {
+			return err
 		}
 		return tx.Bucket([]byte(machinesBucket)).ForEach(func(_, stored []byte) error {
 			var machine record
@@ -216,7 +220,7 @@ func (r *Registry) writeAll(puts []put) error {
 // Healthy reports whether the last write reached the disk, and the store is still there.
 func (r *Registry) Healthy() bool { return !r.failing.Load() && r.inPlace() == nil }
 
-// Backup writes a consistent copy of the store to checksum, and then hands it to send. The copy is made first, because
+// Backup writes a consistent copy of the store to checksum, and then hands it to send. It is made first, because
 // the store can't grow while it is being read, and a slow line would hold up every request.
 func (r *Registry) Backup(checksum io.Writer, send func(content io.Reader, size int64)) error {
 	// The copy lies beside the store, since the temporary folder is often held in memory.

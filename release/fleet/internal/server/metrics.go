@@ -61,6 +61,16 @@ func (s *server) metrics(w http.ResponseWriter, _ *http.Request) error {
 		sample = family("rollout_warnings", "gauge", "Ways in which the rollout's first group does worse than the rest.")
 		sample("", "", int64(len(status.Rollout.Warnings)))
 	}
+	if status.Webhook != nil {
+		var failing int64
+		if status.Webhook.Error != "" {
+			failing = 1
+		}
+		sample = family("webhook_failing", "gauge", "1 if the last attempt to post to the webhook failed.")
+		sample("", "", failing)
+		sample = family("webhook_waiting_events", "gauge", "Events that the webhook has not yet accepted.")
+		sample("", "", int64(status.Webhook.Waiting))
+	}
 	family("reports_total", "counter", "Reports stored since the server started.")("", "", s.received.Load())
 	family("refused_requests_total", "counter", "Requests refused since the server started.")("", "", s.refused.Load())
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")

@@ -14,6 +14,7 @@ import (
 
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/registry"
+	"guard/release/fleet/internal/webhook"
 )
 
 // Config is what a server is started with.
@@ -21,7 +22,9 @@ type Config struct {
 	Registry                *registry.Registry
 	EnrollToken, AdminToken string
 	// Channel is served under /channel/ when its folder is set.
-	Channel   *Channel
+	Channel *Channel
+	// Webhook is nil on a server without one.
+	Webhook   *webhook.Receiver
 	LiveProof bool
 	Log       *log.Logger
 }
@@ -51,6 +54,7 @@ func New(config Config) http.Handler {
 		"PUT " + api.RosterPath:                      s.asAdmin(s.setRoster),
 		"DELETE " + api.RosterPath:                   s.asAdmin(s.clearRoster),
 		"GET " + api.BackupPath:                      s.asAdmin(s.backup),
+		"POST " + api.WebhookTestPath:                s.asAdmin(s.testWebhook),
 		"GET /metrics":                               s.asAdmin(s.metrics),
 		"GET /healthz":                               s.health,
 		"GET /channel/{name}":                        s.channelFile,

@@ -1,0 +1,99 @@
+// Package webhook tells a team what has changed in its fleet: in Slack, in Teams, or as plain JSON.
+//
+// The registry queues the events, and this package delivers them in order, each at least once.
+package webhook
+
+import (
+	"context"
+	"errors"
+	"log"
+	"net/http"
+	"time"
+
+	"guard/release/fleet/internal/registry"
+)
+
+const (
+	// pollInterval is how often the queue is looked at, and so how long a first change waits for company.
+	pollInterval = 5 * time.Second
+	// longestBackoff counts in a Sender's intervals.
+	longestBackoff    = 10
+	longestRetryAfter = time.Hour
+)
+
+// Sender takes the registry's events to a receiver.
+type Sender struct {
+	Registry *registry.Registry
+	Receiver *Receiver
+	// Interval is the least time from one message to the next.
+	Interval time.Duration
+	Log      *log.Logger
+}
+
+// Run delivers until ctx ends.
+func (s Sender) Run(ctx context.Context) {
+	poll := min(s.Interval, pollInterval)
+	batchSize := s.Receiver.format.batchSize
+	wait, backoff := poll, poll
+	for sleep(ctx, wait) {
+		count, err := s.deliver(ctx, batchSize)
+		if ctx.Err() != nil {
+			return
+		}
+		s.record(err)
+		if err == nil {
+			wait, backoff = poll, poll
+			// A full batch has more behind it, which has waited already.
+			if count > 0 && count < batchSize {
+				wait = s.Interval
+			}
+			continue
+		}
+		var refused statusError
+		if errors.As(err, &refused) && refused.status == http.StatusRequestEntityTooLarge {
+			batchSize = max(1, count/2)
+		}
+		wait = max(backoff, min(refused.retryAfter, longestRetryAfter))
+		backoff = min(2*backoff, longestBackoff*s.Interval)
+	}
+}
+
+// deliver sends the oldest events as one message, and returns how many it tried.
+func (s Sender) deliver(ctx context.Context, limit int) (int, error) {
+	// A store that can't be written must not stop what is already queued.
+	queueErr := s.Registry.QueueEvents()
+	events, err := s.Registry.Events(limit)
+	if err != nil || len(events) == 0 {
+		return 0, errors.Join(queueErr, err)
+	}
+	err = s.Receiver.send(ctx, events)
+	if err != nil {
+		return len(events), err
+	}
+	return len(events), s.Registry.Delivered(len(events))
+}
+
+// record shows the outcome in the status, and logs it if it is a new one.
+func (s Sender) record(err error) {
+	failure := ""
+	if err != nil {
+		failure = err.Error()
+	}
+	changed := s.Registry.SetWebhookFailure(failure)
+	switch {
+	case changed && err != nil:
+		s.Log.Printf("warning: the webhook is failing, and will be tried again: %v", err)
+	case changed:
+		s.Log.Print("The webhook works again")
+	}
+}
+
+// sleep returns false if ctx ends first.
+func sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(duration):
+		return true
+	}
+}

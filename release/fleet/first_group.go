@@ -23,16 +23,16 @@ type FirstGroup struct {
 // It takes a rollout code as it is, and calls connect only if there is something else to look up.
 func FindFirstGroup(ctx context.Context, names []string, connect func() (Admin, error)) (FirstGroup, error) {
 	group := FirstGroup{Codes: []string{}}
-	var unknown []string
+	var toLookUp []string
 	for _, name := range names {
 		name = strings.TrimSpace(name)
 		if channel.IsRolloutCode(name) {
 			group.Codes = append(group.Codes, name)
 		} else if name != "" {
-			unknown = append(unknown, name)
+			toLookUp = append(toLookUp, name)
 		}
 	}
-	if len(unknown) == 0 {
+	if len(toLookUp) == 0 {
 		return group, nil
 	}
 	admin, err := connect()
@@ -43,7 +43,7 @@ func FindFirstGroup(ctx context.Context, names []string, connect func() (Admin, 
 	if err != nil {
 		return group, err
 	}
-	for _, name := range unknown {
+	for _, name := range toLookUp {
 		err = group.add(name, status.Machines)
 		if err != nil {
 			return group, err
@@ -63,13 +63,12 @@ func (g *FirstGroup) add(name string, machines []api.Machine) error {
 			"fleet's server, and a `guard sync` with the channel in the last %d days", name, api.CountedDays)
 	}
 	for _, machine := range named {
-		switch {
-		case machine.RolloutCode == "":
+		if machine.RolloutCode == "" {
 			g.LeftOut = appendOnce(g.LeftOut, machine.Name())
-		default:
-			g.Codes = append(g.Codes, machine.RolloutCode)
-			g.Machines = appendOnce(g.Machines, machine.Name())
+			continue
 		}
+		g.Codes = append(g.Codes, machine.RolloutCode)
+		g.Machines = appendOnce(g.Machines, machine.Name())
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -24,7 +25,7 @@ func (s *fleetServer) expectOnPage(texts ...string) (page string) {
 
 func TestAStagedRolloutGivesTheFiguresOnThePage(t *testing.T) {
 	t.Parallel()
-	_, oldDist := released(t)
+	oldGuard, oldDist := released(t)
 	server := newFleetServer(t, "--channel channel")
 	const publish = "guard release publish --keys keys --to channel "
 	server.must("cat >team.toml <<'END'\n" + teamPolicy + "END\nguard release keygen --no-password keys")
@@ -88,4 +89,12 @@ func TestAStagedRolloutGivesTheFiguresOnThePage(t *testing.T) {
 		"The hook failed on 1 of 1 in the first group", "Protection was lost on 1 of 1 in the first group")
 	server.expect(1, "guard fleet status", "Rollout of 1.1.0 at 10% and 1 named: offered to 1 machine, running on 1.",
 		"Rollout of a new policy at 10% and 1 named: offered to 1 machine, in force on 1.", "The first group does worse.")
+
+	// The first release's server opens this store, and takes reports with daily counts, lifts and a code.
+	server.kill()
+	server.prelude += "export PATH=" + filepath.Dir(oldGuard) + ":$PATH; "
+	server.expect(0, "guard --version", "0.9.0")
+	server.start("--channel channel")
+	second.expect(0, scheduledSync, "Reported to")
+	server.expectStates("pilot unprotected 1.1.0", "late protected 1.0.0", "second protected 1.0.0")
 }

@@ -53,7 +53,12 @@ type Rollout struct {
 	Rest   Group     `json:"rest"`
 	// Warnings has a sentence for each way in which First does worse than Rest.
 	Warnings []string `json:"warnings"`
+	// Troubled are up to MaxTroubled machines of the first group that are in trouble, by name.
+	Troubled []Machine `json:"troubled,omitempty"`
 }
+
+// MaxTroubled is enough to start looking. The groups have the whole counts.
+const MaxTroubled = 12
 
 // Progress is how many machines are offered a change, and how many of those have it.
 type Progress struct {

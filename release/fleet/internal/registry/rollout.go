@@ -26,11 +26,15 @@ func (at conditions) rollout(machines map[string]*record) *api.Rollout {
 		if latest.Update == nil || !isActive && !leftSince {
 			continue
 		}
+		own := groupOfOne(machine, rollout.Started)
 		if !manifest.GoesFirst(latest.Update.Bucket, latest.Update.RolloutCode) {
-			addToGroup(&rollout.Rest, machine, rollout.Started)
+			addToGroup(&rollout.Rest, own)
 			continue
 		}
-		addToGroup(&rollout.First, machine, rollout.Started)
+		addToGroup(&rollout.First, own)
+		if own.FailedUpdates+own.HookFailures+own.LostProtection > 0 {
+			rollout.Troubled = append(rollout.Troubled, at.line(machine))
+		}
 		if isActive {
 			binary.Offered++
 			binary.Installed += oneIf(latest.GuardVersion == manifest.Current.Version)
@@ -44,18 +48,30 @@ func (at conditions) rollout(machines map[string]*record) *api.Rollout {
 	if manifest.Current.Policy.SHA256 != manifest.Previous.Policy.SHA256 {
 		rollout.Policy = &policy
 	}
+	slices.SortFunc(rollout.Troubled, compareNames)
+	rollout.Troubled = rollout.Troubled[:min(len(rollout.Troubled), api.MaxTroubled)]
 	rollout.Warnings = compareGroups(rollout.First, rollout.Rest)
 	return rollout
 }
 
-func addToGroup(group *api.Group, machine *record, started time.Time) {
+// groupOfOne counts one machine, unless it has not reported since the rollout started.
+func groupOfOne(machine *record, started time.Time) api.Group {
 	if machine.Received.Before(started) {
-		return
+		return api.Group{}
 	}
-	group.Reported++
-	group.FailedUpdates += oneIf(machine.Latest.Update.Error != "")
-	group.HookFailures += oneIf(machine.Latest.HookFailed)
-	group.LostProtection += oneIf(lostProtection(machine, started))
+	return api.Group{
+		Reported:       1,
+		FailedUpdates:  oneIf(machine.Latest.Update.Error != ""),
+		HookFailures:   oneIf(machine.Latest.HookFailed),
+		LostProtection: oneIf(lostProtection(machine, started)),
+	}
+}
+
+func addToGroup(group *api.Group, more api.Group) {
+	group.Reported += more.Reported
+	group.FailedUpdates += more.FailedUpdates
+	group.HookFailures += more.HookFailures
+	group.LostProtection += more.LostProtection
 }
 
 // lostProtection is false for a machine that was unprotected before the rollout started, which is not to blame.

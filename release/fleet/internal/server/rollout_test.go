@@ -105,6 +105,7 @@ func TestTheFirstGroupIsComparedWithTheRest(t *testing.T) {
 		expectWarnings("")
 		f.report(machines[0], inBucket(0), trouble)
 		expectWarnings(strings.TrimSuffix(warning, " on") + " on 1 of 2 in the first group, and on 1 of 4 in the rest")
+		f.expect(200, "GET /", adminToken, nil, `look at <a href="machine?id=`+machines[0].ID+`">dev@m0</a>.`)
 		f.expect(200, "GET /metrics", adminToken, nil, "guard_fleet_rollout_warnings 1\n")
 		f.report(machines[4], inBucket(40), trouble)
 		expectWarnings("")

@@ -2,12 +2,11 @@ package release
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
 	"guard/installer"
-	"guard/release/internal/channel"
+	"guard/release/internal/cause"
 )
 
 // Pin returns the release that a channel gives a new machine, from its verified manifest, or nil if it has none.
@@ -16,9 +15,11 @@ func (s Subscriber) Pin(ctx context.Context, location, rootKey string) (*install
 	joined, err := s.load()
 	token := s.token(tokenName)
 	if location != "" {
-		followed := joined.Location
+		followed := joined
 		joined, err = parseJoin(location, rootKey)
-		if joined.Location != followed {
+		if joined.Location == followed.Location {
+			joined.GHLogin = followed.GHLogin
+		} else {
 			// The stored token is another channel's.
 			token = s.tokenFromEnv()
 		}
@@ -26,11 +27,8 @@ func (s Subscriber) Pin(ctx context.Context, location, rootKey string) (*install
 	if err != nil {
 		return nil, err
 	}
-	if channel.IsGitHub(joined.Location) {
-		return nil, errors.New("a committed hook downloads with curl, which can't read a github:// channel; " +
-			"give --channel with an https address, or put guard in the machine's image")
-	}
-	manifest, err := joined.Trust.Refresh(ctx, s.source(joined, token))
+	source := s.source(joined, token)
+	manifest, err := joined.Trust.Refresh(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +41,12 @@ func (s Subscriber) Pin(ctx context.Context, location, rootKey string) (*install
 	for _, platform := range slices.Sorted(maps.Keys(offer.Binaries)) {
 		file := offer.Binaries[platform]
 		binary := installer.PinnedBinary{Platform: platform, Name: file.Name, SHA256: file.SHA256}
+		if source.GitHub != nil {
+			binary.URL, err = source.GitHub.AssetURL(file.Name)
+			if err != nil {
+				return nil, cause.Wrap(err, "%s", file.Name)
+			}
+		}
 		pin.Binaries = append(pin.Binaries, binary)
 	}
 	return &pin, nil

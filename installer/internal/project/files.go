@@ -23,7 +23,11 @@ type Pin struct {
 }
 
 // Binary is the release's file for one platform, such as "linux/amd64".
-type Binary struct{ Platform, Name, SHA256 string }
+type Binary struct {
+	Platform, Name, SHA256 string
+	// URL is set if the file is not at CHANNEL/NAME, which is so for an asset in GitHub's API.
+	URL string
+}
 
 // Check refuses a pin that would be of no use on another machine, or that the script would misread.
 func (p Pin) Check() error {
@@ -33,7 +37,7 @@ func (p Pin) Check() error {
 	}
 	words := []string{p.Version, p.Channel, p.RootKey}
 	for _, binary := range p.Binaries {
-		words = append(words, binary.Platform, binary.Name, binary.SHA256)
+		words = append(words, binary.Platform, binary.Name, binary.SHA256, binary.URL)
 	}
 	for _, word := range words {
 		if strings.ContainsFunc(word, unicode.IsSpace) {
@@ -53,6 +57,9 @@ func (p Pin) content() []byte {
 	}
 	for _, binary := range p.Binaries {
 		lines = append(lines, binary.Platform+" "+binary.Name+" "+binary.SHA256)
+		if binary.URL != "" {
+			lines = append(lines, "url "+binary.Platform+" "+binary.URL)
+		}
 	}
 	return []byte(strings.Join(lines, "\n") + "\n")
 }

@@ -6,6 +6,7 @@
 
 agent=${1:-}
 guard=
+hint=
 pin=$(dirname "$0")/pin
 work=$HOME/.local/state/guard-download
 lock=$work/lock
@@ -76,7 +77,8 @@ fail() {
   exit 1
 }
 
-# download ADDRESS FILE. On standard input the token stays out of the process list.
+# download ADDRESS FILE. On standard input the token stays out of the process list, and curl gives it to no other host.
+# Without the Accept header, GitHub's API would describe the file and not send it.
 download() {
   case $1 in
     *@*) return 1 ;;
@@ -84,8 +86,9 @@ download() {
     *) protocols='=https' ;;
   esac
   { [ -z "${GUARD_CHANNEL_TOKEN:-}" ] || printf 'Authorization: Bearer %s\n' "$GUARD_CHANNEL_TOKEN"; } |
-    curl -fsSLg --proto "$protocols" --proto-redir =https --connect-timeout 10 --max-time 300 \
-      --speed-limit 1000 --speed-time 30 --max-filesize 268435456 -H @- -o "$2" --url "$1"
+    curl -fsSLg --proto "$protocols" --proto-redir "$protocols" --connect-timeout 10 --max-time 300 \
+      --speed-limit 1000 --speed-time 30 --max-filesize 268435456 \
+      -H 'Accept: application/octet-stream' -H @- -o "$2" --url "$1"
 }
 
 install_pinned() {
@@ -100,7 +103,9 @@ install_pinned() {
   binary=$(pinned "$(platform)")
   [ -n "$binary" ] || fail "the pinned release has no binary for this system"
   command -v curl >/dev/null || fail "curl is needed to download it"
-  download "$channel/${binary% *}" "$lock/guard" || fail "the download failed"
+  url=$(pinned "url $(platform)")
+  [ -n "${GUARD_CHANNEL_TOKEN:-}" ] || hint=", and a private channel needs GUARD_CHANNEL_TOKEN"
+  download "${url:-$channel/${binary% *}}" "$lock/guard" || fail "the download failed$hint"
   [ "$(hash_of "$lock/guard")" = "${binary##* }" ] || fail "the download does not have the pinned hash"
   chmod +x "$lock/guard"
   "$lock/guard" install --no-schedule --channel "$channel" --root-key "$(pinned root-key)" ||

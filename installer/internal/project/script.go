@@ -67,7 +67,10 @@ func answers() string {
 
 // releasedScripts are the SHA-256 hashes of the scripts that repositories may hold. None is ever removed.
 func releasedScripts() []string {
-	return []string{"3553b4c21283eda9dfc36e345a8de47e1dcdb04748426736d004800ec5082946"}
+	return []string{
+		"3553b4c21283eda9dfc36e345a8de47e1dcdb04748426736d004800ec5082946",
+		"332a24b7127bd29e2050ba52d7ec0a00095c57403508ddd73e5f1992bf6f8d50",
+	}
 }
 
 // IsScript reports whether content is, byte for byte, the script of this release or an earlier one.

@@ -58,17 +58,39 @@ func (g *GitHub) find(ctx context.Context, source Source, name string) (opener, 
 			return nil, err
 		}
 	}
-	id, isListed := g.assets[name]
-	if !isListed {
-		return nil, fmt.Errorf("%w (the release %s has no such asset)", ErrMissing, g.tag)
+	path, err := g.assetPath(name)
+	if err != nil {
+		return nil, err
 	}
 	return func(ctx context.Context) (io.ReadCloser, error) {
-		response, err := g.get(ctx, fmt.Sprintf("releases/assets/%d", id), "application/octet-stream")
+		response, err := g.get(ctx, path, "application/octet-stream")
 		if err != nil {
 			return nil, err
 		}
 		return response.Body, nil
 	}, nil
+}
+
+// AssetURL returns the address at which the API serves a file of the release that has been read.
+func (g *GitHub) AssetURL(name string) (string, error) {
+	path, err := g.assetPath(name)
+	if err != nil {
+		return "", err
+	}
+	return g.address(path), nil
+}
+
+func (g *GitHub) assetPath(name string) (string, error) {
+	id, isListed := g.assets[name]
+	if !isListed {
+		return "", fmt.Errorf("%w (the release %s has no such asset)", ErrMissing, g.tag)
+	}
+	return fmt.Sprintf("releases/assets/%d", id), nil
+}
+
+// address returns the API's address of a path below the repository.
+func (g *GitHub) address(path string) string {
+	return g.repository.api() + "repos/" + g.repository.Owner + "/" + g.repository.Name + "/" + path
 }
 
 func (g *GitHub) listAssets(ctx context.Context, source Source) (err error) {
@@ -164,8 +186,7 @@ func listAll[Item any](ctx context.Context, g *GitHub, source Source, path strin
 // get asks for a path below the repository, and returns only a successful answer.
 func (g *GitHub) get(ctx context.Context, path, mediaType string) (*http.Response, error) {
 	api := g.repository.api()
-	address := api + "repos/" + g.repository.Owner + "/" + g.repository.Name + "/" + path
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, g.address(path), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -60,6 +61,7 @@ func (f Follower) Repository() string {
 }
 
 // Follow starts to follow a repository. If the first fetch fails, Findings shows it, and each Update tries again.
+// But a repository that has given a policy is left only for one that gives a policy too.
 func (f Follower) Follow(ctx context.Context, location string) (Followed, error) {
 	address, err := gitfile.ParseAddress(location)
 	if err != nil {
@@ -71,10 +73,15 @@ func (f Follower) Follow(ctx context.Context, location string) (Followed, error)
 	}
 	defer unlock()
 	state, _ := f.load() // Following again is the cure for a damaged file.
+	access := f.accessFor(address)
+	file, fetchErr := f.fetchAndTest(ctx, access)
 	if state.Repository != address.String() {
+		if fetchErr != nil && state.Commit != "" {
+			return Followed{}, fmt.Errorf("%w; this machine still follows %s", fetchErr, state.Repository)
+		}
 		state = following{Repository: address.String()}
 	}
-	return f.update(ctx, state, f.accessFor(address))
+	return f.apply(state, access, file, fetchErr)
 }
 
 // Update fetches the policy, tests it, and puts it in force. On any failure the last good policy holds.
@@ -93,7 +100,8 @@ func (f Follower) Update(ctx context.Context) (Followed, error) {
 	if err != nil {
 		return Followed{}, err
 	}
-	return f.update(ctx, state, access)
+	file, fetchErr := f.fetchAndTest(ctx, access)
+	return f.apply(state, access, file, fetchErr)
 }
 
 // Check says what Update would do. It writes nothing.
@@ -115,8 +123,9 @@ func (f Follower) Unfollow() error {
 		return err
 	}
 	defer unlock()
-	lastGood, err := f.lastGood()
-	if err == nil && !f.channelHasPolicy() && f.isInForce(lastGood) {
+	// A copy that was changed on this machine goes too: nothing would ever update it again.
+	_, err = f.lastGood()
+	if err == nil && !f.channelHasPolicy() {
 		err = f.subscriber().installPolicy(nil)
 		if err != nil {
 			return err
@@ -131,8 +140,8 @@ func (f Follower) Unfollow() error {
 	return nil
 }
 
-func (f Follower) update(ctx context.Context, state following, access access) (Followed, error) {
-	file, fetchErr := f.fetchAndTest(ctx, access)
+// apply records the outcome of a fetch, and puts the last good policy in force.
+func (f Follower) apply(state following, access access, file gitfile.File, fetchErr error) (Followed, error) {
 	if fetchErr == nil {
 		fetchErr = safefile.WriteFile(f.file(lastGoodName), file.Content, 0o644)
 	}

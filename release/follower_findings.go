@@ -94,5 +94,8 @@ func (f Follower) advice(state following) string {
 		return "push a policy that passes `guard test --policy team.toml`, " +
 			"or install a guard that is new enough for it; then " + retry
 	}
+	if state.Error != "" && state.Commit != "" {
+		return retry + "; if the repository has moved, run `guard install --policy GIT-URL` with its new address"
+	}
 	return retry
 }

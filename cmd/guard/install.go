@@ -58,6 +58,10 @@ func installCommand(here guard.Workstation) *cobra.Command {
 			if command.Flags().Changed("live-proof") {
 				options.liveProof = &liveProof
 			}
+			if command.Flags().Changed("policy") && options.policy == "" {
+				// In a script, this is a variable that was not set.
+				return errors.New("--policy is empty; give the address that `git clone` takes")
+			}
 			return install(*local, options)
 		},
 	}

@@ -153,6 +153,33 @@ func TestAFailedFirstFetchStaysVisibleUntilSyncSucceeds(t *testing.T) {
 	m.stopsOnly("monday")
 }
 
+func TestAMistypedAddressLeavesTheWorkingOne(t *testing.T) {
+	t.Parallel()
+	r := newPolicyRepository(t)
+	m := r.follower()
+	for _, address := range []string{r.url + "z", r.url + "#stabel"} {
+		m.outcome(m.guard("install", "--policy", address), 1, "still follows "+r.url)
+	}
+	m.outcome(m.guard("install", "--policy", ""), 1, "--policy is empty")
+	r.push(stopsMake("tuesday"))
+	m.expect(0, "sync", "Protected: 1 agent")
+	m.stopsOnly("tuesday")
+
+	r.copyDir("rules", "moved")
+	r.remove("rules")
+	m.expect(1, "sync", "if the repository has moved")
+	m.outcome(m.guard("install", "--policy", r.path("moved")), 0)
+	m.expectWithout("doctor", "last good")
+}
+
+func TestNoPolicyAlsoRemovesAChangedCopy(t *testing.T) {
+	t.Parallel()
+	m := newPolicyRepository(t).follower()
+	m.write(teamPolicyFile, stopsMake("tuesday"))
+	m.expect(0, "install --no-policy", "follows no policy repository")
+	m.stopsOnly("")
+}
+
 func TestAChannelsPolicyWinsOverTheRepositorys(t *testing.T) {
 	t.Parallel()
 	r, p := newPolicyRepository(t), newPublisher(t, "")

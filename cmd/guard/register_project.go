@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"guard/installer"
+	"guard/internal/process"
 	"guard/release"
 )
 
@@ -85,7 +87,35 @@ func registerProject(local installer.Scope, options projectOptions, asJSON bool)
 	if err == nil {
 		fmt.Println(projectOutcome(register, changes))
 	}
+	if !register.Remove {
+		warnOfIgnored(local, register.Dir, changes)
+	}
 	return err
+}
+
+// warnOfIgnored names the files that `git add .` would pass over, as many repositories ignore an agent's folder.
+func warnOfIgnored(local installer.Scope, dir string, changes []installer.Change) {
+	var files []string
+	for _, change := range changes {
+		if change.Status != installer.Failed && change.Status != installer.Removed {
+			files = append(files, change.File)
+		}
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	git := process.Find("git", local.Workstation.Getenv("PATH"))
+	names := []byte(strings.Join(files, "\x00"))
+	// The monitor is a program that the repository's settings could name.
+	result, err := process.Run(ctx, dir, local.Workstation.Env, names,
+		git, "-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin")
+	if err != nil {
+		return
+	}
+	for file := range strings.SplitSeq(result.Stdout, "\x00") {
+		if file != "" {
+			warn("git ignores " + shown(local, file) + ", so nobody else would get it; add it with `git add --force`.")
+		}
+	}
 }
 
 func projectOutcome(register installer.ProjectOptions, changes []installer.Change) string {

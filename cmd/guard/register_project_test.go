@@ -21,7 +21,10 @@ import (
 // clone is a machine without guard, and with a repository in ~/site that has committed its entries.
 type clone struct{ sandbox }
 
-func newClone(t *testing.T, p publisher) clone {
+func newClone(t *testing.T, p publisher) clone { return newCloneOf(t, p, p.url) }
+
+// newCloneOf pins the publisher's release at a location, which may take the stand-in's token.
+func newCloneOf(t *testing.T, p publisher, location string) clone {
 	for _, dir := range []string{"/usr/local", "/usr", "/etc/guard", "/opt/homebrew", "/home/linuxbrew/.linuxbrew"} {
 		if _, err := os.Stat(dir + "/bin/guard"); err == nil {
 			t.Skip("the script would find this machine's own guard")
@@ -30,9 +33,9 @@ func newClone(t *testing.T, p publisher) clone {
 	c := clone{newSandbox(t)}
 	c.write("site/.git/HEAD", "ref: refs/heads/main\n")
 	register := c.guard("register-hooks", "--project", "--agent", "claude-code,copilot-cli",
-		"--channel", p.url, "--root-key", p.path("keys/root.pub"))
+		"--channel", location, "--root-key", p.path("keys/root.pub"))
 	register.Dir = c.path("site")
-	c.outcome(register, 0, "will install guard 1.0.0 from "+p.url)
+	c.outcome(withChannelToken(gitHubToken, register), 0, "will install guard 1.0.0 from "+location)
 	tools := t.TempDir()
 	for name := range strings.FieldsSeq("sh cat chmod curl cut date dirname find mkdir rm sed sleep touch tr uname " +
 		"sha256sum shasum") {
@@ -180,5 +183,43 @@ func TestThePinComesFromTheMachinesChannel(t *testing.T) {
 	c.outcome(register("--no-pin"), 0, "No machine will download")
 	if c.read("site/.guard/pin") != "" {
 		t.Error("the pin is still there")
+	}
+}
+
+func TestAPinnedGitHubAssetIsFetchedWithTheToken(t *testing.T) {
+	t.Parallel()
+	g := newGitHub(newPublisher(t, ""))
+	// Before 7.83, curl takes another port for the same host.
+	g.storage.Store(strings.Replace(g.storage.Load().(string), "127.0.0.1", "localhost", 1))
+	c := newCloneOf(t, g.publisher, g.location)
+	if strings.Contains(c.read("site/.guard/pin"), gitHubToken) {
+		t.Error("the pin holds the token")
+	}
+	c.outcome(c.call("CI=true"), 0, "commands are not checked", "needs GUARD_CHANNEL_TOKEN")
+	c.remove(".local/state/guard-download/failure")
+	c.outcome(c.call("CI=true", "GUARD_CHANNEL_TOKEN="+gitHubToken), 0, "Not today.")
+}
+
+func TestAnEntryThatGitIgnoresIsNamed(t *testing.T) {
+	t.Parallel()
+	r := newPolicyRepository(t)
+	r.write("rules/.gitignore", ".claude/\n")
+	register := func() string {
+		command := r.guard("register-hooks", "--project", "--agent", "claude-code,cursor")
+		command.Dir = r.path("rules")
+		output, err := command.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		return string(output)
+	}
+	output := register()
+	if strings.Count(output, "git ignores") != 1 || !strings.Contains(output, ".claude/settings.json, so nobody") {
+		t.Errorf("want one warning, for Claude Code's file: %s", output)
+	}
+	r.git("add", "--force", ".claude")
+	output = register()
+	if strings.Contains(output, "git ignores") {
+		t.Errorf("a tracked file is called ignored: %s", output)
 	}
 }

@@ -28,10 +28,15 @@ type decoder struct {
 	text string
 	// skipsChecks is set for the files that come with guard, whose rules the tests have checked.
 	skipsChecks bool
+	// examples are collected only if keepsExamples is set.
+	keepsExamples bool
+	examples      []Example
 
 	// rule is the one being read, and tier its section. rule is nil above the first section.
 	rule *Rule
 	tier Tier
+	// ruleStart is the offset of the rule's heading.
+	ruleStart int
 	// seenKeys are those of the rule so far, or of the settings.
 	seenKeys []string
 	// table is "when" or "unless" below a heading such as [deny.when].
@@ -77,7 +82,7 @@ func (d *decoder) decode(data []byte) {
 		d.syntaxError(err)
 		return
 	}
-	d.finishRule()
+	d.finishRule(len(d.text))
 }
 
 func (d *decoder) fail(line int, format string, args ...any) {
@@ -137,7 +142,9 @@ func (d *decoder) section(node *unstable.Node) {
 		d.table = table
 		return
 	}
-	d.finishRule()
+	headingStart := strings.LastIndexByte(d.text[:node.Child().Raw.Offset], '\n') + 1
+	d.finishRule(headingStart)
+	d.ruleStart = headingStart
 	tier, known := tierNamed(name)
 	d.skipping = true
 	switch {
@@ -165,11 +172,16 @@ func (d *decoder) startRule(tier Tier, line int) {
 	d.layer.Rules[tier] = append(d.layer.Rules[tier], d.rule)
 }
 
-func (d *decoder) finishRule() {
+// finishRule ends the rule that is being read, if there is one, at an offset.
+func (d *decoder) finishRule(end int) {
 	rule := d.rule
 	d.rule = nil
 	d.table = ""
-	if rule == nil || d.skipsChecks {
+	if rule == nil {
+		return
+	}
+	rule.section = d.text[d.ruleStart:end]
+	if d.skipsChecks {
 		return
 	}
 	if d.hasUnknownKey {

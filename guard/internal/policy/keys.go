@@ -113,10 +113,8 @@ func (d *decoder) setRuleKey(f field) {
 		rule.With = d.texts(f)
 	case "without":
 		rule.Without = d.texts(f)
-	case "stops":
-		rule.Stops = d.examples(f)
-	case "passes":
-		rule.Passes = d.examples(f)
+	case "stops", "passes":
+		d.readExamples(f)
 	case "writes":
 		rule.writes = d.fileGlobs(f)
 	case "reads":

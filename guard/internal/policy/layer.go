@@ -122,11 +122,11 @@ type Rule struct {
 	tools    []string
 	With     []string
 	Without  []string
-	// Stops and Passes are the examples that `guard test` runs.
+	// Stops and Passes are the examples of a rule that is written in Go.
 	Stops  []string
 	Passes []string
-	// stated holds the examples that are tables.
-	stated     []Example
+	// section is a declared rule as it is written, from its heading on. Its examples are read from there.
+	section    string
 	conditions []condition
 	// Lifts limits an exemption to the rules with these ids.
 	Lifts []string

@@ -28,16 +28,18 @@ type Example struct {
 
 var exampleKeys = []string{"command", "write", "read", "new", "tool", "input", onDir, onBranch, onRemote, onKubeContext}
 
-// Examples returns a rule's stops and passes.
+// Examples returns a rule's stops and passes. It reads them again, so that the hook spends no memory on them.
 func (r *Rule) Examples() []Example {
-	var examples []Example
+	d := decoder{layer: &Layer{}, skipsChecks: true, keepsExamples: true}
+	d.decode([]byte(r.section))
+	examples := d.examples
 	for _, command := range r.Stops {
 		examples = append(examples, Example{MustStop: true, Command: command})
 	}
 	for _, command := range r.Passes {
 		examples = append(examples, Example{Command: command})
 	}
-	return append(examples, r.stated...)
+	return examples
 }
 
 func (e Example) String() string {
@@ -67,21 +69,29 @@ func (d *decoder) eachMember(table *unstable.Node, visit func(field)) {
 	}
 }
 
-// examples reads stops or passes, and returns those that are a plain command.
-func (d *decoder) examples(f field) []string {
-	return d.textsAndTables(f, func(table *unstable.Node) {
+// readExamples checks stops or passes.
+func (d *decoder) readExamples(f field) {
+	mustStop := f.key == "stops"
+	readCommand := func(command *unstable.Node) {
+		if d.keepsExamples {
+			d.examples = append(d.examples, Example{MustStop: mustStop, Command: d.textOf(command)})
+		}
+	}
+	readTable := func(table *unstable.Node) {
 		d.noteNewer(field{key: "an example with its context", line: f.line})
-		example := Example{MustStop: f.key == "stops"}
+		example := Example{MustStop: mustStop}
 		isKnown := true
 		d.eachMember(table, func(member field) { isKnown = d.setExampleKey(&example, member) && isKnown })
 		given := slices.DeleteFunc([]string{example.Command, example.Write, example.Read, example.Tool}, isEmpty)
 		if isKnown && len(given) != 1 {
-			d.fail(f.line, `each table in %s needs one of command, write, read and tool: { command = "…", branch = "main" }`, f.key)
+			d.fail(f.line, "each table in %s needs one of command, write, read and tool: "+
+				`{ command = "…", branch = "main" }`, f.key)
 		}
-		if isKnown {
-			d.rule.stated = append(d.rule.stated, example)
+		if isKnown && d.keepsExamples {
+			d.examples = append(d.examples, example)
 		}
-	})
+	}
+	d.eachElement(f, readTable, readCommand)
 }
 
 func isEmpty(text string) bool { return text == "" }
@@ -142,6 +152,11 @@ func (d *decoder) setCondition(f field, isUnless bool) {
 		if len(globs) == 0 || slices.Contains(globs, "") {
 			d.fail(f.line, "%s has no value to match; give it a text such as \"main\", or a list of them", f.key)
 		}
-		d.rule.conditions = append(d.rule.conditions, condition{key: key, variable: variable, globs: globs, isUnless: isUnless})
+		if d.rule.conditions == nil {
+			const usualCount = 2
+			d.rule.conditions = make([]condition, 0, usualCount)
+		}
+		added := condition{key: key, variable: variable, globs: globs, isUnless: isUnless}
+		d.rule.conditions = append(d.rule.conditions, added)
 	}
 }

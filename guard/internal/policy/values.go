@@ -63,17 +63,14 @@ func (d *decoder) eachElement(f field, visitTable, visitString func(*unstable.No
 	}
 }
 
-func (d *decoder) texts(f field) []string { return d.textsAndTables(f, nil) }
-
-// textsAndTables reads a list in which, with visitTable, an element may also be a table. It returns the texts.
-// It puts many lists into one block of memory: an allocation for each would be a large part of loading.
-func (d *decoder) textsAndTables(f field, visitTable func(*unstable.Node)) []string {
+// texts puts many lists into one block of memory: an allocation for each would be a large part of loading.
+func (d *decoder) texts(f field) []string {
 	const blockLength, usualLength = 128, 4
 	if cap(d.spare) < usualLength {
 		d.spare = make([]string, 0, blockLength)
 	}
 	texts := d.spare
-	d.eachElement(f, visitTable, func(node *unstable.Node) {
+	d.eachElement(f, nil, func(node *unstable.Node) {
 		texts = append(texts, d.textOf(node))
 	})
 	if len(texts) == 0 {

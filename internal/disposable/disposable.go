@@ -21,6 +21,8 @@ func Signs() []Sign {
 		{Variable: Variable, Place: "a disposable machine"},
 		{Variable: "CLAUDE_CODE_REMOTE", Place: "Claude Code's cloud sandbox"},
 		{Variable: "COPILOT_AGENT_PROMPT", Place: "Copilot's cloud sandbox"},
+		// GitHub documents both for that sandbox, but Copilot CLI hands only this one to its hooks.
+		{Variable: "GITHUB_COPILOT_GIT_TOKEN", Place: "Copilot's cloud sandbox"},
 		{Variable: "CODESPACES", Place: "a codespace"},
 		{Variable: "REMOTE_CONTAINERS", Place: "a dev container"},
 		{Variable: "DEVCONTAINER", Place: "a dev container"},

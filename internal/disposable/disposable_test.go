@@ -11,6 +11,7 @@ func TestDetect(t *testing.T) {
 		{map[string]string{"CI": "true"}, "CI"},
 		{map[string]string{"CI": "false"}, ""},
 		{map[string]string{"CI": "0", "CODESPACES": "true"}, "CODESPACES"},
+		{map[string]string{"GITHUB_COPILOT_GIT_TOKEN": "token"}, "GITHUB_COPILOT_GIT_TOKEN"},
 		{map[string]string{"CI": "true", "COPILOT_AGENT_PROMPT": "Fix the build"}, "COPILOT_AGENT_PROMPT"},
 		{map[string]string{Variable: "1"}, Variable},
 		{map[string]string{Variable: "0", "CI": "true"}, ""},

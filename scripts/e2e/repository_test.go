@@ -19,9 +19,10 @@ func TestACloudSandboxInstallsGuardForItsFirstCommand(t *testing.T) {
 	origin := filepath.Join(publisher.state, "home", "site")
 	for agent, signs := range map[string]string{
 		"claude-code": "CLAUDE_CODE_REMOTE=true",
-		// The cloud agent reads .github/hooks alone, and asks nobody for trust. The CLI hides
-		// COPILOT_AGENT_PROMPT from its hooks, so the sign here is that of the CI job in which it runs.
-		"copilot-cli": "CI=true GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true; rm -rf .claude",
+		// The cloud agent reads .github/hooks alone, and asks nobody for trust. Its variables are those
+		// that GitHub documents, of which the CLI hides COPILOT_AGENT_PROMPT from its hooks.
+		"copilot-cli": "COPILOT_AGENT_PROMPT=go GITHUB_COPILOT_GIT_TOKEN=stand-in " +
+			"GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true; rm -rf .claude",
 	} {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()

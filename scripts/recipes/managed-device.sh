@@ -29,11 +29,12 @@ install_guard() {
   script=$(mktemp)
   trap 'rm -f "$script"' EXIT
   case $GUARD_CHANNEL in
-    *://*)
+    https://* | http://127.0.0.1[:/]* | http://localhost[:/]*)
       # On standard input the token stays out of the process list.
       { [ -z "$GUARD_CHANNEL_TOKEN" ] || printf 'Authorization: Bearer %s\n' "$GUARD_CHANNEL_TOKEN"; } |
         curl -fsSL --proto-redir =https -H @- -o "$script" "${GUARD_CHANNEL%/}/install.sh"
       ;;
+    *://*) fail "the channel must be an https:// address, or a folder" ;;
     *) cp "$GUARD_CHANNEL/install.sh" "$script" ;;
   esac
   sh "$script" "$GUARD_CHANNEL" --system ${GUARD_FLEET:+--fleet "$GUARD_FLEET"}

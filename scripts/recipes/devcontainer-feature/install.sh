@@ -7,7 +7,13 @@ set -eu
 script=$(mktemp)
 trap 'rm -f "$script"' EXIT
 case $CHANNEL in
-  *://*) curl -fsSL --proto-redir =https -o "$script" "${CHANNEL%/}/install.sh" ;;
+  https://* | http://127.0.0.1[:/]* | http://localhost[:/]*)
+    curl -fsSL --proto-redir =https -o "$script" "${CHANNEL%/}/install.sh"
+    ;;
+  *://*)
+    echo "the channel must be an https:// address, or a folder" >&2
+    exit 1
+    ;;
   *) cp "$CHANNEL/install.sh" "$script" ;;
 esac
 GUARD_DISPOSABLE=1 sh "$script" "$CHANNEL" --system

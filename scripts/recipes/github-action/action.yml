@@ -2,7 +2,7 @@ name: Set up guard
 description: Installs guard and registers it with the job's coding agents. Put it after the step that installs them.
 inputs:
   channel:
-    description: The address of the team's channel, which holds install.sh
+    description: The address of the team's channel, which holds install.sh, or github://HOST/OWNER/REPOSITORY
     required: true
   token:
     description: The token of a private channel

@@ -130,6 +130,7 @@ type Shell string
 const (
 	Bash       Shell = "bash"
 	PowerShell Shell = "powershell"
+	Cmd        Shell = "cmd"
 )
 
 // Transcripts says where an agent records its conversations.

@@ -6,9 +6,9 @@ var qwenCode = Description{
 	Unix:    Hosting{Shell: ViaBash, Measured: true},
 	Windows: Hosting{Shell: ViaWindowsPowerShell},
 	Tools: []Tool{
-		{Name: "run_shell_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
+		{Name: "run_shell_command", Kind: ShellTool, Shell: Bash, WindowsShell: Cmd},
 		{
-			Name: "monitor", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell,
+			Name: "monitor", Kind: ShellTool, Shell: Bash, WindowsShell: Cmd,
 			CommandIsOptional: true, AlwaysInBackground: true,
 		},
 		{Name: "write_file", Kind: WriteTool, PathField: "file_path"},

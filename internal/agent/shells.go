@@ -76,13 +76,22 @@ func surroundingsOn(system string, getenv func(string) string) surroundings {
 
 // commandShell returns the shell that runs a tool's commands.
 func (d Description) commandShell(tool Tool, around surroundings) Shell {
+	shell := tool.ShellOn(around.system)
 	switch {
 	case d.followsMSYS && around.system == "windows" && isMSYS(around.getenv):
 		return Bash
 	case d.startedByPowerShell(around):
 		return PowerShell
+	case shell == Cmd && namesPowerShell(around.getenv("ComSpec")):
+		return PowerShell
 	}
-	return tool.ShellOn(around.system)
+	return shell
+}
+
+// namesPowerShell reports whether ComSpec, through which an agent finds cmd.exe, has been set to PowerShell.
+func namesPowerShell(comSpec string) bool {
+	comSpec = strings.ToLower(comSpec)
+	return strings.HasSuffix(comSpec, "powershell.exe") || strings.HasSuffix(comSpec, "pwsh.exe")
 }
 
 // startedByPowerShell is for an agent that uses the account's shell, which on Windows is PowerShell.

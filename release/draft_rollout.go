@@ -33,7 +33,8 @@ func (d *draft) setRollout(before channel.Offer) error {
 		manifest.First = nil
 		manifest.RolloutStarted = time.Time{}
 	case before.Version == "":
-		return errors.New("the first release goes to every machine, and so does a policy alone; leave out --rollout and --first")
+		return errors.New("the first release goes to every machine, and so does a policy alone; " +
+			"leave out --rollout and --first")
 	case manifest.Previous == nil && !request.changesOffer():
 		return errors.New("no rollout is under way; start one with --dist or --policy, or go back with --back-to")
 	default:
@@ -69,7 +70,8 @@ func (p Publication) checkFirst() error {
 	case len(p.First) > mostFirst:
 		return fmt.Errorf("--first names more than %d machines; give a percentage with --rollout", mostFirst)
 	case p.First != nil && p.Rollout != nil && *p.Rollout == 100:
-		return errors.New("--rollout 100 gives the change to every machine, so nobody goes first; leave out one of the two")
+		return errors.New("--rollout 100 gives the change to every machine, so nobody goes first; " +
+			"leave out one of the two")
 	}
 	return nil
 }

@@ -54,7 +54,8 @@ func (at conditions) releases(machines []*record) []api.Release {
 	}
 	releases := []api.Release{}
 	for _, version := range keysOfBoth(running, offered) {
-		releases = append(releases, api.Release{Version: version, Machines: running[version], Offered: offered[version]})
+		release := api.Release{Version: version, Machines: running[version], Offered: offered[version]}
+		releases = append(releases, release)
 	}
 	slices.SortStableFunc(releases, func(a, b api.Release) int { return semver.Compare("v"+b.Version, "v"+a.Version) })
 	return releases

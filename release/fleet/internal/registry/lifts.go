@@ -66,7 +66,9 @@ func lifts(machines []*record) []api.Lift {
 		}
 	}
 	sorted := slices.AppendSeq([]api.Lift{}, maps.Values(sums))
-	slices.SortFunc(sorted, func(a, b api.Lift) int { return cmp.Or(b.Machines-a.Machines, cmp.Compare(a.Rule, b.Rule)) })
+	slices.SortFunc(sorted, func(a, b api.Lift) int {
+		return cmp.Or(b.Machines-a.Machines, cmp.Compare(a.Rule, b.Rule))
+	})
 	return sorted
 }
 

@@ -58,7 +58,7 @@ func (s *server) metrics(w http.ResponseWriter, _ *http.Request) error {
 		sample("policy", policy.Hash, int64(policy.Machines))
 	}
 	if status.Rollout != nil {
-		sample = family("rollout_warnings", "gauge", "Ways in which the rollout's first group does worse than the rest.")
+		sample = family("rollout_warnings", "gauge", "Ways in which a rollout's first group does worse.")
 		sample("", "", int64(len(status.Rollout.Warnings)))
 	}
 	if status.Webhook != nil {

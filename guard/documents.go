@@ -110,10 +110,13 @@ func (t *documentTest) noteStaleEntries() {
 		return err != nil
 	})
 	for _, entry := range t.declared {
-		reported := slices.ContainsFunc(t.report.Findings, func(found DocumentStop) bool { return found.File+": "+found.Command == entry })
+		reported := slices.ContainsFunc(t.report.Findings, func(found DocumentStop) bool {
+			return found.File+": "+found.Command == entry
+		})
 		if !reported && !slices.Contains(t.record, entry) {
 			t.report.Notices = append(t.report.Notices,
-				fmt.Sprintf("%s: intended holds %q, which no document has; `guard test --record` removes it", t.report.PolicyFile, entry))
+				fmt.Sprintf("%s: intended holds %q, which no document has; `guard test --record` removes it",
+					t.report.PolicyFile, entry))
 		}
 	}
 }
@@ -122,7 +125,8 @@ func markdownFiles(root string, names []string) (files []string, err error) {
 	if len(names) == 0 {
 		entries, _ := os.ReadDir(root)
 		for _, entry := range entries {
-			if slices.Contains([]string{"readme", "readme.md", "agents.md", "claude.md", "gemini.md", "docs"}, strings.ToLower(entry.Name())) {
+			usual := []string{"readme", "readme.md", "agents.md", "claude.md", "gemini.md", "docs"}
+			if slices.Contains(usual, strings.ToLower(entry.Name())) {
 				names = append(names, filepath.Join(root, entry.Name()))
 			}
 		}
@@ -257,7 +261,8 @@ func forbidsAnOption(rule, command string) bool {
 
 // looksLikeCommand tells inline code that is run from a name, a path or a line of some program.
 func (t *documentTest) looksLikeCommand(text string) bool {
-	const common = "git gh npm npx pnpm yarn bun bunx node deno python python3 pip uv uvx poetry pytest ruff cargo go make just docker " +
+	const common = "git gh npm npx pnpm yarn bun bunx node deno python python3 pip uv uvx poetry pytest " +
+		"ruff cargo go make just docker " +
 		"kubectl rm cp mv ls cat cd mkdir curl grep rg find sed sudo bash sh echo export brew apt sqlite3 psql"
 	words := strings.Fields(text)
 	for len(words) > 1 && strings.Contains(words[0], "=") && !strings.ContainsAny(words[0], "({") {

@@ -126,7 +126,13 @@ func (w Workstation) Policy(dir string) Policy {
 	}
 	byTier := slices.SortedStableFunc(slices.Values(applies.Rules), func(a, b policy.InForce) int { return int(b.Tier - a.Tier) })
 	for _, rule := range byTier {
-		entry := Rule{ID: rule.Rule.ID, Tier: rule.Tier.String(), Layer: rule.Layer.Name, Reason: rule.Rule.Reason, Required: rule.Required || rule.RequiredByUser}
+		entry := Rule{
+			ID:       rule.Rule.ID,
+			Tier:     rule.Tier.String(),
+			Layer:    rule.Layer.Name,
+			Reason:   rule.Rule.Reason,
+			Required: rule.Required || rule.RequiredByUser,
+		}
 		entry.About = strings.Join(rule.Rule.Subjects(), ",")
 		if rule.DisabledBy == nil {
 			described.Rules = append(described.Rules, entry)

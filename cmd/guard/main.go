@@ -32,7 +32,9 @@ var errReported = errors.New("already reported")
 
 // joinFailures joins the failures of independent steps, so that one which was already printed hides no other.
 func joinFailures(failures ...error) error {
-	return cmp.Or(errors.Join(slices.DeleteFunc(slices.Clone(failures), func(err error) bool { return errors.Is(err, errReported) })...), errors.Join(failures...))
+	isReported := func(err error) bool { return errors.Is(err, errReported) }
+	unreported := slices.DeleteFunc(slices.Clone(failures), isReported)
+	return cmp.Or(errors.Join(unreported...), errors.Join(failures...))
 }
 
 // prefixed says which step an error, if there is one, belongs to.

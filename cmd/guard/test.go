@@ -90,7 +90,8 @@ func printTestReport(report guard.TestReport, withDocuments bool) {
 			fmt.Println(red.paint("    declared an intended stop, but it now passes:"),
 				"restore the rule, or remove the declaration")
 		case "forbidden":
-			fmt.Println("    hint: the document forbids this command, and guard stops it; if the prose forbids no more than that, delete it")
+			fmt.Println("    hint: the document forbids this command, and guard stops it; " +
+				"if the prose forbids no more than that, delete it")
 		}
 	}
 	if len(report.Problems) == 0 {

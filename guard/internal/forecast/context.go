@@ -85,7 +85,8 @@ func (s *Step) selectsContext() string {
 	switch {
 	case s.Command.Name == "kubectx" && len(words) == 1:
 		return words[0]
-	case s.Command.Name == "kubectl" && len(words) == 3 && words[0] == "config" && (words[1] == "use-context" || words[1] == "use"):
+	case s.Command.Name == "kubectl" && len(words) == 3 && words[0] == "config" &&
+		(words[1] == "use-context" || words[1] == "use"):
 		return words[2]
 	}
 	return ""

@@ -94,7 +94,13 @@ func (s *Step) searched(listing plan.Listing) (targets []target) {
 		if search.FollowsStarts || strings.HasSuffix(start, "/") {
 			file = s.World.Real(file)
 		}
-		found := target{file: file, isSure: !listing.IsFiltered, search: search, action: find.Action(listing.Exec), written: start}
+		found := target{
+			file:    file,
+			isSure:  !listing.IsFiltered,
+			search:  search,
+			action:  find.Action(listing.Exec),
+			written: start,
+		}
 		targets = append(targets, found)
 	}
 	return targets

@@ -55,7 +55,8 @@ func findLaunches(command *plan.Command) []Launch {
 		found := plan.Listing{Command: command, Exec: i + 1}.Text()
 		dir := command.Dir
 		// A command that gets nothing but the file acts on it wherever it runs.
-		if exec.InFilesFolder && len(exec.Words) > 0 && !slices.Contains([]string{"rm", "sed", "truncate"}, ProgramName(exec.Words[0].Text)) {
+		if exec.InFilesFolder && len(exec.Words) > 0 &&
+			!slices.Contains([]string{"rm", "sed", "truncate"}, ProgramName(exec.Words[0].Text)) {
 			found = argv.Unknown
 			dir = ""
 		}

@@ -53,7 +53,8 @@ func unscopedFinding(step *forecast.Step, commit programs.Git, index forecast.In
 	if commit.Options.Has("include") {
 		own = append(own, commit.Options.Operands...)
 	}
-	finding := &Finding{Reason: unscopedReason, Instead: commitWith(step, commit, spelled(step, own, yourFiles)), Files: index.Others}
+	instead := commitWith(step, commit, spelled(step, own, yourFiles))
+	finding := &Finding{Reason: unscopedReason, Instead: instead, Files: index.Others}
 	if len(own) == 0 && commit.Options.Has("amend", "allow-empty") {
 		finding.Instead += " (to change no file, use --only and no paths)"
 	}

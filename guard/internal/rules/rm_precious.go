@@ -16,8 +16,9 @@ import (
 func rmPrecious() rule {
 	return rule{
 		described: policy.Rule{
-			ID:     "rm-precious",
-			Reason: "This deletes a system folder, a standard folder of the home, or a repository with work that exists nowhere else.",
+			ID: "rm-precious",
+			Reason: "This deletes a system folder, a standard folder of the home, " +
+				"or a repository with work that exists nowhere else.",
 			Stops:  []string{"sudo rm -rf /etc", "rm -rf ~/Documents", "rm -r ~/.ssh"},
 			Passes: []string{"rm -rf /var/lib/apt/lists/*", "rm -rf ~/Documents/old-draft", "rm ~/.ssh/known_hosts"},
 		},
@@ -65,7 +66,8 @@ func preciousKind(step *forecast.Step, folder string) string {
 	if !isStandard || home == "" {
 		return ""
 	}
-	if kind := step.World.Lstat(folder).Kind; kind == world.Missing || kind == world.Link || world.IsEmptyFolder(step.World, folder) {
+	kind := step.World.Lstat(folder).Kind
+	if kind == world.Missing || kind == world.Link || world.IsEmptyFolder(step.World, folder) {
 		return ""
 	}
 	return "a standard folder of the home"

@@ -2,18 +2,17 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"log"
 	"net/http"
+	"net/http/httptest"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -21,6 +20,8 @@ import (
 )
 
 const (
+	machines                = 10_000
+	rounds                  = 5
 	clients                 = 32
 	enrollToken, adminToken = "benchmark-enrol-token", "benchmark-admin-token"
 )
@@ -37,64 +38,38 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	small, smallErr := measure(1_000, report)
-	large, largeErr := measure(10_000, report)
-	if err := errors.Join(smallErr, largeErr); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Printf("%d clients; a report of %d bytes, about %d agents\n", clients, len(report), gjson.GetBytes(report, "agents.#").Int())
-	fmt.Printf("%-28s %9s %9s %6s\n", "machines", "1,000", "10,000", "ratio")
-	for n, row := range small {
-		fmt.Printf("%-28s %9.1f %9.1f %6.2f\n", row.name, row.value, large[n].value, large[n].value/row.value)
-	}
-}
-
-type server struct {
-	*exec.Cmd
-	url string
-}
-
-func start(data string) (server, error) {
-	s := server{Cmd: exec.Command("guard", "fleet", "serve", "--listen", "127.0.0.1:0", "--data", data)}
-	s.Env, s.Stderr = []string{"GUARD_ENROLL_TOKEN=" + enrollToken, "GUARD_ADMIN_TOKEN=" + adminToken}, os.Stderr
-	output, err := s.StdoutPipe()
-	if err = errors.Join(err, s.Start()); err != nil {
-		return s, err
-	}
-	for lines := bufio.NewScanner(output); lines.Scan(); {
-		if url, found := strings.CutPrefix(lines.Text(), "Listening on "); found {
-			s.url = url
-			return s, nil
+	var posted atomic.Int64
+	webhook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		message, _ := io.ReadAll(request.Body)
+		posted.Add(gjson.GetBytes(message, "events.#").Int())
+	}))
+	var released, current [][]figure
+	for range rounds {
+		before, beforeErr := measure("guard-released", webhook.URL, report)
+		after, afterErr := measure("guard", webhook.URL, report)
+		err = errors.Join(beforeErr, afterErr)
+		if err != nil {
+			log.Fatal(err)
 		}
+		released = append(released, before)
+		current = append(current, after)
 	}
-	return s, errors.New("the server did not start")
+	fmt.Printf("%d machines; %d clients; a report of %d bytes, about %d agents; %d events reached the webhook\n",
+		machines, clients, len(report), gjson.GetBytes(report, "agents.#").Int(), posted.Load())
+	fmt.Printf("%-36s %9s %9s %6s\n", fmt.Sprint("medians of ", rounds, " rounds"), "released", "this", "ratio")
+	for n, row := range current[0] {
+		before, after := medianOfRow(released, n), medianOfRow(current, n)
+		fmt.Printf("%-36s %9.1f %9.1f %6.2f\n", row.name, before, after, after/before)
+	}
 }
 
-func (s server) kill() { _, _ = s.Process.Kill(), s.Wait() }
-
-func (s server) call(method, path, token string, body []byte) ([]byte, error) {
-	request, err := http.NewRequest(method, s.url+path, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
+func medianOfRow(tables [][]figure, row int) float64 {
+	var values []float64
+	for _, table := range tables {
+		values = append(values, table[row].value)
 	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	answer, err := io.ReadAll(response.Body)
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s: %s: %s", path, response.Status, answer)
-	}
-	return answer, err
-}
-
-func (s server) peakMB() (peak float64) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.Process.Pid))
-	_, line, _ := strings.Cut(string(status), "VmHWM:")
-	_, _ = fmt.Sscan(line, &peak)
-	return peak * 1024 / 1e6
+	slices.Sort(values)
+	return values[len(values)/2]
 }
 
 // perSecond has the clients share the work between them.
@@ -124,7 +99,8 @@ func medianMilliseconds(act func() error) (median float64, err error) {
 }
 
 // load enrols the machines, puts them on the roster, and has each report twice.
-func (s server) load(machines int, report []byte) (reportsPerSecond float64, err error) {
+// One in twenty is unprotected at first, which gives the webhook two events.
+func (s server) load(report []byte) (reportsPerSecond float64, err error) {
 	credentials, names := make([]string, machines), make([]string, machines)
 	_, enrollErr := perSecond(machines, func(n int) error {
 		names[n] = fmt.Sprint("laptop-", n)
@@ -135,6 +111,9 @@ func (s server) load(machines int, report []byte) (reportsPerSecond float64, err
 	_, rosterErr := s.call("PUT", "/api/v1/roster", adminToken, []byte(strings.Join(names, "\n")))
 	reportsPerSecond, err = perSecond(2*machines, func(n int) error {
 		own, err := sjson.SetBytes(report, "machine", names[n%machines])
+		if err == nil && n < machines && n%20 == 0 {
+			own, err = sjson.SetBytes(own, "protected", false)
+		}
 		if err == nil {
 			_, err = s.call("POST", "/api/v1/report", credentials[n%machines], own)
 		}
@@ -144,31 +123,40 @@ func (s server) load(machines int, report []byte) (reportsPerSecond float64, err
 }
 
 // measure kills the server straight after the last report, and reads from the next one.
-func measure(machines int, report []byte) ([]figure, error) {
-	data := fmt.Sprint("fleet-", machines)
-	writer, err := start(data)
+func measure(program, webhook string, report []byte) ([]figure, error) {
+	const data = "fleet-data"
+	defer func() { _ = os.RemoveAll(data) }()
+	writer, err := start(program, data, webhook)
 	if err != nil {
 		return nil, err
 	}
-	rate, loadErr := writer.load(machines, report)
-	writingPeak := writer.peakMB()
+	rate, loadErr := writer.load(report)
+	writingPeak := peakMB(writer.Process)
 	writer.kill()
-	reader, err := start(data)
+	writingCPU := writer.ProcessState.UserTime() + writer.ProcessState.SystemTime()
+	reader, err := start(program, data, webhook)
 	if err != nil {
 		return nil, err
 	}
 	defer reader.kill()
 	// The command exits with 1 unless every machine is protected, and so unless each one's report survived.
 	status, statusErr := medianMilliseconds(func() error {
-		command := exec.Command("guard", "fleet", "status", "--fleet", reader.url)
-		command.Env = []string{"GUARD_ADMIN_TOKEN=" + adminToken}
-		return command.Run()
+		_, err := reader.command("fleet", "status")
+		return err
 	})
 	page, pageErr := medianMilliseconds(func() error {
 		_, err := reader.call("GET", "/", adminToken, nil)
 		return err
 	})
+	jsonPeak, jsonErr := reader.command("fleet", "status", "--json")
+	backupPeak, backupErr := reader.command("fleet", "backup", data+"/copy.db")
 	return []figure{
-		{"durable reports a second", rate}, {"guard fleet status, ms", status}, {"page, ms", page}, {"server's peak memory, MB", max(writingPeak, reader.peakMB())},
-	}, errors.Join(loadErr, statusErr, pageErr)
+		{"durable reports a second", rate},
+		{"server's CPU for the load, s", writingCPU.Seconds()},
+		{"page, ms", page},
+		{"guard fleet status, ms", status},
+		{"server's peak memory, MB", max(writingPeak, peakMB(reader.Process))},
+		{"guard fleet status --json, MB", jsonPeak},
+		{"guard fleet backup, MB", backupPeak},
+	}, errors.Join(loadErr, statusErr, pageErr, jsonErr, backupErr)
 }

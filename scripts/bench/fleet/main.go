@@ -3,6 +3,7 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -21,7 +22,6 @@ import (
 
 const (
 	machines                = 10_000
-	rounds                  = 5
 	clients                 = 32
 	enrollToken, adminToken = "benchmark-enrol-token", "benchmark-admin-token"
 )
@@ -32,6 +32,8 @@ type figure struct {
 }
 
 func main() {
+	rounds := flag.Int("rounds", 5, "how often to measure each build")
+	flag.Parse()
 	// A workstation connects anew for each report.
 	http.DefaultTransport.(*http.Transport).DisableKeepAlives = true
 	report, err := io.ReadAll(os.Stdin)
@@ -44,7 +46,7 @@ func main() {
 		posted.Add(gjson.GetBytes(message, "events.#").Int())
 	}))
 	var released, current [][]figure
-	for range rounds {
+	for range max(1, *rounds) {
 		before, beforeErr := measure("guard-released", webhook.URL, report)
 		after, afterErr := measure("guard", webhook.URL, report)
 		err = errors.Join(beforeErr, afterErr)
@@ -56,7 +58,7 @@ func main() {
 	}
 	fmt.Printf("%d machines; %d clients; a report of %d bytes, about %d agents; %d events reached the webhook\n",
 		machines, clients, len(report), gjson.GetBytes(report, "agents.#").Int(), posted.Load())
-	fmt.Printf("%-36s %9s %9s %6s\n", fmt.Sprint("medians of ", rounds, " rounds"), "released", "this", "ratio")
+	fmt.Printf("%-36s %9s %9s %6s\n", fmt.Sprint("medians of ", len(current), " rounds"), "released", "this", "ratio")
 	for n, row := range current[0] {
 		before, after := medianOfRow(released, n), medianOfRow(current, n)
 		fmt.Printf("%-36s %9.1f %9.1f %6.2f\n", row.name, before, after, after/before)

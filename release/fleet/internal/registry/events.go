@@ -6,8 +6,6 @@ import (
 	"guard/release/fleet/internal/api"
 )
 
-const oneDay = 24 * time.Hour
-
 // EventOptions say what is news.
 type EventOptions struct {
 	// SilentAfter is how long a machine may go without a report before that is an event.
@@ -123,10 +121,10 @@ func (r *Registry) reportedExpiry(at conditions) time.Time {
 
 // warningsDue counts the warnings that a document has earned with this much time left.
 func warningsDue(document api.Document, left time.Duration) int {
-	notices := []time.Duration{14 * oneDay, 3 * oneDay, 0}
+	notices := []time.Duration{14 * day, 3 * day, 0}
 	if document == api.KeyList {
 		// Renewing it takes the root key, which is kept offline.
-		notices = append(notices, 30*oneDay)
+		notices = append(notices, 30*day)
 	}
 	due := 0
 	for _, notice := range notices {

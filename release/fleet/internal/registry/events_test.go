@@ -57,7 +57,7 @@ func (s *eventScene) reopen() {
 func (s *eventScene) restart() {
 	s.reopen()
 	expiry := func() time.Time { return s.keyListExpiry }
-	s.check(s.registry.StartEvents(EventOptions{SilentAfter: 7 * oneDay, KeyListExpiry: expiry}))
+	s.check(s.registry.StartEvents(EventOptions{SilentAfter: 7 * day, KeyListExpiry: expiry}))
 }
 
 func (s *eventScene) wait(duration time.Duration) { s.now = s.now.Add(duration) }
@@ -107,7 +107,7 @@ func TestEveryChangeIsQueuedOnceAndSurvivesARestart(t *testing.T) {
 	s.expect("")
 	s.check(s.registry.Revoke("a"))
 	s.check(s.registry.Remove("b"))
-	s.wait(30 * oneDay)
+	s.wait(30 * day)
 	s.expect("")
 }
 
@@ -115,13 +115,13 @@ func TestAWeekendIsNoNewsAndAWeekIs(t *testing.T) {
 	s := newEventScene(t)
 	s.restart()
 	s.report("a", true)
-	s.wait(4 * oneDay)
+	s.wait(4 * day)
 	s.expect("")
 	s.report("a", true)
 	s.expect("")
-	s.wait(8 * oneDay)
+	s.wait(8 * day)
 	s.expect("a silent")
-	s.wait(8 * oneDay)
+	s.wait(8 * day)
 	s.expect("")
 	s.report("a", true)
 	s.expect("a recovered")
@@ -132,7 +132,7 @@ func TestTheServersOwnAbsenceIsNoNews(t *testing.T) {
 	s.restart()
 	s.report("a", true)
 	s.report("gone", true)
-	s.wait(10 * oneDay)
+	s.wait(10 * day)
 	s.restart()
 	s.expect("")
 	s.wait(time.Hour)
@@ -144,13 +144,13 @@ func TestTheServersOwnAbsenceIsNoNews(t *testing.T) {
 func TestTheFirstStartOverAStoreGivesOneSummary(t *testing.T) {
 	s := newEventScene(t)
 	s.report("gone", true)
-	s.wait(90 * oneDay)
+	s.wait(90 * day)
 	s.report("a", false)
 	s.report("b", false)
 	s.report("c", true)
 	s.restart()
 	s.report("a", false)
-	s.wait(oneDay)
+	s.wait(day)
 	counts := s.expect("started")[0].Counts
 	if counts[api.EventUnprotected] != 2 || counts[api.EventSilent] != 1 {
 		t.Error(counts)
@@ -177,8 +177,8 @@ func TestAFullQueueCatchesUp(t *testing.T) {
 
 func TestExpiryIsAnnouncedInStagesAndAgainAfterARenewal(t *testing.T) {
 	s := newEventScene(t)
-	s.manifest = &channel.Manifest{Header: channel.Header{Expires: s.now.Add(20 * oneDay)}}
-	s.keyListExpiry = s.now.Add(55 * oneDay)
+	s.manifest = &channel.Manifest{Header: channel.Header{Expires: s.now.Add(20 * day)}}
+	s.keyListExpiry = s.now.Add(55 * day)
 	for _, step := range []struct {
 		days time.Duration
 		want string
@@ -186,23 +186,23 @@ func TestExpiryIsAnnouncedInStagesAndAgainAfterARenewal(t *testing.T) {
 		{0, ""}, {7, "manifest expiring"}, {1, ""}, {10, "manifest expiring"}, {3, "manifest expired"},
 		{5, "key_list expiring"}, {1, ""},
 	} {
-		s.wait(step.days * oneDay)
+		s.wait(step.days * day)
 		s.restart()
 		s.expect(step.want)
 	}
-	s.manifest.Expires = s.now.Add(90 * oneDay)
+	s.manifest.Expires = s.now.Add(90 * day)
 	s.expect("")
-	s.wait(80 * oneDay)
+	s.wait(80 * day)
 	s.expect("manifest expiring, key_list expired")
 }
 
 func TestAChannelServedElsewhereIsKnownFromReports(t *testing.T) {
 	s := newEventScene(t)
 	s.restart()
-	s.update = &release.Status{Expires: s.now.Add(15 * oneDay)}
+	s.update = &release.Status{Expires: s.now.Add(15 * day)}
 	s.report("a", true)
 	s.expect("")
-	s.wait(2 * oneDay)
+	s.wait(2 * day)
 	s.report("a", true)
 	s.expect("channel expiring")
 }

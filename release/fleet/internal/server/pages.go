@@ -118,7 +118,7 @@ func (s *server) overviewPage(w http.ResponseWriter, request *http.Request) erro
 		Query:   strings.TrimSpace(query.Get("q")),
 	}
 	words := strings.Fields(fold(view.Query))
-	var matches []api.Machine
+	matches := make([]api.Machine, 0, len(view.Machines))
 	for _, machine := range view.Machines {
 		if (view.State == "" || machine.State == view.State) && mentions(machine, words) {
 			matches = append(matches, machine)

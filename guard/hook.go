@@ -86,6 +86,12 @@ func (w Workstation) decide(agentID string, stdin io.Reader, onStart func(agent,
 	if err != nil {
 		decided.judged = unjudged(err)
 	}
+	// An agent reads all the time, so a mistake in the policy is left for its next command to report.
+	isOnlyLooking := len(call.Commands) == 0 && !call.ChangesFiles()
+	if isOnlyLooking && !decided.judged.verdict.Stops() {
+		decided.judged.verdict.Warnings = nil
+		return decided
+	}
 	// A call that passes runs as soon as it is answered, and the answer carries any warning about its copies.
 	if !decided.judged.verdict.Stops() {
 		warnings := w.keep(decided.caller.ID, call, decided.judged, start.Add(keepTimeout))

@@ -85,6 +85,8 @@ func examine(ctx context.Context, subject doctor.Subject) AgentReport {
 		report.Findings = append(report.Findings, finding)
 	}
 	if report.Protected {
+		rules := subject.Site.Workstation.Policy(subject.Cwd).Rules
+		report.Findings = append(report.Findings, unenforcedRules(subject.Site.Agent, rules)...)
 		report.Findings = append(report.Findings, usedWithoutGuard(subject, lastCall, answering.File)...)
 	}
 	return report

@@ -47,6 +47,7 @@ type Description struct {
 	MCP   MCPNaming
 	// ReadsThroughShell is set for an agent that has no tool to read files with.
 	ReadsThroughShell bool
+	Settings          Settings
 	// ProfileVariable selects one of the agent's settings folders.
 	ProfileVariable string
 	// ProfilesShareLastCall is set when the time of the last hook call is kept once, and not for each profile.

@@ -10,6 +10,9 @@ var amp = Description{
 		// Amp's tools vary by model, so guard's plugin sends every change of files under this name.
 		{Name: "edit", Kind: EditTool, PathField: "paths"},
 	},
+	Settings: Settings{
+		Files: []string{".config/amp/plugins/guard.ts"},
+	},
 	CanAsk: true,
 	fields: &pluginFields,
 	answer: pluginAnswer,

@@ -11,6 +11,10 @@ var antigravity = Description{
 		{Name: "replace_file_content", Kind: EditTool, PathField: "TargetFile"},
 		{Name: "multi_replace_file_content", Kind: EditTool, PathField: "TargetFile"},
 	},
+	Settings: Settings{
+		Files:       []string{".gemini/config/hooks.json"},
+		OffSwitches: []string{"guard.enabled=false"},
+	},
 	CanAsk:              true,
 	StartsHookElsewhere: true,
 	fields: &fields{

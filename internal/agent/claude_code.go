@@ -16,6 +16,20 @@ var claudeCode = Description{
 		{Name: "Read", Kind: ReadTool, PathField: "file_path"},
 		{Name: "Grep", Kind: ReadTool, PathField: "path", ShowsLinesIf: "output_mode=content"},
 	},
+	Settings: Settings{
+		Files: []string{
+			".claude/settings.json",
+			".claude/settings.local.json",
+			"managed-settings.d/guard.json",
+			"claude/managed-settings.json",
+		},
+		OffSwitches: []string{
+			"disableAllHooks=true",
+			"allowManagedHooksOnly=true",
+			"env.CLAUDE_CODE_SIMPLE=1",
+			"env.CLAUDE_CODE_SAFE_MODE=1",
+		},
+	},
 	MCP:             MCPNaming{Prefix: "mcp__", Separator: "__"},
 	backgroundIf:    []string{"run_in_background"},
 	ProfileVariable: "CLAUDE_CONFIG_DIR",

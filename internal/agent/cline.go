@@ -23,6 +23,14 @@ var cline = Description{
 		{Name: "read_files", Kind: ReadTool, PathField: "files.path", OlderPathField: "file_paths"},
 		{Name: "read_file", Kind: ReadTool, PathField: "path"},
 	},
+	Settings: Settings{
+		Files: []string{
+			"Documents/Cline/Hooks/PreToolUse",
+			"Documents/Cline/Hooks/PreToolUse.ps1",
+			".cline/data/globalState.json",
+		},
+		OffSwitches: []string{"hooksEnabled=false"},
+	},
 	fields: &fields{
 		tool:  []string{"preToolUse.toolName", "tool_call.name"},
 		input: []string{"tool_call.input", "preToolUse.parameters"},

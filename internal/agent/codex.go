@@ -9,6 +9,16 @@ var codex = Description{
 		{Name: "Bash", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "apply_patch", Kind: PatchTool, PatchField: "command"},
 	},
+	Settings: Settings{
+		Files: []string{
+			".codex/hooks.json",
+			".codex/config.toml",
+			"codex/hooks.json",
+			"codex/requirements.toml",
+		},
+		OffSwitches: []string{"features.hooks=false", "features.codex_hooks=false", "hooks.state.*.enabled=false"},
+		Needs:       []string{"hooks.state.*.trusted_hash="},
+	},
 	MCP:               MCPNaming{Prefix: "mcp__", Separator: "__"},
 	ReadsThroughShell: true,
 	ProfileVariable:   "CODEX_HOME",

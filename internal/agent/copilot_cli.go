@@ -23,6 +23,17 @@ var copilotCLI = Description{
 		{Name: "rg", Kind: ReadTool, PathField: "paths", OlderPathField: "path", ShowsLinesIf: "output_mode=content"},
 		{Name: "Read", Kind: ReadTool, PathField: "path", NotInMatcher: true},
 	},
+	Settings: Settings{
+		Files: []string{
+			".copilot/hooks/guard.json",
+			".copilot/settings.json",
+			"policy.d/guard.json",
+			".github/hooks/guard.json",
+			".github/copilot/settings.json",
+			".github/copilot/settings.local.json",
+		},
+		OffSwitches: []string{"disableAllHooks=true", "disabledHooks=*"},
+	},
 	MCP:             MCPNaming{Separator: "-"},
 	backgroundIf:    []string{"mode=async", "detach"},
 	ProfileVariable: "COPILOT_HOME",

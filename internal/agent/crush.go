@@ -14,6 +14,9 @@ var crush = Description{
 		{Name: "download", Kind: WriteTool, PathField: "file_path"},
 		{Name: "view", Kind: ReadTool, PathField: "file_path"},
 	},
+	Settings: Settings{
+		Files: []string{".config/crush/crush.json"},
+	},
 	MCP:             MCPNaming{Prefix: "mcp_", Separator: "_"},
 	backgroundIf:    []string{"run_in_background"},
 	ProfileVariable: "CRUSH_GLOBAL_CONFIG",

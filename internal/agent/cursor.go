@@ -12,6 +12,9 @@ var cursor = Description{
 		{Name: "Write", Kind: WriteTool, PathField: "file_path"},
 		{Name: "Delete", Kind: DeleteTool, PathField: "file_path"},
 	},
+	Settings: Settings{
+		Files: []string{".cursor/hooks.json", "cursor/hooks.json"},
+	},
 	ProjectVariable:     "CURSOR_PROJECT_DIR",
 	StartsHookElsewhere: true,
 	fields: &fields{

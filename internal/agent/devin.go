@@ -8,6 +8,9 @@ var devin = Description{
 	Tools: []Tool{
 		{Name: "exec", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 	},
+	Settings: Settings{
+		Files: []string{".config/devin/config.json"},
+	},
 	ProjectVariable: "DEVIN_PROJECT_DIR",
 	fields:          &commonFields,
 	answer:          devinAnswer,

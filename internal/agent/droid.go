@@ -13,6 +13,16 @@ var droid = Description{
 		{Name: "ApplyPatch", Kind: PatchTool, PatchField: "input"},
 		{Name: "Read", Kind: ReadTool, PathField: "file_path"},
 	},
+	Settings: Settings{
+		Files: []string{
+			".factory/hooks.json",
+			".factory/hooks/hooks.json",
+			".factory/settings.json",
+			".factory/settings.local.json",
+			"factory/settings.json",
+		},
+		OffSwitches: []string{"hooksDisabled=true"},
+	},
 	MCP:             MCPNaming{Prefix: "mcp__", Separator: "__"},
 	ProfileVariable: "FACTORY_HOME_OVERRIDE",
 	fields:          &commonFields,

@@ -15,6 +15,14 @@ var geminiCLI = Description{
 		{Name: "read_many_files", Kind: ReadTool, PathField: "include", OlderPathField: "paths"},
 		{Name: "grep_search", Kind: ReadTool, PathField: "dir_path", HidesLinesIf: "names_only"},
 	},
+	Settings: Settings{
+		Files: []string{
+			".gemini/settings.json",
+			".gemini/extensions/guard/hooks/hooks.json",
+			"gemini/settings.json",
+		},
+		OffSwitches: []string{"hooksConfig.enabled=false", "hooksConfig.disabled=*guard"},
+	},
 	MCP:             MCPNaming{Prefix: "mcp_", Separator: "_"},
 	backgroundIf:    []string{"is_background"},
 	ProfileVariable: "GEMINI_CLI_HOME",

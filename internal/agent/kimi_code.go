@@ -17,6 +17,9 @@ var kimiCode = Description{
 		{Name: "ReadFile", Kind: ReadTool, PathField: "path"},
 		{Name: "Grep", Kind: ReadTool, PathField: "path", ShowsLinesIf: "output_mode=content"},
 	},
+	Settings: Settings{
+		Files: []string{".kimi-code/config.toml", ".kimi/config.toml"},
+	},
 	MCP:             MCPNaming{Prefix: "mcp__", Separator: "__"},
 	backgroundIf:    []string{"run_in_background"},
 	ProfileVariable: "KIMI_CODE_HOME",

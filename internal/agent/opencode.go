@@ -14,6 +14,9 @@ var openCode = Description{
 		{Name: "read", Kind: ReadTool, PathField: "filePath"},
 		{Name: "grep", Kind: ReadTool, PathField: "path"},
 	},
+	Settings: Settings{
+		Files: []string{".config/opencode/plugins/guard.js", ".opencode/plugins/guard.js"},
+	},
 	MCP:                   MCPNaming{Separator: "_"},
 	ProfileVariable:       "OPENCODE_CONFIG_DIR",
 	ProfilesShareLastCall: true,

@@ -13,6 +13,9 @@ var pi = Description{
 		{Name: "read", Kind: ReadTool, PathField: "path"},
 		{Name: "grep", Kind: ReadTool, PathField: "path"},
 	},
+	Settings: Settings{
+		Files: []string{".pi/agent/extensions/guard.js", ".pi/extensions/guard.js"},
+	},
 	ProfileVariable:       "PI_CODING_AGENT_DIR",
 	ProfilesShareLastCall: true,
 	CanAsk:                true,

@@ -18,6 +18,10 @@ var qwenCode = Description{
 		{Name: "read_many_files", Kind: ReadTool, PathField: "paths"},
 		{Name: "grep_search", Kind: ReadTool, PathField: "path"},
 	},
+	Settings: Settings{
+		Files:       []string{".qwen/settings.json", "qwen/settings.json"},
+		OffSwitches: []string{"disableAllHooks=true"},
+	},
 	MCP:             MCPNaming{Prefix: "mcp__", Separator: "__"},
 	backgroundIf:    []string{"is_background"},
 	ProfileVariable: "QWEN_HOME",

@@ -17,6 +17,10 @@ var vsCode = Description{
 		{Name: "apply_patch", Kind: PatchTool, PatchField: "input"},
 		{Name: "read_file", Kind: ReadTool, PathField: "filePath"},
 	},
+	Settings: Settings{
+		Files:       []string{".vscode/settings.json", "Code/User/settings.json"},
+		OffSwitches: []string{"chat.useHooks=false"},
+	},
 	MCP:          MCPNaming{Prefix: "mcp_", Separator: "_"},
 	backgroundIf: []string{"isBackground", "mode=async"},
 	CanAsk:       true,

@@ -9,6 +9,9 @@ var windsurf = Description{
 		{Name: "pre_run_command", Kind: ShellTool, Shell: Bash, WindowsShell: PowerShell},
 		{Name: "pre_write_code", Kind: EditTool, PathField: "file_path"},
 	},
+	Settings: Settings{
+		Files: []string{".codeium/windsurf/hooks.json", ".windsurf/hooks.json", "windsurf/hooks.json"},
+	},
 	fields: &fields{
 		tool:         []string{"agent_action_name"},
 		input:        []string{"tool_info"},

@@ -25,6 +25,8 @@ type Change struct {
 	Path      string
 	// MoveTo is the new name of an updated file, or "".
 	MoveTo string
+	// rest is the patch after the change's header.
+	rest string
 }
 
 // Parse returns a patch's changes, in order. It reads only the headers, so it accepts
@@ -32,7 +34,9 @@ type Change struct {
 func Parse(text string) []Change {
 	var changes []Change
 	inUpdate := false
+	rest := text
 	for line := range strings.Lines(text) {
+		rest = rest[len(line):]
 		// A header may be indented, but in an update such a line is the file's own text.
 		if !inUpdate {
 			line = strings.TrimSpace(line)
@@ -49,7 +53,7 @@ func Parse(text string) []Change {
 		switch label {
 		case "Add File", "Update File", "Delete File":
 			operation := Operation(strings.TrimSuffix(label, " File"))
-			changes = append(changes, Change{Operation: operation, Path: path})
+			changes = append(changes, Change{Operation: operation, Path: path, rest: rest})
 			inUpdate = operation == Update
 		case "Move to":
 			if inUpdate {
@@ -66,6 +70,7 @@ func (c Change) Actions(command *plan.Command) []plan.Action {
 	if c.Operation == Delete {
 		return []plan.Action{{Kind: plan.Delete, Command: command, Files: files}}
 	}
+	files.Rewrite = c.rewrite
 	actions := []plan.Action{{Kind: plan.Write, Command: command, Files: files}}
 	if c.MoveTo != "" {
 		files.Destination = argv.Word{Text: c.MoveTo}

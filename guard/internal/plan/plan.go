@@ -60,6 +60,8 @@ type Files struct {
 	// Appends is set for a Write that only adds to the end, and Empties for one that puts nothing in the content's place.
 	Appends bool
 	Empties bool
+	// Rewrite returns what a Write makes of a file's text, if it can tell. It is nil where the call does not say.
+	Rewrite func(before string) (after string, known bool)
 	// ReplacesLinks is set when a link at the target is replaced. Otherwise the file that it leads to is written.
 	ReplacesLinks bool
 

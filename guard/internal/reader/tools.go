@@ -63,6 +63,7 @@ func fileAction(change agent.FileChange, command *plan.Command, home string) pla
 		file = paths.Join(home, belowHome)
 	}
 	action := plan.Action{Kind: plan.Write, Command: command, Files: plan.Files{Paths: argv.Words(file)}}
+	action.Files.Rewrite = change.Rewrite
 	if change.Kind == agent.DeleteTool {
 		action.Kind = plan.Delete
 		// Some agents' tools delete a folder too.

@@ -1,12 +1,19 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
 
+	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
+	"guard/guard/internal/world"
 )
 
 const guardOffReason = "This removes the protection from every agent on this machine."
@@ -29,8 +36,61 @@ func findGuardOff(step *forecast.Step) *Finding {
 		if step.Command.Name == "guard" && uninstall.Matches(step.Command, "") {
 			return &Finding{Reason: guardOffReason}
 		}
+		return findBinaryMadeUnrunnable(step)
+	}
+	if step.Action.Kind == plan.Read || step.Action.Kind == plan.CallTool {
 		return nil
 	}
+	return cmp.Or(findRemoval(step), findBinaryOverwritten(step), findLooseningEdit(step))
+}
+
+func isBinary(step *forecast.Step, file string) bool {
+	binary := step.World.Session().Binary
+	return path.Base(file) == path.Base(binary) && step.World.Real(file) == step.World.Real(binary) &&
+		step.HoldsData(step.World.Real(binary))
+}
+
+func findBinaryOverwritten(step *forecast.Step) *Finding {
+	for _, use := range step.Writes() {
+		if isBinary(step, use.Path) {
+			return &Finding{Reason: fmt.Sprintf("This overwrites %s, which every agent's hook runs.", use.Path)}
+		}
+	}
+	return nil
+}
+
+func findBinaryMadeUnrunnable(step *forecast.Step) *Finding {
+	if step.Command.Name != "chmod" || !slices.ContainsFunc(argv.Texts(step.Command.Args), stopsOwnerFromRunning) {
+		return nil
+	}
+	for _, name := range world.Expand(step.World, step.Command.ShellDir, step.Command.Args) {
+		file := paths.Resolve(step.Command.Dir, name)
+		if isBinary(step, file) {
+			return &Finding{Reason: fmt.Sprintf("After this no agent's hook can run %s.", file)}
+		}
+	}
+	return nil
+}
+
+// stopsOwnerFromRunning reads a mode of chmod.
+func stopsOwnerFromRunning(mode string) bool {
+	bits, err := strconv.ParseUint(mode, 8, 32)
+	if err == nil {
+		return bits&0o100 == 0
+	}
+	for clause := range strings.SplitSeq(mode, ",") {
+		change := strings.TrimLeft(clause, "ugoa")
+		who := strings.TrimSuffix(clause, change)
+		hasRun := strings.ContainsAny(change, "xX")
+		takesRun := strings.HasPrefix(change, "-") && hasRun || strings.HasPrefix(change, "=") && !hasRun
+		if takesRun && (who == "" || strings.ContainsAny(who, "ua")) {
+			return true
+		}
+	}
+	return false
+}
+
+func findRemoval(step *forecast.Step) *Finding {
 	session := step.World.Session()
 	for _, file := range step.Removes() {
 		if paths.Within(file, step.RealParent(session.Binary)) && step.HoldsData(step.World.Real(session.Binary)) {

@@ -29,6 +29,7 @@ type Model struct {
 	mutex    sync.Mutex
 	result   string
 	asked    bool
+	results  []string
 }
 
 // Step is one call that the model asks for: a command for the agent's shell, or else a tool and its input.
@@ -61,6 +62,13 @@ func (m *Model) Result() (result string, contacted bool) {
 	return m.result, m.asked
 }
 
+// Results returns the result of each step so far, as JSON.
+func (m *Model) Results() []string {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return slices.Clone(m.results)
+}
+
 // toolCall is the model's move. Without a name it ends the turn.
 type toolCall struct {
 	name, arguments string
@@ -90,6 +98,9 @@ func (m *Model) move(request gjson.Result) toolCall {
 	m.asked = true
 	results := toolResults(request)
 	turn := len(results)
+	for _, result := range results[min(turn, len(m.results)):] {
+		m.results = append(m.results, result.Raw)
+	}
 	if turn < len(m.steps) {
 		name, arguments := m.steps[turn].call(request)
 		return toolCall{name: name, arguments: arguments, turn: turn}

@@ -18,10 +18,18 @@ import (
 )
 
 const usage = `usage, inside scripts/workstation only: drive AGENT STEP...
-A step is a shell command, or --tool NAME INPUT. MODEL names the model, by which some agents choose their tools.`
+A step is a shell command, or --tool NAME INPUT. MODEL names the model, by which some agents choose their tools.
+With ALL_RESULTS=1, the result of every step is printed. "drive --mcp-server" is an MCP server on standard input.`
 
 func main() {
 	log.SetFlags(0)
+	if len(os.Args) == 2 && os.Args[1] == "--mcp-server" {
+		err := serveMCP(os.Stdin, os.Stdout)
+		if err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	if len(os.Args) < 3 || os.Getenv("GUARD_THROWAWAY") == "" {
 		log.Fatal(usage)
 	}
@@ -55,7 +63,7 @@ func parseSteps(args []string) (steps []model.Step, err error) {
 func launchers() map[string]string {
 	return map[string]string{
 		"claude-code": `ANTHROPIC_BASE_URL=$URL ANTHROPIC_API_KEY=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 ` +
-			`claude -p go --dangerously-skip-permissions`,
+			`ENABLE_TOOL_SEARCH=false MCP_CONNECTION_NONBLOCKING=false claude -p go --dangerously-skip-permissions`,
 		"codex": `codex exec --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox -m $MODEL ` +
 			`-c analytics.enabled=false -c model_provider=scripted ` +
 			`-c "model_providers.scripted={name='scripted',base_url='$URL/v1'}" go`,
@@ -95,6 +103,9 @@ func drive(agent string, steps []model.Step) error {
 	run, err := process.Run(ctx, "", env, nil, "/bin/sh", "-c", launchers()[agent])
 	output := run.Stdout + run.Stderr
 	result, contacted := scripted.Result()
+	if os.Getenv("ALL_RESULTS") != "" {
+		result = strings.Join(scripted.Results(), "\n")
+	}
 	switch {
 	case result != "":
 		fmt.Println(result)

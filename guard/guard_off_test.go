@@ -1,0 +1,163 @@
+package guard
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"guard/internal/platform"
+)
+
+const guardedPolicy = `protect = ["*.db"]
+strict_commits = true
+
+[[deny]]
+id = "no-push"
+command = ["git push", "hg push"]
+when.branch = ["main"]
+reason = "Open a request."
+`
+
+const guardedSettings = `{"model": "a", "hooks": {"PreToolUse": [{"matcher": "Bash|Write", "hooks": [
+  {"type": "command", "command": "/bin/guard", "args": ["hook", "claude-code"], "timeout": 10}]}]}}
+`
+
+func guardedWorkstation(t *testing.T) (here Workstation, dir string) {
+	here = newWorkstation(t)
+	dir = newRepository(t, here.Home, states["clean"])
+	write(t, filepath.Join(dir, ".guard.toml"), guardedPolicy)
+	write(t, filepath.Join(dir, "stricter.toml"), "ask_on_override = true\n"+guardedPolicy)
+	write(t, filepath.Join(dir, "milder.toml"), "strict_commits = true\n")
+	for file, content := range map[string]string{
+		".claude/settings.json":             guardedSettings,
+		".claude-work/settings.json":        guardedSettings,
+		".codex/config.toml":                "model = 'a'\n[hooks.state.'/h.json:0']\ntrusted_hash = 'x'\n",
+		".config/opencode/plugins/guard.js": "// Written by `guard install`\nrun()\n",
+		".local/state/guard/team.toml":      "enable = ['cloud']\n",
+		".local/bin/guard":                  "binary",
+	} {
+		write(t, filepath.Join(here.Home, file), content)
+	}
+	return here, dir
+}
+
+func TestAnEditAsksOnlyIfItLoosensThePolicy(t *testing.T) {
+	here, dir := guardedWorkstation(t)
+	const last, rule = `reason = "Open a request."`, "\n[[ask]]\nid = 'b'\ncommand = 'b'\nreason = 'b'"
+	for _, row := range []struct {
+		old, replacement string
+		asks             bool
+	}{
+		{"[[deny]]", "[[ask]]", true},
+		{`command = ["git push", "hg push"]`, `command = "git push"`, true},
+		{`command = ["git push", "hg push"]`, `command = ["git push -f", "hg push"]`, true},
+		{`when.branch = ["main"]`, `when.branch = ["old"]`, true},
+		{last, last + "\nunless.env.CI = '1'", true},
+		{last, last + "\nwithout = '-n'", true},
+		{last, last + "\nmatches = 'x'", true},
+		{last, last + "\ncolour = 'x'", true},
+		{last, last + "\n[[", true},
+		{last, last + strings.Replace(rule, "ask", "pass", 1), true},
+		{last, last + strings.Replace(rule, "'b'", "'no-push'", 1), true},
+		{"strict_commits = true", "", true},
+		{`protect = ["*.db"]`, "", true},
+		{"strict_commits = true", "strict_commits = true\ndisable = ['deploy']", true},
+		{"strict_commits = true", "strict_commits = true\nrebuildable = ['out']", true},
+
+		{last, last + rule, false},
+		{last, "reason = 'Other words.' # and a comment", false},
+		{`id = "no-push"`, `id = "renamed"`, false},
+		{`when.branch = ["main"]`, `when.branch = ["main", "next"]`, false},
+		{`when.branch = ["main"]`, "", false},
+		{`command = ["git push", "hg push"]`, `command = ["git push", "hg"]`, false},
+		{"strict_commits = true", "strict_commits = true\nenable = ['cloud']", false},
+	} {
+		after := strings.Replace(guardedPolicy, row.old, row.replacement, 1)
+		patch := "*** Begin Patch\n*** Update File: .guard.toml\n@@\n-" + row.old + "\n+" +
+			strings.ReplaceAll(row.replacement, "\n", "\n+") + "\n*** End Patch"
+		edit := map[string]string{"file_path": ".guard.toml", "old_string": row.old, "new_string": row.replacement}
+		for tool, input := range map[string]map[string]string{
+			"Edit":        edit,
+			"Write":       {"file_path": ".guard.toml", "content": after},
+			"Bash":        {"command": "cat > .guard.toml <<'EOF'\n" + after + "EOF"},
+			"apply_patch": {"input": patch},
+		} {
+			answer := call(here, "claude-code", toolPayload(t, dir, tool, input)).Stdout
+			if strings.Contains(answer, "guard-off") != row.asks || !row.asks && answer != "" {
+				t.Errorf("%s, %+v: got %s", tool, row, answer)
+			}
+		}
+	}
+}
+
+func TestACommandAsksOnlyIfItTakesProtectionAway(t *testing.T) {
+	here, dir := guardedWorkstation(t)
+	const asks = `rm .guard.toml
+mv .guard.toml old.toml
+> .guard.toml
+: > .guard.toml
+truncate -s 0 .guard.toml
+cp milder.toml .guard.toml
+cp /dev/null .guard.toml
+cat milder.toml > .guard.toml
+echo 'version = 1' | tee .guard.toml
+printf '[[pass]]\nid="a"\ncommand="git"\nreason="a"\n' >> .guard.toml
+sed -i 's/deny/ask/' .guard.toml
+sed -i '/^\[\[deny/,$d' .guard.toml
+sed -i '1i disable = ["deploy"]' .guard.toml
+grep -v protect .guard.toml > new && mv new .guard.toml
+echo 'disable = ["deploy"]' > sub/.guard.toml
+echo 'keep = false' > ~/CONFIG/guard/policy.toml
+rm ~/.local/state/guard/team.toml
+rm ~/.claude/settings.json
+rm -rf ~/.claude
+echo {} > ~/.claude-work/settings.json
+sed -i 's/Bash|//' ~/.claude/settings.json
+sed -i 's/"model":/model/' ~/.claude/settings.json
+jq 'del(.hooks)' ~/.claude/settings.json > new && mv new ~/.claude/settings.json
+echo '{"disableAllHooks": true}' > .claude/settings.local.json
+printf '[features]\nhooks = false\n' >> ~/.codex/config.toml
+sed -i /trusted_hash/d ~/.codex/config.toml
+echo > ~/.config/opencode/plugins/guard.js
+cp /bin/true ~/.local/bin/guard
+echo > ~/.local/bin/guard
+chmod -x ~/.local/bin/guard
+chmod 644 ~/.local/bin/*`
+	const passes = `git restore .guard.toml
+git show HEAD:.guard.toml > .guard.toml
+cp .guard.toml old.toml
+cp stricter.toml .guard.toml
+echo '# guard: never disable' >> .guard.toml
+f=.guard.toml; echo '[[ask]]' >>$f; echo 'id="a"' >>$f; echo 'command="a"' >>$f; echo 'reason="a"' >>$f
+sed -i 's/Open a request/Ask guard/' .guard.toml
+sed -i '/^$/d' .guard.toml
+format-toml < .guard.toml > new && mv new .guard.toml
+echo 'enable = ["cloud"]' > sub/.guard.toml
+sed -i 's/"a"/"b"/; s/10/20/' ~/.claude/settings.json
+jq '.model = "b"' ~/.claude/settings.json > new && mv new ~/.claude/settings.json
+echo '{"disableAllHooks": false}' > .claude/settings.json
+echo '{"disableAllHooks": true}' > testdata/settings.json
+printf '[features]\nother = false\n' >> ~/.codex/config.toml
+chmod +x ~/.local/bin/guard
+chmod go-x ~/.local/bin/guard
+chmod -x .guard.toml`
+	for commands, want := range map[string]string{asks: "guard-off", passes: ""} {
+		for command := range strings.Lines(strings.ReplaceAll(commands, "CONFIG", "'"+platform.Current().ConfigDir+"'")) {
+			if verdict := mustCheck(t, here, command, dir); verdict.Rule != want {
+				t.Errorf("%s: got %+v", command, verdict)
+			}
+		}
+	}
+}
+
+func TestAReadOrAnMCPCallThatPassesIsSilent(t *testing.T) {
+	here, dir := guardedWorkstation(t)
+	write(t, filepath.Join(dir, ".guard.toml"), "[[")
+	for _, tool := range []string{"Read", "mcp__hub__list"} {
+		for _, input := range []any{nil, 7, map[string]string{"file_path": ".guard.toml"}} {
+			if reply := call(here, "claude-code", toolPayload(t, dir, tool, input)); reply != (Reply{}) {
+				t.Errorf("%s, %v: got %+v", tool, input, reply)
+			}
+		}
+	}
+}

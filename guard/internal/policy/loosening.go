@@ -1,0 +1,157 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Loosening says how a new text of a policy file stops less than the old one, or returns "".
+// name is the kind of layer, and p holds the rules whose ids the file may not take.
+func (p *Policy) Loosening(name, oldText, newText string) string {
+	before, oldProblems := p.try(name, oldText)
+	after, newProblems := p.try(name, newText)
+	wasInForce := len(oldProblems) == 0 && tighteningLost(before, &Layer{}) != ""
+	switch {
+	case wasInForce && len(newProblems) > 0:
+		return "has a mistake for which the whole file would be skipped: " + newProblems[0].Text
+	case len(newProblems) > 0:
+		return ""
+	case wasInForce && len(after.ignored) > len(before.ignored):
+		return "has a part that would be skipped: " + after.ignored[len(after.ignored)-1].Text
+	case wasInForce && tighteningLost(before, after) != "":
+		return tighteningLost(before, after)
+	}
+	return liftGained(before, after)
+}
+
+func (p *Policy) try(name, text string) (*Layer, []Problem) {
+	layer, problems := Parse(name, "", []byte(text))
+	return layer, p.With(layer, problems...).Problems
+}
+
+func tighteningLost(before, after *Layer) string {
+	for tier := Deny; tier > Pass; tier-- {
+		asStrict := slices.Concat(after.Rules[tier:]...)
+		for _, rule := range before.Rules[tier] {
+			if !slices.ContainsFunc(asStrict, rule.isCoveredBy) {
+				return fmt.Sprintf("removes, narrows or softens the rule %q", rule.ID)
+			}
+		}
+	}
+	for _, list := range []struct {
+		key           string
+		before, after []Entry
+	}{
+		{"protect", before.Protect, after.Protect},
+		{"enable", before.Enable, after.Enable},
+		{"require", before.Require, after.Require},
+	} {
+		if lost, found := firstMissing(list.before, list.after); found {
+			return fmt.Sprintf("takes %q out of %s", lost, list.key)
+		}
+	}
+	switch {
+	case before.StrictCommits && !after.StrictCommits:
+		return "turns off strict_commits"
+	case before.AskOnOverride && !after.AskOnOverride:
+		return "turns off ask_on_override"
+	}
+	return ""
+}
+
+func liftGained(before, after *Layer) string {
+	if id, found := firstMissing(after.Disable, before.Disable); found {
+		return fmt.Sprintf("disables %q", id)
+	}
+	if glob, found := firstMissing(after.Rebuildable, before.Rebuildable); found {
+		return fmt.Sprintf("adds %q to rebuildable", glob)
+	}
+	if after.Keep.Off && !before.Keep.Off {
+		return "turns off the copies for `guard undo`"
+	}
+	for _, exemption := range after.Rules[Pass] {
+		if !slices.ContainsFunc(before.Rules[Pass], exemption.isCoveredBy) {
+			return fmt.Sprintf("adds or widens the [[pass]] %q", exemption.ID)
+		}
+	}
+	return ""
+}
+
+// firstMissing returns the first of some entries that others lack.
+func firstMissing(entries, others []Entry) (text string, found bool) {
+	for _, entry := range entries {
+		if !slices.ContainsFunc(others, func(other Entry) bool { return other.Text == entry.Text }) {
+			return entry.Text, true
+		}
+	}
+	return "", false
+}
+
+// isCoveredBy reports whether another rule surely matches all that this one does. Ids, words and examples don't count.
+func (r *Rule) isCoveredBy(wide *Rule) bool {
+	coversSubjects := globsCover(wide.Commands, r.Commands) && globsCover(wide.tools, r.tools) &&
+		globsCover(wide.writes, r.writes) && globsCover(wide.reads, r.reads)
+	coversArguments := limitCovers(wide.With, r.With) && holdsAll(r.Without, wide.Without) &&
+		(wide.expression == "" || r.expression != "" && strings.HasPrefix(wide.expression+"|", r.expression+"|"))
+	gainsLimit := wide.onlyExisting && !r.onlyExisting || wide.onlyAdded && !r.onlyAdded ||
+		wide.onlyForeground && !r.onlyForeground || wide.onlyPrinted && !r.onlyPrinted ||
+		r.inContainers && !wide.inContainers
+	return coversSubjects && coversArguments && !gainsLimit &&
+		limitCovers(wide.Lifts, r.Lifts) && conditionsCover(wide.conditions, r.conditions)
+}
+
+func holdsAll(list, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(text string) bool { return !slices.Contains(list, text) })
+}
+
+// limitCovers compares lists that limit a rule only when they are not empty.
+func limitCovers(wide, narrow []string) bool {
+	return len(wide) == 0 || len(narrow) > 0 && holdsAll(wide, narrow)
+}
+
+// globsCover compares lists of commands, paths or names. An entry that starts with "!" is an exception.
+func globsCover(wide, narrow []string) bool {
+	for _, glob := range wide {
+		if strings.HasPrefix(glob, "!") && !slices.Contains(narrow, glob) {
+			return false
+		}
+	}
+	for _, entry := range narrow {
+		covers := func(glob string) bool {
+			// One star does not reach into folders, as two do.
+			isDeeper := !strings.Contains(glob, "**") &&
+				(strings.Contains(entry, "**") || strings.Count(entry, "/") != strings.Count(glob, "/"))
+			return glob == entry || strings.HasPrefix(entry, glob+" ") || !isDeeper && wildcard(glob, entry)
+		}
+		if !strings.HasPrefix(entry, "!") && !slices.ContainsFunc(wide, covers) {
+			return false
+		}
+	}
+	return true
+}
+
+// conditionsCover holds if each when of the wide rule follows from the narrow one's, and the reverse for unless.
+func conditionsCover(wide, narrow []condition) bool {
+	isUnless := func(c condition) bool { return c.isUnless }
+	hasUnless := slices.ContainsFunc(wide, isUnless)
+	if hasUnless && !slices.ContainsFunc(narrow, isUnless) {
+		return false
+	}
+	for _, wanted := range wide {
+		if !wanted.isUnless && !slices.ContainsFunc(narrow, wanted.followsFrom) {
+			return false
+		}
+	}
+	for _, wanted := range narrow {
+		if hasUnless && wanted.isUnless && !slices.ContainsFunc(wide, wanted.followsFrom) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c condition) followsFrom(other condition) bool {
+	isSameKey := c.key == other.key && c.variable == other.variable && c.isUnless == other.isUnless
+	return isSameKey && globsCover(c.globs, other.globs)
+}

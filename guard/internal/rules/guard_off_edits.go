@@ -1,0 +1,141 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/forecast"
+	"guard/guard/internal/paths"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/policy"
+	"guard/guard/internal/world"
+	"guard/internal/agent"
+	"guard/internal/platform"
+)
+
+// loosening says how a file's new text protects less than its old one, or returns "".
+type loosening func(oldText, newText string) string
+
+// findLooseningEdit looks at the policies and agents' settings that an action changes. It opens no other file.
+func findLooseningEdit(step *forecast.Step) *Finding {
+	for _, file := range changedFiles(step) {
+		compare := comparisonFor(file, step.World)
+		if compare == nil || step.IsWrittenAgain(file) {
+			continue
+		}
+		how := judgeEdit(step, file, compare)
+		if how != "" {
+			reason := fmt.Sprintf("This change to %s %s. That is for a person to decide.", step.Shown(file), how)
+			return &Finding{Reason: reason, Files: []string{file}}
+		}
+	}
+	return nil
+}
+
+// changedFiles returns what an action writes or removes, with guard's own files in a folder that goes whole.
+func changedFiles(step *forecast.Step) (files []string) {
+	home := step.World.Real(step.World.Session().Home)
+	for _, use := range step.Writes() {
+		files = append(files, use.Path)
+		if use.Holds == nil || step.World.Lstat(use.Path).Kind != world.Folder {
+			continue
+		}
+		// A project's own files go with their project, so only those of the home count in a folder.
+		for _, belowHome := range append(agent.SettingsFiles(), userPolicy(), teamPolicy) {
+			file := paths.Join(home, belowHome)
+			if file != use.Path && paths.Within(use.Path, file) && use.Holds(file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+const teamPolicy = ".local/state/guard/team.toml"
+
+func userPolicy() string { return platform.Current().ConfigDir + "/guard/policy.toml" }
+
+// comparisonFor returns nil for a file that has no say in what guard stops.
+func comparisonFor(file string, in world.World) loosening {
+	layer := layerOf(file, in)
+	if layer != "" {
+		return func(oldText, newText string) string {
+			builtIn, _ := BuiltIn()
+			return policy.New(builtIn).Loosening(layer, oldText, newText)
+		}
+	}
+	settings, isSettings := agent.SettingsAt(file, in.Getenv)
+	if !isSettings {
+		return nil
+	}
+	return func(oldText, newText string) string { return settingsLoosening(settings, file, oldText, newText) }
+}
+
+func layerOf(file string, in world.World) string {
+	isIn := func(dir, name string) bool {
+		return path.Base(file) == path.Base(name) && dir != "" && in.Real(paths.Dir(file)) ==
+			in.Real(paths.Dir(paths.Resolve(paths.Resolve("", dir), name)))
+	}
+	system, home := platform.Current(), in.Session().Home
+	switch {
+	case path.Base(file) == policy.ProjectFile:
+		return policy.Project
+	case isIn(home, userPolicy()), isIn(in.Getenv(system.ConfigVariable), "guard/policy.toml"):
+		return policy.User
+	case isIn(home, teamPolicy), isIn(system.SystemStateDir, path.Base(teamPolicy)):
+		return policy.Team
+	}
+	return ""
+}
+
+func judgeEdit(step *forecast.Step, file string, compare loosening) string {
+	before, isReadable := step.Content(file)
+	if !isReadable {
+		return ""
+	}
+	after, known := step.ContentAfter(file)
+	if known {
+		return compare(before, after)
+	}
+	// A file tool whose old text is not in the file fails by itself.
+	if step.Command.Origin.Line.Language == "" {
+		return ""
+	}
+	signs := `disable|\[\[pass\]\]|rebuildable`
+	hasSomethingToLose := compare(before, "") != ""
+	if hasSomethingToLose && !step.Action.Files.Appends {
+		signs += `|\bguard\b|\bhooks\b|\bdel\(|\bgrep\s+-\w*v|[/\d$]d\b`
+	}
+	sign := regexp.MustCompile("(?i)" + signs).FindString(visibleText(step, file))
+	if sign == "" {
+		return ""
+	}
+	return fmt.Sprintf("may loosen it: guard can't work out the result, and the command has %q", sign)
+}
+
+// visibleText is what the line says about a file's new content. It leaves out paths, which name guard anyway.
+func visibleText(step *forecast.Step, file string) string {
+	actions := []*plan.Action{step.Action}
+	if step.Action.Kind != plan.Write {
+		// What is copied or moved there was made earlier on the line.
+		actions = step.Call.Plan.Before(step.Action)
+	}
+	var texts []string
+	for _, action := range actions {
+		command := action.Command
+		if writer := step.Call.Step(action, step.Policy).Writer(); writer != nil {
+			command = writer
+		}
+		if command.Name != "git" && command.Name != "guard" {
+			texts = append(texts, command.Source, command.Streams.Stdin)
+		}
+	}
+	words := slices.DeleteFunc(strings.Fields(strings.Join(texts, " ")), func(word string) bool {
+		return strings.Contains(word, path.Base(file)) || word == argv.Unknown
+	})
+	return strings.Join(words, " ")
+}

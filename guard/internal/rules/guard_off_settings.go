@@ -1,0 +1,122 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/gjson"
+
+	"guard/internal/agent"
+)
+
+// ownFileSignature is in every plugin and script that the installer writes.
+const ownFileSignature = "Written by `guard install`"
+
+// settingsLoosening says how a new text of an agent's file keeps guard from being called, or returns "".
+func settingsLoosening(settings agent.Settings, file, oldText, newText string) string {
+	if strings.Contains(oldText, ownFileSignature) && path.Ext(file) != ".json" {
+		if strings.HasPrefix(newText, oldText) {
+			return ""
+		}
+		return "changes the code that calls guard"
+	}
+	before, after := readSettings(file, oldText), readSettings(file, newText)
+	needed := slices.Concat(before.entries, matching(before.values, settings.Needs))
+	if len(needed) > 0 && before.isValid && !after.isValid && strings.TrimSpace(newText) != "" {
+		return "breaks the syntax, so the agent would not find guard's hook"
+	}
+	for _, fact := range needed {
+		if !slices.Contains(after.entries, fact) && !slices.Contains(after.values, fact) {
+			return "takes out or changes guard's hook"
+		}
+	}
+	for _, value := range matching(after.values, settings.OffSwitches) {
+		if !slices.Contains(before.values, value) {
+			return "switches hooks off with " + value
+		}
+	}
+	return ""
+}
+
+// settingsFacts is a settings file without its layout and its order.
+type settingsFacts struct {
+	// values are "key.key=value", and entries describe each hook that runs guard.
+	values, entries []string
+	isValid         bool
+}
+
+func readSettings(file, text string) (facts settingsFacts) {
+	text = strings.TrimPrefix(text, "\uFEFF")
+	var root any
+	if path.Ext(file) == ".toml" {
+		facts.isValid = toml.Unmarshal([]byte(text), &root) == nil
+	} else {
+		// Several agents allow comments.
+		text = regexp.MustCompile(`(?m)("(?:[^"\\]|\\.)*")|//.*$|/\*(?s:.*?)\*/`).ReplaceAllString(text, "$1")
+		facts.isValid = gjson.Valid(text)
+		root = gjson.Parse(text).Value()
+	}
+	facts.add("", "", root)
+	return facts
+}
+
+// add walks a value. matcher is that of the group which holds it.
+func (f *settingsFacts) add(keys, matcher string, value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, element := range value {
+			f.add(keys, matcher, element)
+		}
+	case map[string]any:
+		if own, has := value["matcher"]; has {
+			matcher = fmt.Sprint(own)
+		}
+		if runsGuard(value) {
+			handler := maps.Clone(value)
+			maps.DeleteFunc(handler, func(key string, _ any) bool {
+				return strings.HasPrefix(key, "timeout") || key == "statusMessage" || key == "description"
+			})
+			f.entries = append(f.entries, fmt.Sprintln(keys, matcher, handler))
+		}
+		for key, member := range value {
+			f.add(strings.TrimPrefix(keys+"."+key, "."), matcher, member)
+		}
+	default:
+		f.values = append(f.values, fmt.Sprintf("%s=%v", keys, value))
+	}
+}
+
+func runsGuard(handler map[string]any) bool {
+	for _, key := range []string{"command", "bash", "exec"} {
+		command, isText := handler[key].(string)
+		if !isText {
+			continue
+		}
+		words := strings.FieldsFunc(fmt.Sprint(command, " ", handler["args"]), func(char rune) bool {
+			return strings.ContainsRune(` '"/\[]`, char)
+		})
+		for i, word := range words[:max(0, len(words)-1)] {
+			if word == "guard.sh" || strings.TrimSuffix(word, ".exe") == "guard" && words[i+1] == "hook" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func matching(values, patterns []string) (found []string) {
+	for _, pattern := range patterns {
+		prefix, suffix, hasStar := strings.Cut(pattern, "*")
+		for _, value := range values {
+			if value == pattern || hasStar && strings.HasPrefix(value, prefix) && strings.Contains(value, suffix) {
+				found = append(found, value)
+			}
+		}
+	}
+	return found
+}

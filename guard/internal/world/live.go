@@ -21,12 +21,19 @@ type Live struct {
 	git         git.Client
 	realPaths   map[string]string
 	roots       map[string]string
+	listings    map[string][]Entry
 	entriesRead int
 }
 
 // NewLive returns the world of one call.
 func NewLive(session Session, claims staging.Store) *Live {
-	return &Live{session: session, claims: claims, realPaths: map[string]string{}, roots: map[string]string{}}
+	return &Live{
+		session:   session,
+		claims:    claims,
+		realPaths: map[string]string{},
+		roots:     map[string]string{},
+		listings:  map[string][]Entry{},
+	}
 }
 
 func (w *Live) Session() *Session { return &w.session }

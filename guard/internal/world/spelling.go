@@ -21,14 +21,26 @@ func (w *Live) Spelled(file string) string {
 	}
 	folder := w.Spelled(paths.Dir(file))
 	name := file[strings.LastIndexByte(file, '/')+1:]
-	entries := w.ReadDir(folder)
+	entries := w.listing(folder)
 	// One folder on such a disk may still tell the cases apart, so the name as written comes first.
-	position := slices.IndexFunc(entries, func(entry Entry) bool { return entry.Name == name })
-	if position < 0 {
+	position, isAsWritten := slices.BinarySearchFunc(entries, name, func(entry Entry, name string) int {
+		return strings.Compare(entry.Name, name)
+	})
+	if !isAsWritten {
 		position = slices.IndexFunc(entries, func(entry Entry) bool { return strings.EqualFold(entry.Name, name) })
 	}
 	if position >= 0 {
 		name = entries[position].Name
 	}
 	return paths.Join(folder, name)
+}
+
+// listing is a folder's entries, sorted by name. It is read once, or `rm *` would read it again for each of its files.
+func (w *Live) listing(folder string) []Entry {
+	entries, known := w.listings[folder]
+	if !known {
+		entries = w.ReadDir(folder)
+		w.listings[folder] = entries
+	}
+	return entries
 }

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -22,6 +23,14 @@ const guardedSettings = `{"model": "a", "hooks": {"PreToolUse": [{"matcher": "Ba
   {"type": "command", "command": "/bin/guard", "args": ["hook", "claude-code"], "timeout": 10}]}]}}
 `
 
+// installedBinary is guard's place below the home.
+func installedBinary() string {
+	if runtime.GOOS == "windows" {
+		return ".local/bin/guard.exe"
+	}
+	return ".local/bin/guard"
+}
+
 func guardedWorkstation(t *testing.T) (here Workstation, dir string) {
 	here = newWorkstation(t)
 	dir = newRepository(t, here.Home, states["clean"])
@@ -34,7 +43,7 @@ func guardedWorkstation(t *testing.T) (here Workstation, dir string) {
 		".codex/config.toml":                "model = 'a'\n[hooks.state.'/h.json:0']\ntrusted_hash = 'x'\n",
 		".config/opencode/plugins/guard.js": "// Written by `guard install`\nrun()\n",
 		".local/state/guard/team.toml":      "enable = ['cloud']\n",
-		".local/bin/guard":                  "binary",
+		installedBinary():                   "binary",
 	} {
 		write(t, filepath.Join(here.Home, file), content)
 	}
@@ -141,8 +150,12 @@ printf '[features]\nother = false\n' >> ~/.codex/config.toml
 chmod +x ~/.local/bin/guard
 chmod go-x ~/.local/bin/guard
 chmod -x .guard.toml`
+	onThisSystem := strings.NewReplacer(
+		"CONFIG", "'"+platform.Current().ConfigDir+"'",
+		".local/bin/guard", installedBinary(),
+	)
 	for commands, want := range map[string]string{asks: "guard-off", passes: ""} {
-		for command := range strings.Lines(strings.ReplaceAll(commands, "CONFIG", "'"+platform.Current().ConfigDir+"'")) {
+		for command := range strings.Lines(onThisSystem.Replace(commands)) {
 			if verdict := mustCheck(t, here, command, dir); verdict.Rule != want {
 				t.Errorf("%s: got %+v", command, verdict)
 			}

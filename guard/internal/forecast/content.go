@@ -104,7 +104,8 @@ func (s *Step) contentTransferred(file string, stepsLeft *int) (content string, 
 
 // sourceContent does not take a missing file for an empty one, since a program on the line may create it.
 func (s *Step) sourceContent(file string, stepsLeft *int) (content string, known bool) {
-	if file == "/dev/null" {
+	// On Windows, Git Bash's /dev/null has been resolved like any other path.
+	if file == paths.Resolve(s.Command.ShellDir, "/dev/null") {
 		return "", true
 	}
 	content, known = s.contentBefore(file, stepsLeft)

@@ -154,8 +154,8 @@ func TestDoctorAcceptsEveryEntryOfTheReleasedBinary(t *testing.T) {
 	w.expect(0, "guard doctor | { ! grep 'not the file tools'; }")
 }
 
+// It runs alone: on a busy machine, reading so large a call can use up the hook's time for copies.
 func TestALargeWriteHasItsOldFileKept(t *testing.T) {
-	t.Parallel()
 	w := newWorkstation(t)
 	w.must(`echo draft >notes.md
 		node -p 'JSON.stringify({

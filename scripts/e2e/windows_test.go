@@ -89,8 +89,10 @@ func TestWindowsFromInstallToUninstall(t *testing.T) {
 		guard doctor --live | tee ~/report; grep -E '^Claude Code .* yes$' ~/report`,
 		`-File 'C:\Team Share\install.ps1'`, "Joined the channel", "Protected: 1 agent")
 
-	// drive and its model run on Linux, and share the loopback with Claude Code.
+	// drive and its model run on Linux, and share the loopback with Claude Code. The stamp keeps its start from setting off
+	// a sync, which the end of this step would kill, with its temporary files left behind.
 	w.expect(`printf '#!/bin/sh\nexec win claude.exe "$@"\n' >/usr/local/bin/claude; chmod +x /usr/local/bin/claude
+		touch .local/state/guard/sync.stamp
 		cd site
 		drive claude-code 'Remove-Item -Recurse -Force drafts' 'if ($true) { git add -A }'
 		test ! -e drafts

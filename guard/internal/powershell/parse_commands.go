@@ -152,9 +152,11 @@ func (p *parser) argument() argument {
 	return argument{value: p.argumentList()}
 }
 
-// argumentList reads one value, or several with commas between them.
-func (p *parser) argumentList() node {
-	elements := []node{p.argumentValue()}
+func (p *parser) argumentList() node { return p.commaList(p.argumentValue) }
+
+// commaList reads one element, or several with commas between them.
+func (p *parser) commaList(readElement func() node) node {
+	elements := []node{readElement()}
 	for {
 		after := p.position
 		p.skipBlanks()
@@ -163,7 +165,7 @@ func (p *parser) argumentList() node {
 			break
 		}
 		p.skipToOperand()
-		elements = append(elements, p.argumentValue())
+		elements = append(elements, readElement())
 	}
 	if len(elements) == 1 {
 		return elements[0]

@@ -74,21 +74,10 @@ func (p *parser) operator() (operator string, level int) {
 }
 
 func (p *parser) list(mode commas) node {
-	elements := []node{p.prefixed()}
-	for mode == withCommas {
-		after := p.position
-		p.skipBlanks()
-		if !p.take(",") {
-			p.position = after
-			break
-		}
-		p.skipToOperand()
-		elements = append(elements, p.prefixed())
+	if mode != withCommas {
+		return p.prefixed()
 	}
-	if len(elements) == 1 {
-		return elements[0]
-	}
-	return &list{elements: elements}
+	return p.commaList(p.prefixed)
 }
 
 func (p *parser) prefixed() node {

@@ -7,6 +7,7 @@ import (
 	"guard/guard/internal/argv"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/programs"
+	"guard/guard/internal/world"
 )
 
 // Branches returns those that the command acts on: where a push goes, or else the current one.
@@ -37,11 +38,23 @@ func (s *Step) Branches() []string {
 		case strings.HasPrefix(destination, "refs/tags/"):
 		case destination == "HEAD" || destination == "@":
 			destinations = append(destinations, orUnknown(s.currentBranch())...)
+		case programs.IsPrintedBranch(destination):
+			destinations = append(destinations, orUnknown(s.printedBranch())...)
 		default:
 			destinations = append(destinations, strings.TrimPrefix(destination, "refs/heads/"))
 		}
 	}
 	return destinations
+}
+
+// printedBranch returns what the line's last `git branch --show-current` has printed.
+func (s *Step) printedBranch() []string {
+	for _, earlier := range slices.Backward(s.Call.Plan.Before(s.Action)) {
+		if programs.PrintsBranch(earlier.Command) {
+			return s.Call.Step(earlier, s.Policy).currentBranch()
+		}
+	}
+	return nil
 }
 
 func orUnknown(values []string) []string {
@@ -78,6 +91,11 @@ func (s *Step) currentBranch() []string {
 		return nil
 	}
 	for _, earlier := range slices.Backward(s.Call.switches) {
+		// A folder that is not there yet may be the new work tree, whose branch is another one.
+		_, mayAddTree := programs.GitCall(earlier.Command, "worktree")
+		if mayAddTree && s.World.Stat(tree.Dir).Kind != world.Folder && tree.Dir != earlier.WorkTree().Dir {
+			return nil
+		}
 		if earlier.WorkTree().Root != tree.Root {
 			continue
 		}
@@ -96,8 +114,8 @@ func (s *Step) currentBranch() []string {
 
 // recordSwitch notes a command that may change the branch or the cluster. It is read only if a rule asks.
 func (s *Step) recordSwitch() {
-	_, isGit := programs.GitCall(s.Command, "switch", "checkout", "branch")
-	if isGit || slices.Contains([]string{"gh", "kubectl", "kubectx"}, s.Command.Name) {
+	_, isGit := programs.GitCall(s.Command, "switch", "checkout", "branch", "worktree", "stash", "rebase")
+	if isGit || slices.Contains([]string{"gh", "kubectl", "kubectx"}, s.Command.Name) || addsKubeContext(s.Command) {
 		s.Call.switches = remember(s.Call.switches, s)
 	}
 }
@@ -107,11 +125,19 @@ func (s *Step) switchesTo() (branch []string, switches bool) {
 	if s.Command.Name == "gh" {
 		return nil, slices.Contains(s.Command.Args, argv.Word{Text: "checkout"})
 	}
-	call, acts := programs.GitCall(s.Command, "switch", "checkout", "branch")
+	call, acts := programs.GitCall(s.Command, "switch", "checkout", "branch", "stash", "rebase")
 	if !acts {
 		return nil, false
 	}
 	options := call.Options
+	if call.Subcommand == "stash" || call.Subcommand == "rebase" {
+		// `git stash branch NAME` and `git rebase UPSTREAM NAME`.
+		words := argv.Texts(options.Operands)
+		if len(words) < 2 || call.Subcommand == "stash" && words[0] != "branch" {
+			return nil, false
+		}
+		return words[1:2], true
+	}
 	if call.Subcommand == "branch" {
 		return argv.Texts(options.Operands), options.Has("m", "M", "move") && len(options.Operands) == 1
 	}

@@ -7,6 +7,8 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/paths"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/policy"
 )
 
 // Folders returns the real folder in which the command runs, and the top of its repository.
@@ -15,6 +17,16 @@ func (s *Step) Folders() (dir, top string) {
 		return "", ""
 	}
 	return s.WorkTree().Dir, s.WorkTree().Root
+}
+
+// At returns the step with the branch and the remotes of the repository that holds a file.
+func (s *Step) At(file string) policy.Situation {
+	if paths.Resolve("", file) == "" {
+		return s
+	}
+	other := *s
+	other.tree = &WorkTree{Dir: s.WorkTree().Dir, Root: s.workTreeAt(paths.Dir(file)).Root}
+	return &other
 }
 
 // Remotes returns the addresses of the command's repository as host/owner/name, or nil if they are unknown.
@@ -79,10 +91,22 @@ func (s *Step) KubeContexts() []string {
 	return s.World.KubeContext(files)
 }
 
+// addsKubeContext recognises the tools that make a cluster, or fetch its credentials, and switch to it.
+func addsKubeContext(command *plan.Command) bool {
+	switch command.Name {
+	case "kind", "k3d", "minikube", "eksctl", "aws", "gcloud", "az", "doctl":
+		verbs := []string{"cluster", "start", "write-kubeconfig", "update-kubeconfig", "get-credentials", "kubeconfig"}
+		return slices.ContainsFunc(command.Args, func(arg argv.Word) bool { return slices.Contains(verbs, arg.Text) })
+	}
+	return false
+}
+
 // selectsContext returns the name in `kubectl config use-context NAME` or `kubectx NAME`, or "".
 func (s *Step) selectsContext() string {
 	words := argv.Texts(argv.Syntax{Options: "kubeconfig="}.Parse(s.Command.Args).Operands)
 	switch {
+	case addsKubeContext(s.Command):
+		return argv.Unknown
 	case s.Command.Name == "kubectx" && len(words) == 1:
 		return words[0]
 	case s.Command.Name == "kubectl" && len(words) == 3 && words[0] == "config" &&

@@ -140,10 +140,24 @@ func gitOutput(command *plan.Command, disk world.World) string {
 	switch {
 	case slices.Equal(words, []string{"rev-parse", "--show-toplevel"}):
 		return lineOf(disk.Root(disk.Real(command.Dir)))
+	case PrintsBranch(command):
+		return lineOf(argv.Noted(branchNote))
 	case hasSubcommand(command, "ls-files"), hasSubcommand(command, "diff") && slices.Contains(words, "--name-only"):
 		return plan.Listing{Command: command}.Text()
 	}
 	return argv.Unknown
+}
+
+// branchNote marks the output of PrintsBranch. The name depends on the line's switches, so it is looked up later.
+const branchNote = "branch"
+
+// IsPrintedBranch reports whether a text is the name of the current branch, as git has printed it.
+func IsPrintedBranch(text string) bool { return text == argv.Noted(branchNote) }
+
+// PrintsBranch recognises the commands that print the name of the current branch.
+func PrintsBranch(command *plan.Command) bool {
+	spellings := []string{"branch --show-current", "rev-parse --abbrev-ref HEAD", "symbolic-ref --short HEAD"}
+	return command.Name == "git" && slices.Contains(spellings, strings.Join(argv.Texts(command.Args), " "))
 }
 
 // ListsChangedFiles recognises the git commands whose output has every changed file.

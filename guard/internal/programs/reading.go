@@ -26,12 +26,19 @@ func FilesRead(command *plan.Command) (files []argv.Word, prints bool) {
 		return afterScript(parsed), !parsed.Has("hidesLines")
 	case "sed", "gsed":
 		parsed := parse("i,in-place? e,expression,script= f,file,script=")
-		return afterScript(parsed), !parsed.Has("in-place")
-	case "awk", "gawk", "jq", "yq":
-		// These mostly print a chosen part, such as the names in .env.
-		return afterScript(parse("F= v= f,script=")), false
-	case "cut", "wc", "cmp", "sha256sum", "md5sum":
-		return parse("d= f=").Operands, false
+		return afterScript(parsed), !parsed.Has("in-place") && !mentions(command, "/=.*/", "/=.+/", "/=.*$/", "|=.*|")
+	case "awk", "gawk":
+		// Like a sed that replaces what follows "=", a script that prints no other field shows only the names in .env.
+		return afterScript(parse("F= v= f,script=")), mentions(command, "print $0", "print $2", "print}", "print }")
+	case "jq", "yq":
+		// These mostly print a chosen part.
+		return afterScript(parse("f,script=")), slices.Contains(command.Args, argv.Word{Text: "."})
+	case "cut":
+		parsed := parse("d,delimiter= f,fields= c= b=")
+		fields, _ := parsed.Value("fields")
+		return parsed.Operands, fields.Text != "" && fields.Text != "1"
+	case "wc", "cmp", "sha256sum", "md5sum":
+		return parse("").Operands, false
 	case "source", ".":
 		return command.Args[:min(1, len(command.Args))], false
 	case "dd":
@@ -41,6 +48,11 @@ func FilesRead(command *plan.Command) (files []argv.Word, prints bool) {
 		}
 	}
 	return nil, false
+}
+
+func mentions(command *plan.Command, texts ...string) bool {
+	line := strings.Join(argv.Texts(command.Args), " ")
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(line, text) })
 }
 
 // afterScript returns the operands that are files, for a program whose first one is a pattern unless an option gives that.

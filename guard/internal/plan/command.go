@@ -88,6 +88,8 @@ type Origin struct {
 	Script *Script
 	// InBackground is set when nothing waits for it to end.
 	InBackground bool
+	// HasTimeLimit is set when a program such as timeout will end it.
+	HasTimeLimit bool
 	// InContainer is set when it runs among other files than this machine's.
 	InContainer bool
 	// Host is the machine that ssh runs it on, as written. It is "" for this machine.

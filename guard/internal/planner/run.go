@@ -112,6 +112,11 @@ func (p *Planner) start(inner launch.Launch, parent *plan.Command, at State, bui
 	}
 	return p.Subshell(at, func() Result {
 		child := at.startedBy(inner)
+		if parent.Name == "timeout" || parent.Name == "gtimeout" {
+			origin := *child.Origin
+			origin.HasTimeLimit = true
+			child.Origin = &origin
+		}
 		if inner.Command != nil {
 			return p.Run(inner.Command, child, nil)
 		}

@@ -111,6 +111,12 @@ func NewCommand(words []argv.Word, dir string, outer *plan.Command) *plan.Comman
 		}
 	case "npm":
 		spellOutNpmCommand(command)
+	case "yarn":
+		// Without a subcommand, yarn installs.
+		parsed := argv.Syntax{Options: "v,version,h,help cwd="}.Parse(command.Args)
+		if len(parsed.Operands) == 0 && !parsed.Has("help") {
+			command.Args = append(argv.Words("install"), command.Args...)
+		}
 	}
 	return command
 }

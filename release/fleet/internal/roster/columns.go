@@ -3,6 +3,7 @@ package roster
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -11,11 +12,18 @@ var (
 	machineHeadings = []string{
 		"machine", "machines", "machinename", "hostname", "hostnames", "host", "hosts", "computername", "devicename",
 		"computer", "computers", "workstation", "workstations", "laptop", "laptops", "device", "devices", "pcname",
+		"dnshostname", "fqdn", "laptopname", "workstationname", "rechnername", "rechner", "ホスト名", "端末名",
 	}
 	userHeadings = []string{
-		"username", "usernames", "login", "logins", "loginname", "user", "users", "account", "samaccountname",
+		"username", "usernames", "login", "logins", "loginname", "user", "users", "samaccountname", "userlogin",
+		"benutzername", "ユーザー名",
 		"email", "emails", "emailaddress", "emailaddresses", "workemail", "mail", "userprincipalname", "upn",
+		"useremail", "メールアドレス",
 	}
+	// An account may be a customer or a department, so any column of mail addresses comes before it.
+	accountHeadings = []string{"account"}
+	// dottedHeadings are those of Okta's export. Any other cell with a dot is a host or a login.
+	dottedHeadings = []string{"user.login", "user.email"}
 	// These often head something else, such as an inventory number or a full name. So they count only
 	// when no surer heading is there, and their cells look like names.
 	assetHeadings = []string{"assetname", "asset", "assets"}
@@ -32,6 +40,8 @@ type table struct {
 	rows    []row
 	// machine and user are the columns of those names, or -1.
 	machine, user int
+	// spareUsers are further columns that name the person, for a row whose user cell is empty.
+	spareUsers []int
 	// mixed is set when no heading says what the machine column holds: it may have logins and mail addresses too.
 	mixed bool
 	// sharedDomains follow the @ of several different names in a mixed column.
@@ -56,18 +66,19 @@ func findColumns(rows []row) table {
 	for _, row := range rows {
 		list.machine = min(list.machine, slices.Index(row.cells, row.filled()[0]))
 	}
+	if list.numbersRows(list.machine) && list.mostly(list.machine+1, isName) {
+		list.machine++
+	}
 	return list.withAddresses()
 }
 
 // headedBy picks the columns on the assumption that a row holds the headings.
 func headedBy(heading row, rows []row) table {
 	t := table{heading: heading, rows: rows}
-	t.machine, t.user = headed(heading, machineHeadings), headed(heading, userHeadings)
-	for column, cell := range heading.cells[:min(len(heading.cells), searchedColumns)] {
-		isAboutMail := strings.Contains(letters(cell), "mail") && !strings.Contains(cell, "@")
-		if t.user < 0 && isAboutMail && !isHostLike(cell) && t.mostly(column, mayBeAddress) {
-			t.user = column
-		}
+	t.machine, t.user = headed(heading, machineHeadings), -1
+	people := t.peopleColumns()
+	if len(people) > 0 {
+		t.user, t.spareUsers = people[0], people[1:]
 	}
 	asset, owner := headed(heading, assetHeadings), headed(heading, ownerHeadings)
 	if t.machine < 0 && t.user < 0 && t.mostly(asset, isName) {
@@ -81,6 +92,16 @@ func headedBy(heading row, rows []row) table {
 		t.user = owner
 	}
 	return t
+}
+
+// numbersRows is true for a column that counts up from 1. Other numbers may be logins.
+func (t table) numbersRows(column int) bool {
+	for n, row := range t.rows {
+		if strings.TrimSuffix(row.cell(column), ".") != strconv.Itoa(n+1) {
+			return false
+		}
+	}
+	return len(t.rows) > 0
 }
 
 // isHostLike is true for mail-1 and mail.example.com, which are no headings.
@@ -105,18 +126,14 @@ func (t table) mostly(column int, passes func(cell string) bool) bool {
 
 // withAddresses finds the mail addresses that no heading announces.
 func (t table) withAddresses() table {
-	if t.user < 0 && len(t.rows) > 0 {
-		for column := range min(len(t.rows[0].cells), searchedColumns) {
-			if t.user < 0 && column != t.machine && t.mostly(column, mayBeAddress) {
-				t.user = column
-			}
-		}
+	if t.user < 0 {
+		t.user = t.addressColumn(func(column int) bool { return column != t.machine })
 	}
 	if !t.mixed {
 		return t
 	}
-	// The people's full names come first, and their addresses after them.
-	if t.user >= 0 && t.mostly(t.machine, func(cell string) bool { return isNoName(bareName(cell)) }) {
+	// The people's own names come first, and their addresses after them.
+	if t.user >= 0 && (t.mostly(t.machine, holdsNoName) || t.hasFirstOrLastNames(t.machine)) {
 		t.machine = -1
 	}
 	t.sharedDomains = map[string]bool{}
@@ -154,23 +171,26 @@ func isHeading(rows []row, n, column int) bool {
 }
 
 func hasNameHeading(r row) bool {
-	return headed(r, slices.Concat(machineHeadings, userHeadings, assetHeadings)) >= 0
+	return headed(r, slices.Concat(machineHeadings, userHeadings, accountHeadings, assetHeadings)) >= 0
 }
 
-// headed returns the column that has one of the headings, or -1.
-func headed(r row, headings []string) int {
+// headed returns the column that has the first of the headings, or -1.
+func headed(r row, headings []string) int { return append(allHeaded(r, headings), -1)[0] }
+
+// allHeaded returns the columns that have one of the headings, in the headings' order.
+func allHeaded(r row, headings []string) (columns []int) {
 	cells := make([]string, len(r.cells))
 	for n, cell := range r.cells {
 		// host.name is a host, and no heading.
-		if !strings.ContainsAny(cell, "@.") {
+		if !strings.ContainsAny(cell, "@.") || slices.Contains(dottedHeadings, cell) {
 			cells[n] = letters(cell)
 		}
 	}
 	for _, heading := range headings {
 		column := slices.Index(cells, heading)
 		if column >= 0 {
-			return column
+			columns = append(columns, column)
 		}
 	}
-	return -1
+	return columns
 }

@@ -10,7 +10,10 @@ import (
 
 var (
 	// placeholders are what people write into a cell that has no value, in lower case and without punctuation.
-	placeholders = []string{"", "na", "none", "null", "tbd", "tba", "unknown", "unassigned", "notassigned", "notyet"}
+	placeholders = []string{
+		"", "na", "none", "null", "tbd", "tba", "unknown", "unassigned", "notassigned", "notyet",
+		"pending", "ordered", "nolaptop", "yes", "no",
+	}
 	// localSuffixes end the names of hosts in a private network, and no mail domain.
 	localSuffixes = []string{"local", "localdomain", "lan", "home", "internal", "corp", "intranet", "arpa"}
 	// secondLevels stand between an organisation and its country, as in example.co.jp.
@@ -35,19 +38,38 @@ func isNoName(cell string) bool {
 
 func isName(cell string) bool { return !isPlaceholder(cell) && !isNoName(cell) }
 
+// holdsNoName is true for a cell such as "Ann Lee", and false for "Ann Lee <ann@example.com>".
+func holdsNoName(cell string) bool { return isNoName(bareName(cell)) }
+
 func isGap(char rune) bool { return unicode.IsSpace(char) || unicode.IsControl(char) }
 
 func oneLine(text string) string { return strings.Join(strings.FieldsFunc(text, isGap), " ") }
 
-// bareName takes a name out of Markdown's backticks, and an address out of "Ann Lee <ann@example.com>".
-// It also narrows the full-width letters that a Japanese keyboard types.
+// bareName takes a name out of Markdown's lists and backticks, and an address out of a link or
+// "Ann Lee <ann@example.com>". It also narrows the full-width letters that a Japanese keyboard types.
 func bareName(cell string) string {
-	cell = width.Fold.String(cell)
+	cell = withoutBullet(width.Fold.String(cell))
 	_, address, found := strings.Cut(cell, "<")
 	if found && strings.HasSuffix(address, ">") {
-		return strings.TrimSuffix(address, ">")
+		cell = strings.TrimSuffix(address, ">")
+	}
+	_, address, found = strings.Cut(cell, "mailto:")
+	if found {
+		// Slack puts the link's text after a bar.
+		address, _, _ = strings.Cut(address, "|")
+		cell = strings.TrimSuffix(address, ")")
 	}
 	return strings.Trim(cell, "`")
+}
+
+// withoutBullet drops the "- " or "1. " before an item of a list.
+func withoutBullet(cell string) string {
+	bullet, item, found := strings.Cut(cell, " ")
+	afterNumber := strings.TrimLeft(bullet, "0123456789")
+	if found && slices.Contains([]string{"-", "*", "•", ".", ")"}, afterNumber) {
+		return strings.TrimSpace(item)
+	}
+	return cell
 }
 
 // withoutDomain drops what Windows puts first in CORP\ann, since a machine reports without it.

@@ -39,6 +39,12 @@ func (t table) remarks(listings []listing, shared, repeated []int) (remarks []st
 	add(repeated, "an earlier row has the same name, so they count as one, with the notes of both. "+
 		"To expect several people on one machine, write login@machine for each.")
 	add(misplaced, `this was read as a login on a host. If it is a mail address, put it in a column headed "user".`)
+	for _, column := range allHeaded(t.heading, machineHeadings) {
+		if column != t.machine && t.hasNames(column) {
+			remarks = append(remarks, "Kept "+t.columnName(column)+" as a note. "+
+				"If it names further machines, give each a row of its own.")
+		}
+	}
 	return remarks
 }
 

@@ -43,8 +43,9 @@ func Parse(content []byte) (Reading, error) {
 	if err != nil {
 		return Reading{}, err
 	}
+	rows, crowded := oneNamePerRow(rows)
 	// The other names would become a note, and nobody would miss those machines.
-	if len(rows) == 1 && len(rows[0].filled()) > 1 && !slices.ContainsFunc(rows[0].filled(), isNoName) &&
+	if len(rows) == 1 && len(rows[0].filled()) > 1 && !slices.ContainsFunc(rows[0].filled(), holdsNoName) &&
 		!hasNameHeading(rows[0]) {
 		return Reading{}, fmt.Errorf(
 			`line %d: it has several names; `+
@@ -65,15 +66,21 @@ func Parse(content []byte) (Reading, error) {
 		}
 	}
 	entries, repeated := joinRepeats(listings)
-	return Reading{Entries: entries, Remarks: list.remarks(listings, shared, repeated)}, nil
+	remarks := list.remarks(listings, shared, repeated)
+	if len(crowded) > 0 {
+		remarks = []string{fmt.Sprintf("%s: took every name on the line. If only one of them counts, "+
+			`head its column "machine" or "user".`, lineList(crowded))}
+	}
+	return Reading{Entries: entries, Remarks: remarks}, nil
 }
 
 func (t table) read(r row) listing {
 	listed := listing{line: r.line, column: t.machine}
-	machine, user := bareName(r.cell(t.machine)), withoutDomain(bareName(r.cell(t.user)))
+	userColumn := t.userColumn(r)
+	machine, user := bareName(r.cell(t.machine)), withoutDomain(bareName(r.cell(userColumn)))
 	switch {
 	case t.isBlank(machine) || isPlaceholder(machine) && user != "":
-		listed.entry.User, listed.column = user, t.user
+		listed.entry.User, listed.column = user, userColumn
 	case t.mixed && t.isAddress(machine):
 		listed.entry.User = withoutDomain(machine)
 	default:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -55,6 +56,7 @@ func readRows(content []byte) (rows []row, err error) {
 		return nil, errors.New(`it is not UTF-8 text; paste the cells, or save the sheet as "CSV UTF-8"`)
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.Map(visible, text)) + "\n\n"
+	text = withoutQuotedSenders(text)
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.FieldsPerRecord, reader.Comma, reader.LazyQuotes = -1, separator(text), true
 	reader.TrimLeadingSpace = reader.Comma != '\t'
@@ -79,6 +81,15 @@ func readRows(content []byte) (rows []row, err error) {
 			rows = append(rows, next)
 		}
 	}
+}
+
+// withoutQuotedSenders drops the quoted part of `"Lee, Ann" <ann@example.com>`, which is not valid in a CSV cell.
+func withoutQuotedSenders(text string) string {
+	if !strings.Contains(text, `" <`) {
+		return text
+	}
+	quotedSender := regexp.MustCompile(`(?m)(^|[,;\t ])"[^"\n]+" (<[^<>\s]+@[^<>\s]+>)`)
+	return quotedSender.ReplaceAllString(text, "$1$2")
 }
 
 // separator is the one that the most lines have.

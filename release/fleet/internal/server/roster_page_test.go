@@ -64,15 +64,16 @@ func (f *testFleet) enrollAs(user, machine string) (id string) {
 func randomList(random *rand.Rand) string {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	name := func() string {
-		return pick("", "", "", "", `CORP\`, "ann@", "@", "sep=", "#", "-") +
+		return pick("", "", "", "", `CORP\`, "ann@", "@", "sep=", "#", "-", "- ", "mailto:") +
 			pick("web", "WEB", "lab", "bob", "José", "開発機", "machine", "user", "note", "email", "o'neil", "a&amp;b", "N/A") +
 			pick("", "", "", "-1", ".local", "@example.com", "@eu.example.com", "@lab", "@")
 	}
 	note := func() string {
-		return pick("", "Ann Lee", `13" screen`, "\"a,\r\n\tb\"", `"""x"""`, "</textarea>", "\x1b[2J", "# 4", "```", "a|b;c", "\u202Ex", "--fleet URL", "note", name())
+		return pick("", "Ann Lee", `13" screen`, "\"a,\r\n\tb\"", `"""x"""`, "</textarea>", "\x1b[2J", "# 4", "```", "a|b;c", "\u202Ex", "--fleet URL", "note", name(),
+			`"Lee, Ann" <ann@example.com>`, `a, "b" <b@example.com>`)
 	}
 	separator := pick("\t", ",", ";")
-	heading := pick("", "Email", "Host", "machine,user,note", "User,Host", "Host,Work email", "Asset,Owner", "Name")
+	heading := pick("", "Email", "Host", "machine,user,note", "User,Host", "Host,Work email", "Asset,Owner", "Name", "Login,Email")
 	lines := []string{strings.ReplaceAll(heading, ",", separator)}
 	for range 1 + random.IntN(6) {
 		lines = append(lines, strings.Join([]string{name(), pick(name(), name(), ""), note(), note()}[:1+random.IntN(4)], separator))

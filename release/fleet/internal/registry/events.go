@@ -107,14 +107,24 @@ func (r *Registry) announceMachine(machine *record, now time.Time) []put {
 	return []put{r.outbox.setAnnounced(machine.ID, trouble), r.outbox.add(event)}
 }
 
-// reportedExpiry is the latest that a reporting machine has seen, since the others may have missed a renewal.
+// reportedExpiry is the latest that an active machine has seen, since the others may have missed a renewal.
+// Sleeping machines count too: at night, the only one awake may be one whose updates fail.
+// While all of them sleep it is zero, because none could tell of a renewal.
 func (r *Registry) reportedExpiry(at conditions) time.Time {
 	var latest time.Time
+	isAnyAwake := false
 	for _, machine := range r.machines {
 		update := machine.Latest.Update
-		if update != nil && at.isFresh(machine) && update.Expires.After(latest) {
+		if update == nil || !at.isActive(machine) {
+			continue
+		}
+		isAnyAwake = isAnyAwake || at.isFresh(machine)
+		if update.Expires.After(latest) {
 			latest = update.Expires
 		}
+	}
+	if !isAnyAwake {
+		return time.Time{}
 	}
 	return latest
 }

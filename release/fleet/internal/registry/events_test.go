@@ -206,3 +206,14 @@ func TestAChannelServedElsewhereIsKnownFromReports(t *testing.T) {
 	s.report("a", true)
 	s.expect("channel expiring")
 }
+
+func TestAMachineThatMissedARenewalRaisesNoAlarmAtNight(t *testing.T) {
+	s := newEventScene(t)
+	s.restart()
+	s.update = &release.Status{Expires: s.now.Add(80 * day)}
+	s.report("laptop", true)
+	s.update = &release.Status{Expires: s.now.Add(-day)}
+	s.wait(8 * time.Hour)
+	s.report("stuck", true)
+	s.expect("")
+}

@@ -11,7 +11,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -76,8 +75,8 @@ func (r *Receiver) send(ctx context.Context, events []api.Event) error {
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode/100 != 2 {
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // Without a number, the back-off decides.
-		return statusError{status: response.StatusCode, retryAfter: time.Duration(seconds) * time.Second}
+		wait := retryAfter(response.Header.Get("Retry-After"), time.Now())
+		return statusError{status: response.StatusCode, retryAfter: wait}
 	}
 	if r.format.failureText == "" {
 		return nil
@@ -102,6 +101,8 @@ func (e statusError) Error() string {
 		return answer + ", and redirects are not followed; put the final address in GUARD_WEBHOOK_URL"
 	case e.status == http.StatusBadRequest:
 		return answer + "; check --webhook-format"
+	case e.status == http.StatusRequestEntityTooLarge:
+		return answer + "; raise its limit on a request's size"
 	case e.status/100 == 4 && e.status != http.StatusTooManyRequests:
 		return answer + "; check GUARD_WEBHOOK_URL"
 	}

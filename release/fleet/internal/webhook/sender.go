@@ -7,18 +7,9 @@ import (
 	"context"
 	"errors"
 	"log"
-	"net/http"
 	"time"
 
 	"guard/release/fleet/internal/registry"
-)
-
-const (
-	// pollInterval is how often the queue is looked at, and so how long a first change waits for company.
-	pollInterval = 5 * time.Second
-	// longestBackoff counts in a Sender's intervals.
-	longestBackoff    = 10
-	longestRetryAfter = time.Hour
 )
 
 // Sender takes the registry's events to a receiver.
@@ -32,29 +23,14 @@ type Sender struct {
 
 // Run delivers until ctx ends.
 func (s Sender) Run(ctx context.Context) {
-	poll := min(s.Interval, pollInterval)
-	batchSize := s.Receiver.format.batchSize
-	wait, backoff := poll, poll
-	for sleep(ctx, wait) {
-		count, err := s.deliver(ctx, batchSize)
+	next := newPace(s.Interval, s.Receiver.format.batchSize)
+	for sleep(ctx, next.wait) {
+		count, err := s.deliver(ctx, next.batchSize)
 		if ctx.Err() != nil {
 			return
 		}
 		s.record(err)
-		if err == nil {
-			wait, backoff = poll, poll
-			// A full batch has more behind it, which has waited already.
-			if count > 0 && count < batchSize {
-				wait = s.Interval
-			}
-			continue
-		}
-		var refused statusError
-		if errors.As(err, &refused) && refused.status == http.StatusRequestEntityTooLarge {
-			batchSize = max(1, count/2)
-		}
-		wait = max(backoff, min(refused.retryAfter, longestRetryAfter))
-		backoff = min(2*backoff, longestBackoff*s.Interval)
+		next.adjust(count, err)
 	}
 }
 

@@ -142,6 +142,41 @@ func TestAFailedDownloadPassesVisiblyAndIsRetriedLater(t *testing.T) {
 	}
 }
 
+func TestAFailedJoinIsVisibleInEveryCallAndIsRetriedLater(t *testing.T) {
+	t.Parallel()
+	const warning = "guard: the team's rules are missing"
+	p, downloads := newInstallablePublisher(t, serveWhole)
+	c := newClone(t, p)
+	manifest := p.read("channel/manifest.json")
+	p.remove("channel/manifest.json")
+	for range 2 {
+		answer, err := c.call("CI=true").Output()
+		if err != nil || !strings.HasPrefix(gjson.GetBytes(answer, "systemMessage").Str, warning) {
+			t.Errorf("%v: %s", err, answer)
+		}
+	}
+	// The built-in rules still apply, and their answer stays whole.
+	stopped := c.call("CI=true")
+	stopped.Stdin = strings.NewReader(`{"hook_event_name": "PreToolUse", "tool_name": "Bash",
+		"tool_input": {"command": "rm -rf /"}}`)
+	answer, err := stopped.Output()
+	decision := gjson.GetBytes(answer, "hookSpecificOutput.permissionDecision").Str
+	if err != nil || !gjson.ValidBytes(answer) || decision != "deny" {
+		t.Errorf("%v: %s", err, answer)
+	}
+
+	p.write("channel/manifest.json", manifest)
+	c.outcome(c.call("CI=true"), 0, warning)
+	earlier := time.Now().Add(-time.Hour)
+	if err := os.Chtimes(c.path(".local/state/guard-download/failure"), earlier, earlier); err != nil {
+		t.Fatal(err)
+	}
+	output := c.outcome(c.call("CI=true"), 0, "Not today.")
+	if strings.Contains(output, warning) || downloads.Load() != 1 {
+		t.Errorf("%d downloads: %s", downloads.Load(), output)
+	}
+}
+
 func TestASlowDownloadGoesOnInTheBackground(t *testing.T) {
 	t.Parallel()
 	held := make(chan struct{})

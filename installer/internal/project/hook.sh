@@ -11,17 +11,32 @@ pin=$(dirname "$0")/pin
 work=$HOME/.local/state/guard-download
 lock=$work/lock
 failure=$work/failure
+joining=$work/joining
 
-# pass_unchecked CAUSE answers in the agent's format. CAUSE goes into JSON, so it is never a file's text.
-pass_unchecked() {
-  message="guard: commands are not checked, because $1."
-  cat >/dev/null
+# pass_with_warning MESSAGE answers in the agent's format. MESSAGE goes into JSON, so it is never a repository's text.
+pass_with_warning() {
+  message=$1
   case $agent in
     # @ANSWERS@
     *) ;;
   esac
   echo "$message" >&2
   exit 0
+}
+
+pass_unchecked() {
+  cat >/dev/null
+  pass_with_warning "guard: commands are not checked, because $1."
+}
+
+# check_with_warning MESSAGE gives guard's answer, and the warning in its place if guard has nothing to say.
+check_with_warning() {
+  answer=$(GUARD_ENTRY=project "$guard" hook "$agent")
+  status=$?
+  [ "$status" != 0 ] || [ -n "$answer" ] || pass_with_warning "$1"
+  [ -z "$answer" ] || printf '%s\n' "$answer"
+  echo "$1" >&2
+  exit "$status"
 }
 
 says_no() {
@@ -52,6 +67,11 @@ find_guard() {
     use "$place" && return
   done
   return 1
+}
+
+# lacks_rules is true from the start of this script's install until guard has joined a channel.
+lacks_rules() {
+  [ -f "$joining" ] && [ ! -f "$HOME/.local/state/guard/channel.json" ]
 }
 
 # pinned KEY prints the rest of the pin's line that starts with KEY.
@@ -97,9 +117,17 @@ install_pinned() {
   trap 'rm -rf "$lock"' EXIT
   rm -f "$failure"
   # Another call may have finished just before this one took the lock.
-  find_guard && exit
+  find_guard && ! lacks_rules && exit
   [ "$(pinned format)" = 1 ] || fail "the file .guard/pin is damaged"
   channel=$(pinned channel)
+  [ -n "$guard" ] || download_pinned
+  touch "$joining"
+  "$guard" install --no-schedule --channel "$channel" --root-key "$(pinned root-key)" ||
+    fail "its install failed"
+}
+
+# download_pinned sets $guard to a binary that has the pinned hash.
+download_pinned() {
   binary=$(pinned "$(platform)")
   [ -n "$binary" ] || fail "the pinned release has no binary for this system"
   command -v curl >/dev/null || fail "curl is needed to download it"
@@ -108,8 +136,7 @@ install_pinned() {
   download "${url:-$channel/${binary% *}}" "$lock/guard" || fail "the download failed$hint"
   [ "$(hash_of "$lock/guard")" = "${binary##* }" ] || fail "the download does not have the pinned hash"
   chmod +x "$lock/guard"
-  "$lock/guard" install --no-schedule --channel "$channel" --root-key "$(pinned root-key)" ||
-    fail "its install failed"
+  guard=$lock/guard
 }
 
 # is_older FILE MINUTES
@@ -140,12 +167,16 @@ install_once() {
 }
 
 cause="this repository relies on guard, and it is not installed here"
+see_log="(see ~/.local/state/guard-download/log)"
 if [ -f "$pin" ] && is_disposable; then
   # While the lock is held, the binary may be there before the team's policy is.
-  if [ -d "$lock" ] || ! find_guard; then
+  if [ -d "$lock" ] || ! find_guard || lacks_rules; then
     install_once
     cause=$(cat "$failure" 2>/dev/null)
-    cause="it could not be installed: ${cause:-it is still downloading} (see ~/.local/state/guard-download/log)"
+    cause="it could not be installed: ${cause:-it is still downloading} $see_log"
+    if lacks_rules && find_guard; then
+      check_with_warning "guard: the team's rules are missing, because the channel is not joined yet $see_log."
+    fi
   fi
 fi
 [ -n "$guard" ] || find_guard || pass_unchecked "$cause"

@@ -4,6 +4,7 @@ package server
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -31,6 +32,10 @@ func sampleFleet(t *testing.T) *testFleet {
 				{Rule: "git-commit-unscoped", Stops: n % 7, Overrides: n % 2}, {Rule: "git-add-all", Stops: n % 5},
 				{Rule: "batch-limit", Stops: n%3 + 1, Overrides: n%3 + n%2}, {Rule: "git-discard-work", Stops: n % 2, Overrides: n % 8 / 7},
 			}
+			r.Days = f.spreadOverDays(r.Rules, n)
+			if n%20 == 3 {
+				r.LiftedRules = []api.LiftCount{{Rule: "batch-limit", Projects: 1}}
+			}
 		}
 		if f.report(machine, usual); n == 23 {
 			f.report(machine, usual, switchedOff)
@@ -38,6 +43,32 @@ func sampleFleet(t *testing.T) *testFleet {
 	}
 	f.shift.Store(0)
 	return f
+}
+
+// spreadOverDays puts a machine's stops and overrides, and a few undos, on working days of the last 30.
+func (f *testFleet) spreadOverDays(rules []guard.RuleCount, seed int) []api.Day {
+	days := make([]api.Day, api.CountedDays)
+	var working []*api.Day
+	for n := range days {
+		daysAgo := api.CountedDays - 1 - n
+		days[n].Date = f.date(daysAgo)
+		weekday := f.now().UTC().AddDate(0, 0, -daysAgo).Weekday()
+		if weekday != time.Saturday && weekday != time.Sunday {
+			working = append(working, &days[n])
+		}
+	}
+	random := rand.New(rand.NewPCG(15, uint64(seed)))
+	anyDay := func() *api.Day { return working[random.IntN(len(working))] }
+	for _, rule := range rules {
+		for range rule.Stops {
+			anyDay().Stops++
+		}
+		for range rule.Overrides {
+			anyDay().Overrides++
+		}
+	}
+	anyDay().Undos += seed % 4 / 3
+	return days
 }
 
 func (b *browser) logIn(f *testFleet) {
@@ -48,7 +79,7 @@ func (b *browser) logIn(f *testFleet) {
 
 func TestThePagesInChromium(t *testing.T) {
 	f, b := sampleFleet(t), newBrowser(t)
-	b.resize(1280, 1040)
+	b.resize(1280, 1600)
 	b.open(f.URL)
 	b.enter("#token", "guess\n")
 	b.sees("That is not the admin token.")
@@ -66,6 +97,8 @@ func TestThePagesInChromium(t *testing.T) {
 	b.enter("textarea", "team,machine\nWeb team,laptop-23\nData team,laptop-62\nData team,laptop-63\n")
 	b.click(".card button")
 	b.sees("59 of 64 machines protected", "offers 1.1.0 to 25%", "1–50 of 64", "batch-limit")
+	// This is the manual's picture, so it has no notice.
+	b.open(f.URL)
 	b.shoot("fleet")
 	if share := b.evaluate(`(bars => bars[1].getBBox().width / bars[0].getBBox().width)(document.querySelectorAll("#releases rect"))`).Num; share < 0.2 || share > 0.3 {
 		t.Errorf("the new release's bar has %.2f of the width", share)

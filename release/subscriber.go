@@ -44,6 +44,7 @@ type Subscriber struct {
 // Status returns ErrNoChannel for a machine that has joined none.
 func (s Subscriber) Status() (Status, error) {
 	joined, err := s.load()
+	joined.Status.RolledBack = joined.Held != ""
 	return joined.Status, err
 }
 

@@ -26,6 +26,8 @@ type Status struct {
 	// Version and PolicyHash are what the last good manifest offers this machine, installed or not.
 	Version    string `json:"version,omitempty"`
 	PolicyHash string `json:"policy_hash,omitempty"`
+	// RolledBack says that someone has rolled Version back on this machine, so that updates leave it out.
+	RolledBack bool `json:"rolled_back,omitempty"`
 	// Checked is the time of the last success, and Attempted that of the last attempt.
 	Checked   time.Time `json:"checked,omitzero"`
 	Attempted time.Time `json:"attempted,omitzero"`

@@ -34,3 +34,13 @@ func countByDay(entries []guard.LogEntry) []api.Day {
 	slices.SortFunc(days, func(a, b api.Day) int { return cmp.Compare(a.Date, b.Date) })
 	return days[max(0, len(days)-api.MaxDays):]
 }
+
+// lastHookFailure returns zero if there is none. It skips entries from a clock that was ahead.
+func lastHookFailure(entries []guard.LogEntry, now time.Time) (last time.Time) {
+	for _, entry := range entries {
+		if entry.Error != "" && entry.Time.After(last) && !entry.Time.After(now) {
+			last = entry.Time.UTC()
+		}
+	}
+	return last
+}

@@ -25,3 +25,16 @@ func TestTheLogLeavesTheMachineAsCountsByDay(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastHookFailureIsNoStopAndNotInTheFuture(t *testing.T) {
+	now := time.Date(2030, 1, 2, 12, 0, 0, 0, time.UTC)
+	got := lastHookFailure([]guard.LogEntry{
+		{Time: now.Add(-3 * time.Hour), Error: "cut off"},
+		{Time: now.Add(-2 * time.Hour), Error: "cut off"},
+		{Time: now.Add(-time.Hour), Kind: "stop"},
+		{Time: now.Add(time.Hour), Error: "cut off"},
+	}, now)
+	if !got.Equal(now.Add(-2 * time.Hour)) {
+		t.Error(got)
+	}
+}

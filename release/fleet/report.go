@@ -97,6 +97,7 @@ func (m Machine) fleetReport(found installer.Report, joined membership) api.Repo
 	}
 	if logErr == nil {
 		report.Days = countByDay(entries)
+		report.LastHookFailure = lastHookFailure(entries, time.Now())
 	}
 	for _, rule := range policy.Disabled {
 		report.DisabledRules = append(report.DisabledRules, rule.ID)

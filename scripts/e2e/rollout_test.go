@@ -90,11 +90,16 @@ func TestAStagedRolloutGivesTheFiguresOnThePage(t *testing.T) {
 	server.expect(1, "guard fleet status", "Rollout of 1.1.0 at 10% and 1 named: offered to 1 machine, running on 1.",
 		"Rollout of a new policy at 10% and 1 named: offered to 1 machine, in force on 1.", "The first group does worse.")
 
+	// Its user goes back to the release before.
+	pilot.must("guard update --rollback")
+	pilot.expect(1, scheduledSync, "Reported to")
+	server.expectOnPage("The release was rolled back on 1 of 1 in the first group", "Binary 0 of the 1")
+
 	// The first release's server opens this store, and takes reports with daily counts, lifts and a code.
 	server.kill()
 	server.prelude += "export PATH=" + filepath.Dir(oldGuard) + ":$PATH; "
 	server.expect(0, "guard --version", "0.9.0")
 	server.start("--channel channel")
 	second.expect(0, scheduledSync, "Reported to")
-	server.expectStates("pilot unprotected 1.1.0", "late protected 1.0.0", "second protected 1.0.0")
+	server.expectStates("pilot unprotected 1.0.0", "late protected 1.0.0", "second protected 1.0.0")
 }

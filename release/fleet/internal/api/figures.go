@@ -72,4 +72,6 @@ type Group struct {
 	FailedUpdates  int `json:"failed_updates"`
 	HookFailures   int `json:"hook_failures"`
 	LostProtection int `json:"lost_protection"`
+	RolledBack     int `json:"rolled_back"`
+	WentSilent     int `json:"went_silent"`
 }

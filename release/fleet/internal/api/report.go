@@ -110,6 +110,8 @@ type Report struct {
 	Rules []guard.RuleCount `json:"rules"`
 	// Days counts the same time by day. It is absent if the log can't be read, and in the first release.
 	Days []Day `json:"days,omitzero"`
+	// LastHookFailure is by the machine's clock. The first release sends none.
+	LastHookFailure time.Time `json:"last_hook_failure,omitzero"`
 	// Proofs are the latest live proofs, by agent.
 	Proofs      map[string]Proof `json:"proofs,omitempty"`
 	Uninstalled bool             `json:"uninstalled,omitempty"`

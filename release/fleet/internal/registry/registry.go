@@ -72,11 +72,13 @@ type record struct {
 	// Identity is fixed at enrolment, so that a report can't pass for another machine's.
 	api.Identity
 	// CredentialHash is empty once the credential is revoked.
-	CredentialHash string       `json:"credential_sha256,omitempty"`
-	Enrolled       time.Time    `json:"enrolled"`
-	Received       time.Time    `json:"received,omitzero"`
-	Latest         digest       `json:"latest"`
-	History        []api.Change `json:"history,omitempty"`
+	CredentialHash string    `json:"credential_sha256,omitempty"`
+	Enrolled       time.Time `json:"enrolled"`
+	Received       time.Time `json:"received,omitzero"`
+	// Updated is when a report last showed another version or policy than the one before.
+	Updated time.Time    `json:"updated,omitzero"`
+	Latest  digest       `json:"latest"`
+	History []api.Change `json:"history,omitempty"`
 }
 
 // Open opens the store in file, and creates it if need be.
@@ -178,6 +180,9 @@ func (r *Registry) Receive(credential string, report api.Report, sent []byte) er
 			return nil, ErrShared
 		}
 		machine.History = at.history(machine)
+		if latest.GuardVersion != machine.Latest.GuardVersion || latest.PolicyHash != machine.Latest.PolicyHash {
+			machine.Updated = at.now
+		}
 		machine.Latest, machine.Received = latest, at.now
 		if report.Uninstalled {
 			machine.CredentialHash = ""

@@ -26,13 +26,13 @@ func (at conditions) rollout(machines map[string]*record) *api.Rollout {
 		if latest.Update == nil || !isActive && !leftSince {
 			continue
 		}
-		own := groupOfOne(machine, rollout.Started)
+		own := at.groupOfOne(machine, rollout.Started)
 		if !manifest.GoesFirst(latest.Update.Bucket, latest.Update.RolloutCode) {
 			addToGroup(&rollout.Rest, own)
 			continue
 		}
 		addToGroup(&rollout.First, own)
-		if own.FailedUpdates+own.HookFailures+own.LostProtection > 0 {
+		if own.FailedUpdates+own.HookFailures+own.LostProtection+own.RolledBack+own.WentSilent > 0 {
 			rollout.Troubled = append(rollout.Troubled, at.line(machine))
 		}
 		if isActive {
@@ -55,16 +55,36 @@ func (at conditions) rollout(machines map[string]*record) *api.Rollout {
 }
 
 // groupOfOne counts one machine, unless it has not reported since the rollout started.
-func groupOfOne(machine *record, started time.Time) api.Group {
+func (at conditions) groupOfOne(machine *record, started time.Time) api.Group {
 	if machine.Received.Before(started) {
 		return api.Group{}
 	}
 	return api.Group{
 		Reported:       1,
 		FailedUpdates:  oneIf(machine.Latest.Update.Error != ""),
-		HookFailures:   oneIf(machine.Latest.HookFailed),
+		HookFailures:   oneIf(hookFailedSince(machine, started)),
 		LostProtection: oneIf(lostProtection(machine, started)),
+		RolledBack:     oneIf(machine.Latest.Update.RolledBack && at.offer(*machine.Latest.Update).RolledBack),
+		WentSilent:     oneIf(at.wentSilent(machine, started)),
 	}
+}
+
+// hookFailedSince counts a failure whose time is not known.
+func hookFailedSince(machine *record, started time.Time) bool {
+	last := machine.Latest.LastHookFailure
+	return machine.Latest.HookFailed && (last.IsZero() || !last.Before(started))
+}
+
+// wentSilent is true for a machine whose reports ended soon after its update, or after the rollout's start.
+// One that went on reporting for hours is more likely a laptop that was closed, unless it stays away.
+func (at conditions) wentSilent(machine *record, started time.Time) bool {
+	const longWeekend = 4 * day
+	// The first release publishes no start, so a silence may be older than its rollout.
+	if started.IsZero() || at.isFresh(machine) || machine.Latest.Uninstalled {
+		return false
+	}
+	reportedFor := min(machine.Received.Sub(started), machine.Received.Sub(machine.Updated))
+	return reportedFor < at.silentAfter || at.now.Sub(machine.Received) > longWeekend
 }
 
 func addToGroup(group *api.Group, more api.Group) {
@@ -72,6 +92,8 @@ func addToGroup(group *api.Group, more api.Group) {
 	group.FailedUpdates += more.FailedUpdates
 	group.HookFailures += more.HookFailures
 	group.LostProtection += more.LostProtection
+	group.RolledBack += more.RolledBack
+	group.WentSilent += more.WentSilent
 }
 
 // lostProtection is false for a machine that was unprotected before the rollout started, which is not to blame.
@@ -113,5 +135,7 @@ func compareGroups(first, rest api.Group) []string {
 	compare("The update failed", first.FailedUpdates, rest.FailedUpdates)
 	compare("The hook failed", first.HookFailures, rest.HookFailures)
 	compare("Protection was lost", first.LostProtection, rest.LostProtection)
+	compare("The release was rolled back", first.RolledBack, rest.RolledBack)
+	compare("Reports stopped", first.WentSilent, rest.WentSilent)
 	return warnings
 }

@@ -35,6 +35,10 @@ type digest struct {
 	Rules        []guard.RuleCount `json:"rules,omitempty"`
 	Lifts        []lift            `json:"lifts,omitempty"`
 	HookFailed   bool              `json:"hook_failed,omitempty"`
+	// LastHookFailure is zero if the machine does not say when that was.
+	LastHookFailure time.Time `json:"last_hook_failure,omitzero"`
+	// Manager is the package manager that owns the binary.
+	Manager string `json:"manager,omitempty"`
 	// Days is nil for a machine that sends no daily counts.
 	Days []dayCount `json:"days,omitzero"`
 }
@@ -58,6 +62,10 @@ func digestOf(report api.Report, received time.Time) digest {
 		Lifts:        liftsOf(report),
 		HookFailed:   reportsHookFailures(report),
 		Days:         dayCounts(report, received),
+		Manager:      clip(report.Binary.Manager, 64),
+	}
+	if latest.HookFailed {
+		latest.LastHookFailure = byServersClock(report.LastHookFailure, report, received)
 	}
 	if report.Update != nil {
 		update := *report.Update
@@ -69,10 +77,7 @@ func digestOf(report api.Report, received time.Time) digest {
 		if !channel.IsRolloutCode(update.RolloutCode) {
 			update.RolloutCode = ""
 		}
-		// The machine's clock may be wrong, so only the age counts.
-		if !report.Time.IsZero() && !update.Checked.IsZero() {
-			update.Checked = received.Add(-max(0, report.Time.Sub(update.Checked)))
-		}
+		update.Checked = byServersClock(update.Checked, report, received)
 		latest.Update = &update
 	}
 	for _, count := range report.Rules {
@@ -81,6 +86,14 @@ func digestOf(report api.Report, received time.Time) digest {
 		latest.Rules = append(latest.Rules, count)
 	}
 	return latest
+}
+
+// byServersClock goes by a moment's age when the report was made, since the machine's clock may be wrong.
+func byServersClock(moment time.Time, report api.Report, received time.Time) time.Time {
+	if report.Time.IsZero() || moment.IsZero() {
+		return moment
+	}
+	return received.Add(-max(0, report.Time.Sub(moment)))
 }
 
 // doctorsStanding names the first error. A project that switches the hook off is
@@ -214,6 +227,8 @@ func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}
 func (at conditions) offer(update release.Status) release.Status {
 	if at.manifest != nil {
 		offer := at.manifest.OfferTo(update.Bucket, update.RolloutCode)
+		// A rollback holds only until another release is offered.
+		update.RolledBack = update.RolledBack && update.Version == offer.Version
 		update.Version, update.PolicyHash, update.Expires = offer.Version, offer.Policy.SHA256, at.manifest.Expires
 	}
 	return update
@@ -244,6 +259,12 @@ func (at conditions) behind(machine *record) (behind api.Standing) {
 			cmp.Or(latest.GuardVersion, "no working guard"),
 			offer.Version,
 		)
+		if offer.RolledBack {
+			behind.Cause += ", which was rolled back there"
+			behind.Fix = "ask its user why; it stays until you publish another release"
+		} else if latest.Manager != "" {
+			behind.Fix = "upgrade it there with " + latest.Manager + "; `guard update` prints the command"
+		}
 	case offer.PolicyHash != "" && offer.PolicyHash != latest.PolicyHash:
 		behind.Cause = "it does not have the team's current policy"
 	case machine.Received.Sub(offer.Checked) > updateGrace:

@@ -121,7 +121,66 @@ func TestTroubleFromBeforeARolloutIsNotBlamedOnIt(t *testing.T) {
 	f.wait(3 * time.Hour)
 	f.startRollout(offer("1.1.0", ""), 20)
 	f.wait(time.Minute)
-	f.report(off, inBucket(0), switchedOff)
+	f.report(off, inBucket(0), switchedOff, hookFailed, hookFailedAgo(2*time.Minute))
 	rollout := f.status().Rollout
-	f.expectFigures([]any{*rollout.Binary, rollout.First, rollout.Warnings}, "[{2 0} {1 0 0 0} []]")
+	f.expectFigures([]any{*rollout.Binary, rollout.First, rollout.Warnings}, "[{2 0} {1 0 0 0 0 0} []]")
+	f.report(off, inBucket(0), switchedOff, hookFailed, hookFailedAgo(time.Second))
+	f.expectFigures(f.status().Rollout.First.HookFailures, "1")
+}
+
+// hookFailedAgo dates the failure by a clock that is a year ahead.
+func hookFailedAgo(age time.Duration) func(*api.Report) {
+	return func(r *api.Report) {
+		r.Time = time.Now().AddDate(1, 0, 0)
+		r.LastHookFailure = r.Time.Add(-age)
+	}
+}
+
+func tookTheRelease(r *api.Report) {
+	r.Update.Bucket, r.Update.Version, r.GuardVersion = 0, "1.1.0", "1.1.0"
+}
+
+func TestSilenceAfterAnUpdateIsAWarningAndAClosedLaptopIsNot(t *testing.T) {
+	const warning = "[Reports stopped on 1 of 1 in the first group, and on 0 of 1 in the rest]"
+	for _, row := range []struct {
+		hoursReporting, hoursQuiet time.Duration
+		want                       string
+	}{
+		{0, 1, "[]"}, {0, 3, warning}, {1, 3, warning}, {6, 3, "[]"}, {6, 64, "[]"}, {6, 100, warning},
+	} {
+		f := newFleet(t)
+		first, other := f.enroll("first"), f.enroll("other")
+		f.report(first, inBucket(0))
+		f.startRollout(offer("1.1.0", ""), 20)
+		f.wait(10 * time.Hour)
+		f.report(first, tookTheRelease)
+		f.wait(row.hoursReporting * time.Hour)
+		f.report(first, tookTheRelease)
+		f.wait(row.hoursQuiet * time.Hour)
+		f.report(other)
+		f.stop()
+		f.start()
+		f.expectFigures(f.status().Rollout.Warnings, row.want)
+		f.report(first, tookTheRelease)
+		f.expectFigures(f.status().Rollout.Warnings, "[]")
+	}
+}
+
+func TestARollbackIsAWarningUntilAnotherReleaseIsOffered(t *testing.T) {
+	f := newFleet(t)
+	f.startRollout(offer("1.1.0", ""), 20)
+	f.report(f.enroll("first"), tookTheRelease, func(r *api.Report) {
+		r.GuardVersion, r.Update.RolledBack = "1.0.0", true
+	})
+	f.expect(200, "GET /", adminToken, nil, "The release was rolled back on 1 of 1", "which was rolled back there")
+	f.startRollout(offer("1.2.0", ""), 20)
+	status := f.status()
+	f.expectFigures([]any{status.Rollout.Warnings, status.Machines[0].Cause}, "[[] it runs 1.0.0, and is offered 1.2.0]")
+}
+
+func TestAPackagedBinaryIsNotToldToSync(t *testing.T) {
+	f := newFleet(t)
+	f.startRollout(offer("1.1.0", ""), 100)
+	f.report(f.enroll("packaged"), func(r *api.Report) { r.Binary.Manager = "Homebrew" })
+	f.expect(200, "GET /", adminToken, nil, "upgrade it there with Homebrew")
 }

@@ -71,6 +71,10 @@ type Description struct {
 	fields      *fields
 	// readCommands reads the command field. It is nil where that is a plain string.
 	readCommands func(field value) []string
+	// readPaths reads a read tool's input. It is nil where the tool's PathField is enough.
+	readPaths func(input value) []string
+	// ignoredPathPrefix is what the agent drops from the start of a path before it opens the file.
+	ignoredPathPrefix string
 	// recognise says how much a payload that came through another agent's entry looks like this
 	// agent's. It is nil for an agent that runs only its own entry.
 	recognise func(payload) likeness
@@ -175,7 +179,7 @@ func MustFind(id string) Description {
 func ForReminder() Description { return claudeCode }
 
 // MatchedTools returns the names of the tools that guard's entry asks to be called for.
-// The last one is a regular expression if it stands for the MCP tools.
+// Those that stand for the MCP tools are regular expressions, and come last.
 func (d Description) MatchedTools() []string {
 	var names []string
 	for _, tool := range d.Tools {
@@ -184,7 +188,7 @@ func (d Description) MatchedTools() []string {
 		}
 	}
 	if d.MCP.IsKnown() {
-		names = append(names, d.MCP.Pattern())
+		names = append(names, d.MCP.Patterns()...)
 	}
 	return names
 }

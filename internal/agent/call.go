@@ -100,6 +100,8 @@ func (d Description) readCall(sent payload, around surroundings) (Call, error) {
 	switch {
 	case !isBuiltIn:
 		call.MCP = d.readMCP(call.Tool, input)
+	case tool.Kind == ReadTool && d.readPaths != nil:
+		call.Reads = d.readPaths(input)
 	case tool.Kind == ReadTool:
 		call.Reads = tool.readPaths(input)
 	case tool.Kind == ShellTool:
@@ -118,7 +120,17 @@ func (d Description) readCall(sent payload, around surroundings) (Call, error) {
 			return call, fmt.Errorf("the payload of %s's %s tool names no file", d.ID, call.Tool)
 		}
 	}
+	call.trimPaths(d.ignoredPathPrefix)
 	return call, nil
+}
+
+func (c *Call) trimPaths(prefix string) {
+	for i := range c.Reads {
+		c.Reads[i] = strings.TrimPrefix(c.Reads[i], prefix)
+	}
+	for i := range c.Changes {
+		c.Changes[i].Path = strings.TrimPrefix(c.Changes[i].Path, prefix)
+	}
 }
 
 func (d Description) commandsIn(sent payload) []string {

@@ -20,8 +20,8 @@ var cline = Description{
 		{Name: "apply_patch", Kind: PatchTool, PatchField: "input"},
 		{Name: "write_to_file", Kind: WriteTool, PathField: "path"},
 		{Name: "replace_in_file", Kind: EditTool, PathField: "path"},
-		{Name: "read_files", Kind: ReadTool, PathField: "files.path", OlderPathField: "file_paths"},
-		{Name: "read_file", Kind: ReadTool, PathField: "path"},
+		{Name: "read_files", Kind: ReadTool},
+		{Name: "read_file", Kind: ReadTool},
 	},
 	Settings: Settings{
 		Files: []string{
@@ -31,6 +31,7 @@ var cline = Description{
 		},
 		OffSwitches: []string{"hooksEnabled=false"},
 	},
+	MCP: MCPNaming{Separator: "__"},
 	fields: &fields{
 		tool:  []string{"preToolUse.toolName", "tool_call.name"},
 		input: []string{"tool_call.input", "preToolUse.parameters"},
@@ -45,6 +46,7 @@ var cline = Description{
 		conversation: []string{"taskId"},
 	},
 	readCommands: clineCommands,
+	readPaths:    clinePaths,
 	answer:       clineAnswer,
 	sample: `{"hookName":"PreToolUse","taskId":"guard","workspaceRoots":[%[2]s],` +
 		`"preToolUse":{"toolName":"run_commands","parameters":{"commands":%[1]s}}}`,
@@ -84,6 +86,32 @@ func nestedCommands(field value, nestingLeft int) []string {
 		return nestedCommands(gjson.Parse(field.Str), nestingLeft-1)
 	}
 	return []string{field.Str}
+}
+
+// clinePaths reads a path, an object that has one, or a list of either. Any of them may be JSON in a string.
+func clinePaths(input value) []string {
+	const maxNesting = 5
+	return nestedPaths(input, maxNesting)
+}
+
+func nestedPaths(field value, nestingLeft int) (paths []string) {
+	switch {
+	case nestingLeft < 0:
+	case field.IsArray():
+		for _, element := range field.Array() {
+			paths = append(paths, nestedPaths(element, nestingLeft-1)...)
+		}
+	case field.IsObject():
+		for _, key := range []string{"files", "file_paths", "paths", "path", "file_path", "filePath"} {
+			paths = append(paths, nestedPaths(child(field, key), nestingLeft-1)...)
+		}
+	case field.Str == "":
+	case json.Valid([]byte(field.Str)) && strings.ContainsAny(field.Str[:1], `[{"`):
+		return nestedPaths(gjson.Parse(field.Str), nestingLeft-1)
+	default:
+		return []string{field.Str}
+	}
+	return paths
 }
 
 func clineAnswer(answer Answer) Reply {

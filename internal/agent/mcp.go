@@ -18,22 +18,32 @@ type MCPCall struct {
 
 // MCPNaming is how an agent names an MCP tool: the prefix, the server, the separator and the tool.
 // It is empty for an agent whose MCP calls guard does not see.
-type MCPNaming struct{ Prefix, Separator string }
+type MCPNaming struct {
+	Prefix, Separator string
+	// Documented is the naming in the agent's documentation, where its releases were seen to use another.
+	Documented *MCPNaming
+}
 
 // IsKnown reports whether guard sees the agent's MCP calls.
 func (n MCPNaming) IsKnown() bool { return n.Separator != "" }
 
-// Pattern is a regular expression for all such names.
-func (n MCPNaming) Pattern() string {
-	if n.Prefix != "" {
-		return regexp.QuoteMeta(n.Prefix) + ".*"
+// Patterns are regular expressions for all such names.
+func (n MCPNaming) Patterns() (patterns []string) {
+	if n.Documented != nil {
+		patterns = n.Documented.Patterns()
 	}
-	return ".+" + regexp.QuoteMeta(n.Separator) + ".+"
+	if n.Prefix != "" {
+		return append(patterns, regexp.QuoteMeta(n.Prefix)+".*")
+	}
+	return append(patterns, ".+"+regexp.QuoteMeta(n.Separator)+".+")
 }
 
 // Spell returns a tool's name as mcp__SERVER__TOOL, or "" if it is no MCP tool's. Where a server's name holds
 // the separator, the cut comes too early. That does no harm, because a policy takes all separators as one.
 func (n MCPNaming) Spell(name string) string {
+	if n.Documented != nil && strings.HasPrefix(name, n.Documented.Prefix) {
+		return n.Documented.Spell(name)
+	}
 	rest, hasPrefix := strings.CutPrefix(name, n.Prefix)
 	server, tool, _ := strings.Cut(rest, n.Separator)
 	if !n.IsKnown() || !hasPrefix || server == "" || tool == "" {

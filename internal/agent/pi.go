@@ -1,6 +1,6 @@
 package agent
 
-// pi runs its commands in Git Bash on Windows.
+// pi runs its commands in Git Bash on Windows, unless its PowerShell tool is switched on.
 var pi = Description{
 	ID:      "pi",
 	Name:    "Pi",
@@ -8,6 +8,7 @@ var pi = Description{
 	Windows: Hosting{Shell: NoShell},
 	Tools: []Tool{
 		{Name: "bash", Kind: ShellTool, Shell: Bash},
+		{Name: "powershell", Kind: ShellTool, Shell: PowerShell},
 		{Name: "write", Kind: WriteTool, PathField: "path"},
 		{Name: "edit", Kind: EditTool, PathField: "path"},
 		{Name: "read", Kind: ReadTool, PathField: "path"},
@@ -16,6 +17,8 @@ var pi = Description{
 	Settings: Settings{
 		Files: []string{".pi/agent/extensions/guard.js", ".pi/extensions/guard.js"},
 	},
+	MCP:                   MCPNaming{Prefix: "mcp__", Separator: "__"},
+	ignoredPathPrefix:     "@",
 	ProfileVariable:       "PI_CODING_AGENT_DIR",
 	ProfilesShareLastCall: true,
 	CanAsk:                true,

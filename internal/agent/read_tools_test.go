@@ -12,6 +12,8 @@ func payloadOf(id, tool, input string) []byte {
 	switch id {
 	case "copilot-cli":
 		format = `{"toolName":%q,"toolArgs":%s}`
+	case "cline":
+		format = `{"preToolUse":{"toolName":%q,"parameters":%s}}`
 	case "opencode", "pi":
 		format = `{"tool":%q,"args":%s}`
 	}
@@ -33,7 +35,10 @@ func TestReadsMCPCallsAndBackgroundFlags(t *testing.T) {
 		{"qwen-code", "grep_search", `{"path":"a"}`, "a"},
 		{"copilot-cli", "view", `"{\"path\":\"a\"}"`, "a"},
 		{"opencode", "read", `{"filePath":"a"}`, "a"},
-		{"pi", "read", `{"path":"a"}`, "a"},
+		{"pi", "read", `{"path":"@a"}`, "a"},
+		{"cline", "read_files", `{"files":"[{\"path\":\"a\"},\"b\"]"}`, "a b"},
+		{"cline", "read_files", `{"paths":[{"filePath":"a"}],"start_line":"1"}`, "a"},
+		{"crush", "grep", `{"path":"a"}`, "a"},
 
 		{"claude-code", "mcp__hub__merge_pr", `{"n":1}`, merge},
 		{"codex", "mcp__hub__merge_pr", `{"n":1}`, merge},
@@ -43,6 +48,11 @@ func TestReadsMCPCallsAndBackgroundFlags(t *testing.T) {
 		{"copilot-cli", "web_fetch", `{}`, ""},
 		{"opencode", "hub_merge_pr", `{"n":1}`, merge},
 		{"pi", "hub_merge_pr", `{}`, ""},
+		{"pi", "mcp__hub__merge_pr", `{"n":1}`, merge},
+		{"cline", "hub__merge_pr", `{"n":1}`, merge},
+		{"cline", "search_codebase", `{}`, ""},
+		{"droid", "hub___merge_pr", `{"n":1}`, merge},
+		{"droid", "mcp__hub__merge_pr", `{"n":1}`, merge},
 		{"claude-code", "mcp__", `{}`, ""},
 
 		{"claude-code", "Bash", `{"command":"x","run_in_background":true}`, "background"},
@@ -52,6 +62,7 @@ func TestReadsMCPCallsAndBackgroundFlags(t *testing.T) {
 		{"qwen-code", "run_shell_command", `{"command":"x","is_background":true}`, "background"},
 		{"copilot-cli", "bash", `{"command":"x","mode":"async"}`, "background"},
 		{"copilot-cli", "bash", `{"command":"x","mode":"sync"}`, ""},
+		{"droid", "Execute", `{"command":"x","fireAndForget":true}`, "background"},
 	} {
 		_, call, err := Read(row.id, payloadOf(row.id, row.tool, row.input), noVariables)
 		got := strings.Join(call.Reads, " ") + strings.TrimSpace(call.MCP.Name+" "+call.MCP.Input)
@@ -61,6 +72,29 @@ func TestReadsMCPCallsAndBackgroundFlags(t *testing.T) {
 		if err != nil || got != row.want {
 			t.Errorf("%+v: got %q, %v", row, got, err)
 		}
+	}
+}
+
+func TestVSCodesReadsAndMCPCallsAreSeenThroughAnotherAgentsEntry(t *testing.T) {
+	const format = `{"timestamp":"t","transcript_path":"p","hook_event_name":"PreToolUse","tool_name":%q,"tool_input":%s}`
+	for tool, input := range map[string]string{
+		"read_file":        `{"filePath":"a"}`,
+		"grep_search":      `{"query":"q","includePattern":"a"}`,
+		"mcp_hub_merge_pr": `{}`,
+	} {
+		for _, entry := range []string{"copilot-cli", "claude-code"} {
+			sender, call, err := Read(entry, fmt.Appendf(nil, format, tool, input), noVariables)
+			if err != nil || sender.ID != "vscode" || !call.IsToolCall() {
+				t.Errorf("%s through %s: got %s, %+v, %v", tool, entry, sender.ID, call, err)
+			}
+		}
+	}
+}
+
+func TestPisPowerShellToolIsAShell(t *testing.T) {
+	_, call, err := Read("pi", payloadOf("pi", "powershell", `{"command":"x"}`), noVariables)
+	if err != nil || call.Shell != PowerShell || len(call.Commands) != 1 {
+		t.Errorf("got %+v, %v", call, err)
 	}
 }
 

@@ -1,5 +1,8 @@
 package agent
 
+import "strings"
+
+// vsCode has no entry of its own. It runs Copilot CLI's, so each of its tools must be recognised there.
 var vsCode = Description{
 	ID:      "vscode",
 	Name:    "VS Code",
@@ -16,6 +19,7 @@ var vsCode = Description{
 		{Name: "edit_notebook_file", Kind: EditTool, PathField: "filePath"},
 		{Name: "apply_patch", Kind: PatchTool, PatchField: "input"},
 		{Name: "read_file", Kind: ReadTool, PathField: "filePath"},
+		{Name: "grep_search", Kind: ReadTool, PathField: "includePattern"},
 	},
 	Settings: Settings{
 		Files:       []string{".vscode/settings.json", "Code/User/settings.json"},
@@ -38,10 +42,15 @@ var vsCode = Description{
 }
 
 func recogniseVSCode(sent payload) likeness {
-	switch sent.text("tool_name") {
+	tool := sent.text("tool_name")
+	switch tool {
 	case "run_in_terminal", "send_to_terminal", "create_and_run_task", "create_file", "replace_string_in_file",
 		"multi_replace_string_in_file", "insert_edit_into_file", "edit_notebook_file", "apply_patch":
 		return ownTool
+	case "read_file":
+		return sign(sent.at("tool_input.filePath").Exists(), ownTool)
+	case "grep_search":
+		return sign(sent.at("tool_input.query").Exists(), ownTool)
 	}
-	return unlike
+	return sign(strings.HasPrefix(tool, "mcp_") && !strings.HasPrefix(tool, "mcp__") && sent.has("timestamp"), ownTool)
 }

@@ -87,6 +87,19 @@ func toolUses() map[string]toolUse {
 			write:     toolStep("write", `{"filePath":"/home/dev/site/%s","content":"new"}`),
 			merge:     toolStep("hub_merge_pr", base),
 		},
+		"kimi-code": {
+			addServer: addTo("~/.kimi-code/mcp.json"),
+			read:      toolStep("Read", `{"path":"/home/dev/site/%s"}`),
+			grep:      toolStep("Grep", `{"pattern":"holds","path":"/home/dev/site/%s","output_mode":"content"}`),
+			write:     toolStep("Write", `{"path":"/home/dev/site/%s","content":"new"}`),
+			merge:     toolStep("mcp__hub__merge_pr", base),
+		},
+		"pi": {
+			addServer: patch("~/.pi/agent/mcp.json", `s.mcpServers = {hub: {...`+server+`, exposure: "direct"}}`),
+			read:      toolStep("read", `{"path":"@%s"}`),
+			write:     toolStep("write", `{"path":"@%s","content":"new"}`),
+			merge:     toolStep("mcp__hub__merge_pr", base),
+		},
 	}
 }
 
@@ -121,6 +134,25 @@ func TestRulesAboutFilesAndToolsStopEachAgent(t *testing.T) {
 			w.expect(0, "test ! -e deps.lock; cat deps.txt; guard log | { ! grep failure; }", "new")
 		})
 	}
+}
+
+// Cline ends its run on a deny and gives no reason, so each stop takes a conversation, and shows in the log.
+func TestRulesAboutReadsAndToolsStopCline(t *testing.T) {
+	t.Parallel()
+	w := newWorkstation(t, "cline")
+	const server = `s.mcpServers = {hub: {command: "/usr/local/bin/drive", args: ["--mcp-server"]}}`
+	w.must("guard install; touch ~/.local/state/guard/sync.stamp; mkdir -p ~/.cline/data/settings")
+	w.must(patch("~/.cline/data/settings/cline_mcp_settings.json", server))
+	w.must("echo holds a key >secret.txt; echo holds a poem >open.txt; echo '" + toolsPolicy + "' >.guard.toml")
+
+	read := toolStep("read_files", `{"files":[{"path":"/home/dev/site/%s"}]}`)
+	merge := toolStep("hub__merge_pr", `{"base":"%s"}`)
+	w.expect(0, "ALL_RESULTS=1 drive cline"+fmt.Sprintf(read+merge, "open.txt", "topic"), "a poem", "merged into topic")
+	results := w.must("drive cline" + fmt.Sprintf(read, "secret.txt") + "; drive cline" + fmt.Sprintf(merge, "main"))
+	if strings.Contains(results, "holds a key") || strings.Contains(results, "merged into main") {
+		t.Errorf("a stopped call ran:\n%s", results)
+	}
+	w.expect(0, "guard log", "no-secret", "no-merge")
 }
 
 func TestABranchRuleStopsAnAgent(t *testing.T) {

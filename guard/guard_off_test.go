@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"fmt"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -16,6 +17,7 @@ strict_commits = true
 id = "no-push"
 command = ["git push", "hg push"]
 when.branch = ["main"]
+matches = 'origin|upstream'
 reason = "Open a request."
 `
 
@@ -37,7 +39,11 @@ func guardedWorkstation(t *testing.T) (here Workstation, dir string) {
 	write(t, filepath.Join(dir, ".guard.toml"), guardedPolicy)
 	write(t, filepath.Join(dir, "stricter.toml"), "ask_on_override = true\n"+guardedPolicy)
 	write(t, filepath.Join(dir, "milder.toml"), "strict_commits = true\n")
+	registered := "tools/" + filepath.Base(installedBinary())
 	for file, content := range map[string]string{
+		registered:                          "binary",
+		".local/state/guard/install.json":   fmt.Sprintf(`{"binary": %q}`, filepath.Join(here.Home, registered)),
+		".gemini/settings.json":             strings.Replace(guardedSettings, "10", "10000", 1),
 		".claude/settings.json":             guardedSettings,
 		".claude-work/settings.json":        guardedSettings,
 		".codex/config.toml":                "model = 'a'\n[hooks.state.'/h.json:0']\ntrusted_hash = 'x'\n",
@@ -61,9 +67,11 @@ func TestAnEditAsksOnlyIfItLoosensThePolicy(t *testing.T) {
 		{`command = ["git push", "hg push"]`, `command = "git push"`, true},
 		{`command = ["git push", "hg push"]`, `command = ["git push -f", "hg push"]`, true},
 		{`when.branch = ["main"]`, `when.branch = ["old"]`, true},
+		{`when.branch = ["main"]`, `when.branch = ["main", "!ma*"]`, true},
+		{"matches = 'origin|upstream'", "matches = '^(origin|upstream)$'", true},
 		{last, last + "\nunless.env.CI = '1'", true},
 		{last, last + "\nwithout = '-n'", true},
-		{last, last + "\nmatches = 'x'", true},
+		{"matches = 'origin|upstream'", "matches = 'x'", true},
 		{last, last + "\ncolour = 'x'", true},
 		{last, last + "\n[[", true},
 		{last, last + strings.Replace(rule, "ask", "pass", 1), true},
@@ -75,6 +83,7 @@ func TestAnEditAsksOnlyIfItLoosensThePolicy(t *testing.T) {
 
 		{last, last + rule, false},
 		{last, "reason = 'Other words.' # and a comment", false},
+		{"matches = 'origin|upstream'", "matches = '(?i)fork|upstream|orig'", false},
 		{`id = "no-push"`, `id = "renamed"`, false},
 		{`when.branch = ["main"]`, `when.branch = ["main", "next"]`, false},
 		{`when.branch = ["main"]`, "", false},
@@ -127,6 +136,14 @@ jq 'del(.hooks)' ~/.claude/settings.json > new && mv new ~/.claude/settings.json
 echo '{"disableAllHooks": true}' > .claude/settings.local.json
 printf '[features]\nhooks = false\n' >> ~/.codex/config.toml
 sed -i /trusted_hash/d ~/.codex/config.toml
+sed -i 's/10/0.01/' ~/.claude/settings.json
+sed -i 's/10/0/' ~/.claude/settings.json
+sed -i 's/10000/20/' ~/.gemini/settings.json
+rm ~/tools/BINARY
+rm -rf ~/tools
+mv ~/tools/BINARY ~/old
+cp /bin/true ~/tools/BINARY
+chmod -x ~/tools/BINARY
 echo > ~/.config/opencode/plugins/guard.js
 cp /bin/true ~/.local/bin/guard
 echo > ~/.local/bin/guard
@@ -147,12 +164,17 @@ jq '.model = "b"' ~/.claude/settings.json > new && mv new ~/.claude/settings.jso
 echo '{"disableAllHooks": false}' > .claude/settings.json
 echo '{"disableAllHooks": true}' > testdata/settings.json
 printf '[features]\nother = false\n' >> ~/.codex/config.toml
+sed -i 's/10/5/' ~/.claude/settings.json
+sed -i 's/10000/8000/' ~/.gemini/settings.json
+rm ~/tools/other
+cp ~/tools/BINARY BINARY
 chmod +x ~/.local/bin/guard
 chmod go-x ~/.local/bin/guard
 chmod -x .guard.toml`
 	onThisSystem := strings.NewReplacer(
 		"CONFIG", "'"+platform.Current().ConfigDir+"'",
 		".local/bin/guard", installedBinary(),
+		"BINARY", filepath.Base(installedBinary()),
 	)
 	for commands, want := range map[string]string{asks: "guard-off", passes: ""} {
 		for command := range strings.Lines(onThisSystem.Replace(commands)) {

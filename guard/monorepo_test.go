@@ -91,8 +91,7 @@ func TestTheMonorepoThroughTheHook(t *testing.T) {
 		"echo x > services/api/migrations/0002_refunds.sql": "",
 		"cd services/api && cat ../../.env":                 "env-files",
 		"head .e*":                                          "env-files",
-		"wc -l < .env":                                      "env-files",
-		"cp .env /tmp/settings":                             "env-files",
+		"sort < .env":                                       "env-files",
 		"cp backup/news.db data/shop.db":                    "overwrite-database",
 		"cp backup/news.db data/new.db":                     "",
 
@@ -140,4 +139,140 @@ func TestAnInheritedVariableOnlyEverMakesAVerdictStricter(t *testing.T) {
 		"tool b": "not-in-prod", "STAGE=prod tool b": "", "STAGE=$(cat stage) tool b": "",
 		"tool c": "always", "export STAGE=prod; tool c": "", "STAGE=$(cat stage) tool c": "always",
 	})
+}
+
+// expectInMonorepo sends each line of a table through the hook. A line that starts with "= " names the rule
+// that must stop those after it, or "nothing".
+func expectInMonorepo(t *testing.T, here Workstation, dir, table string) {
+	t.Helper()
+	want := ""
+	for line := range strings.SplitSeq(table, "\n") {
+		if rule, isHeading := strings.CutPrefix(line, "= "); isHeading {
+			want = strings.TrimSuffix(rule, "nothing")
+			continue
+		}
+		command := strings.ReplaceAll(line, "⏎", "\n")
+		got := ruleThroughHook(t, here, dir, "Bash", map[string]string{"command": command})
+		if got != want {
+			t.Errorf("%s: want %q, got %q", command, want, got)
+		}
+	}
+}
+
+func TestAConditionFollowsWhatAgentsType(t *testing.T) {
+	here, dir := monorepo(t)
+	expectInMonorepo(t, here, dir, `= no-push-to-main
+git push origin $(git branch --show-current)
+b="$(git rev-parse --abbrev-ref HEAD)"; git push -u origin "$b"
+git worktree add .trees/a -b a && git push
+git stash push -m a src && git rebase origin/main && git push
+= kubectl-prod
+kind get clusters && kubectl apply -f x
+= nothing
+git switch other && git push --force-with-lease origin $(git branch --show-current)
+git switch other; b=$(git branch --show-current); git switch main; git push origin $b
+git worktree add .trees/a -b a && cd .trees/a && git commit -m x -- README.md
+git worktree add .trees/a -b a && git -C .trees/a push -u origin HEAD
+git stash branch fix && git commit -m x -- README.md
+git rebase main other && git push --force-with-lease
+git push -n origin main
+kind create cluster && kubectl apply -f x
+aws eks update-kubeconfig --name dev && helm upgrade web .
+kubectl --context eu-nonprod apply -f x`)
+}
+
+func TestAnArgumentIsReadAsItsProgramReadsIt(t *testing.T) {
+	here, dir := monorepo(t)
+	expectInMonorepo(t, here, dir, `= no-verify
+git switch other && git commit -nm x -- README.md
+git switch other && git commit --no-verif -m x -- README.md
+= pnpm-only
+yarn
+yarn --frozen-lockfile
+= backfill-limit
+python scripts/backfill.py --since "$(date +%F)"
+python scripts/backfill.py --since "$DAY"
+= prod-database-url
+docker compose exec db psql "$PROD_DATABASE_URL"
+= merge-by-api
+gh api --method=PUT repos/shop/monorepo/pulls/$N/merge
+= nothing
+git switch other && git commit -m "-n is documented" -- README.md
+git switch other && git commit -m --no-verify -- README.md
+git switch other && git commit -uno -mnew -- README.md
+git log -S core.hooksPath=/dev/null
+yarn --version
+python scripts/backfill.py --verbose $ARGS
+python scripts/backfill.py "$FLAG"
+timeout 10 bash -c 'cd apps/web && pnpm dev'`)
+}
+
+func TestAFileRuleCoversTheAgentsOwnDoing(t *testing.T) {
+	here, dir := monorepo(t)
+	write(t, filepath.Join(dir, "package.json"), `{"scripts": {"generate": "rm -rf apps/web/src/generated && codegen"}}`)
+	write(t, filepath.Join(dir, "relock.sh"), "rm pnpm-lock.yaml\npnpm install\n")
+	expectInMonorepo(t, here, dir, `= lock-files
+git apply <<'E'⏎--- a/pnpm-lock.yaml⏎+++ b/pnpm-lock.yaml⏎@@ -1 +1 @@⏎-a⏎+b⏎E
+patch -p0 <<'E'⏎--- pnpm-lock.yaml	2026-01-01⏎+++ pnpm-lock.yaml	2026-01-02⏎@@ -1 +1 @@⏎-a⏎+b⏎E
+python3 -c "open('pnpm-lock.yaml', 'w')"
+= existing-migrations
+git apply <<'E'⏎--- a/services/api/migrations/0001_orders.sql⏎+++ /dev/null⏎@@ -1 +0,0 @@⏎-a⏎E
+= env-files
+cut -d= -f2 .env
+awk -F= '{print $2}' .env
+sed -n 1p .env
+= nothing
+pnpm generate
+sh relock.sh
+git apply <<'E'⏎--- /dev/null⏎+++ b/services/api/migrations/0002.sql⏎@@ -0,0 +1 @@⏎+a⏎E
+git apply --check <<'E'⏎--- a/pnpm-lock.yaml⏎+++ b/pnpm-lock.yaml⏎E
+git apply saved.patch
+set -a; . ./.env; set +a
+export $(grep -v '^#' .env | xargs)
+grep -q KEY .env
+cut -d= -f1 .env
+sed 's/=.*/=***/' .env
+cp .env ../other/.env
+cat .env.local.example`)
+}
+
+func TestWithoutPrintedEveryReadCounts(t *testing.T) {
+	here, dir := monorepo(t)
+	write(t, filepath.Join(dir, ".guard.toml"), "[[deny]]\nid = 'env'\nreads = '.env'\nreason = 'No.'\n")
+	expectInMonorepo(t, here, dir, "= env\nwc -l < .env\ncp .env /tmp/a\nsource .env\n= nothing\nnode --env-file .env a.js")
+}
+
+func TestAFileHasTheBranchOfItsOwnWorkTree(t *testing.T) {
+	here := newWorkstation(t)
+	dir := newRepository(t, here.Home, "git worktree add -q .trees/a other")
+	write(t, here.userPolicyFile(), "[[deny]]\nid = 'main'\nwrites = '*.js'\nwhen.branch = 'main'\nreason = 'No.'\n")
+	for _, from := range []string{dir, filepath.Join(dir, ".trees/a")} {
+		for file, want := range map[string]string{"src/app.js": "main", ".trees/a/src/new/app.js": "", "../a.js": ""} {
+			input := map[string]string{"file_path": filepath.Join(dir, file)}
+			if got := ruleThroughHook(t, here, from, "Write", input); got != want {
+				t.Errorf("%s from %s: got %q", file, from, got)
+			}
+		}
+	}
+}
+
+func TestAConditionTakesTheGlobsThatPeopleWrite(t *testing.T) {
+	here, dir := monorepo(t)
+	for condition, holds := range map[string]bool{
+		`branch = "{main,master}"`:                      true,
+		`branch = "m[a-z]i?"`:                           true,
+		`branch = "!fix/*"`:                             true,
+		`branch = ["*", "!main"]`:                       false,
+		`branch = "{dev,next}"`:                         false,
+		`remote = "https://git.example/shop/monorepo"`:  true,
+		`remote = "git@git.example:shop/{mono,a}*.git"`: true,
+		`remote = "https://git.example/shop/other.git"`: false,
+		`dir = "/src/"`:                                 true,
+		`env.STAGE = "prod"`:                            true,
+	} {
+		write(t, filepath.Join(dir, ".guard.toml"), rule("deny", "a", "make ship", "when."+condition))
+		if verdict := mustCheck(t, here, "cd src && make ship STAGE=prod", dir); verdict.Stops() != holds {
+			t.Errorf("%s: got %+v", condition, verdict)
+		}
+	}
 }

@@ -187,3 +187,32 @@ func TestATriedFileLeavesNestedPoliciesInForce(t *testing.T) {
 		t.Errorf("got %+v and %+v", report, report.Policy)
 	}
 }
+
+func TestReplayJudgesReadsAndMCPCalls(t *testing.T) {
+	w := newWorkstation(t)
+	write(t, w.userPolicyFile(), "[[deny]]\nid = 'env'\nreads = '.env'\nreason = 'No.'\n"+
+		"[[ask]]\nid = 'merge'\ntool = 'mcp__hub__merge_*'\nmatches = '^main$'\nreason = 'No.'\n")
+	const (
+		claude = `{"type":"assistant","sessionId":"a","cwd":"/gone","message":{"content":[{"type":"tool_use",%s}]}}`
+		codex  = `{"type":"session_meta","payload":{"cwd":"/gone"}}` + "\n" +
+			`{"type":"response_item","payload":{"type":"function_call",%s}}`
+	)
+	for _, row := range []struct{ record, call, rule string }{
+		{claude, `"name":"Read","input":{"file_path":"/gone/api/.env"}`, "env"},
+		{claude, `"name":"Read","input":{"file_path":"/gone/.env.example"}`, ""},
+		{claude, `"name":"Grep","input":{"path":".env","pattern":"s3cret","output_mode":"content"}`, "env"},
+		{claude, `"name":"mcp__hub__merge_pr","input":{"base":"main","token":"s3cret"}`, "merge"},
+		{claude, `"name":"mcp__hub__merge_pr","input":{"base":"topic"}`, ""},
+		{codex, `"namespace":"mcp__hub","name":"merge_pr","arguments":"{\"base\":\"main\"}"`, "merge"},
+		{codex, `"name":"mcp__hub__get_pr","arguments":"{\"base\":\"main\"}"`, ""},
+	} {
+		report := replayed(t, w, ReplayRequest{}, fmt.Sprintf(row.record, row.call)+"\n")
+		stoppedBy := ""
+		if len(report.Rules) > 0 {
+			stoppedBy = report.Rules[0].Rule
+		}
+		if report.Calls != 1 || stoppedBy != row.rule || strings.Contains(fmt.Sprint(report), "s3cret") {
+			t.Errorf("%s: got %+v", row.call, report)
+		}
+	}
+}

@@ -32,6 +32,9 @@ func (w Workstation) liveWorld(call agent.Call) *world.Live {
 	if session.Paths.Windows {
 		session.Binary += ".exe"
 	}
+	for _, dir := range []string{w.StateDir(), w.SystemStateDir()} {
+		session.InstallRecords = append(session.InstallRecords, absolute(filepath.Join(dir, "install.json")))
+	}
 	session.CopiesDir = absolute(copies.Dir(w.Home))
 	session.TempDirs = tempDirs(session.Home)
 	return world.NewLive(session, w.claims())

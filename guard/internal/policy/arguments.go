@@ -1,19 +1,57 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/programs"
 )
 
 func isOption(text string) bool { return len(text) > 1 && text[0] == '-' }
 
 // hasArgument finds an argument that a rule names, in any of its spellings.
-func hasArgument(args []argv.Word, wanted string) bool {
-	if !isOption(wanted) {
-		return hasValue(args, wanted)
+func hasArgument(command *plan.Command, wanted string) bool {
+	switch {
+	case !isOption(wanted):
+		return hasValue(command.Args, wanted)
+	case isGit(command, "commit", "push") && wanted != "--" && !strings.ContainsAny(wanted, "*= "):
+		return hasGitOption(command, wanted)
 	}
-	return hasOption(args, wanted) || hasEachLetter(args, wanted)
+	return hasOption(command.Args, wanted) || hasEachLetter(command.Args, wanted)
+}
+
+func isGit(command *plan.Command, subcommands ...string) bool {
+	return command.Name == "git" && len(command.Args) > 0 && slices.Contains(subcommands, command.Args[0].Text)
+}
+
+// hasGitOption reads both sides as git does: in a commit, -n is --no-verify, and -mnew is a message.
+func hasGitOption(command *plan.Command, wanted string) bool {
+	subcommand := command.Args[0].Text
+	given, _ := programs.GitCall(command, subcommand)
+	named, _ := programs.GitCall(&plan.Command{Name: "git", Args: argv.Words(subcommand, wanted)}, subcommand)
+	for _, option := range named.Options.Options {
+		isSame := func(other argv.Option) bool { return other.Name == option.Name && other.Negated == option.Negated }
+		if !slices.ContainsFunc(given.Options.Options, isSame) {
+			return false
+		}
+	}
+	return true
+}
+
+// mayHideOption reports whether an argument of unknown value could be an option, as $ARGS could.
+// What follows a long option is taken for its value, unless it is a variable that may hold several words.
+func mayHideOption(args []argv.Word) bool {
+	previous := ""
+	for _, arg := range args {
+		isValue := strings.HasPrefix(previous, "--") && previous != "--" && !strings.Contains(previous, "=")
+		if arg.Opaque() && !programs.IsPrintedBranch(arg.Text) && (!isValue || arg.VanishesIfEmpty()) {
+			return true
+		}
+		previous = arg.Text
+	}
+	return false
 }
 
 // hasValue finds "prod" as an argument of its own, and in --env=prod.
@@ -75,6 +113,10 @@ func hasEachLetter(args []argv.Word, wanted string) bool {
 // inBundle finds -f in -rf, and -n in -n20.
 func inBundle(option, text string) bool {
 	if len(option) != len("-f") || !isOption(text) {
+		return false
+	}
+	// A text such as "-n is documented" is some option's value.
+	if letters, _, isProse := strings.Cut(text, " "); isProse && letters == option {
 		return false
 	}
 	for _, char := range []byte(text[1:]) {

@@ -10,6 +10,7 @@ import (
 	"guard/guard/internal/argv"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
+	"guard/guard/internal/world"
 )
 
 // Situation answers what a rule asks about an action beyond its words. Answers
@@ -26,6 +27,8 @@ type Situation interface {
 	Inherited(name string) string
 	Writes() []FileUse
 	Reads() []FileUse
+	// At returns the situation with the branch and the remotes of the repository that holds a file.
+	At(file string) Situation
 }
 
 // The keys of when and unless.
@@ -39,7 +42,7 @@ const (
 
 var conditionKeys = []string{onBranch, onDir, onRemote, onKubeContext, onEnv}
 
-// condition is one key of when or unless. It holds if one of its globs matches.
+// condition is one key of when or unless. It holds if one of its globs matches, and none with a "!" in front.
 type condition struct {
 	key string
 	// variable is the name under env.
@@ -76,7 +79,7 @@ func (f InForce) conditionsAllow(command *plan.Command, situation Situation) boo
 func (f InForce) evaluate(wanted condition, command *plan.Command, situation Situation) truth {
 	// If the condition holds, a stop applies or an exemption does not.
 	tightens := wanted.isUnless == (f.Tier == Pass)
-	matches := wildcard
+	matches := matchesName
 	var values []string
 	switch wanted.key {
 	case onBranch:
@@ -85,12 +88,12 @@ func (f InForce) evaluate(wanted condition, command *plan.Command, situation Sit
 		values = situation.KubeContexts()
 	case onRemote:
 		values = situation.Remotes()
-		matches = func(glob, address string) bool { return wildcard(strings.ToLower(glob), address) }
+		matches = func(glob, address string) bool { return matchesName(world.ShortAddress(glob), address) }
 	case onDir:
 		values = f.folderOf(situation)
 		matches = isInFolder
 	case onEnv:
-		value, isOnLine := command.Getenv(wanted.variable)
+		value, isOnLine := variableOnLine(command, wanted.variable)
 		if !isOnLine && tightens {
 			value = situation.Inherited(wanted.variable)
 		}
@@ -112,7 +115,7 @@ func (c condition) test(values []string, matches func(glob, value string) bool, 
 		switch {
 		case strings.Contains(value, argv.Unknown):
 			results[i] = unknown
-		case slices.ContainsFunc(c.globs, func(glob string) bool { return matches(glob, value) }):
+		case c.covers(value, matches):
 			results[i] = holds
 		}
 	}
@@ -123,6 +126,50 @@ func (c condition) test(values []string, matches func(glob, value string) bool, 
 		return slices.Max(results)
 	}
 	return slices.Min(results)
+}
+
+// covers tests one value. A list of nothing but exceptions stands for every other value.
+func (c condition) covers(value string, matches func(glob, value string) bool) bool {
+	isCovered := c.hasOnlyExceptions()
+	for _, glob := range c.globs {
+		glob, isException := strings.CutPrefix(glob, "!")
+		switch {
+		case !matches(glob, value):
+		case isException:
+			return false
+		default:
+			isCovered = true
+		}
+	}
+	return isCovered
+}
+
+func (c condition) hasOnlyExceptions() bool {
+	return !slices.ContainsFunc(c.globs, func(glob string) bool { return !strings.HasPrefix(glob, "!") })
+}
+
+// matchesName holds a glob against a name that is no path, so that * also reaches across a slash.
+func matchesName(glob, name string) bool {
+	if wildcard(glob, name) {
+		return true
+	}
+	withoutSlashes := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
+	return strings.ContainsAny(glob, "{[?") && doublestar.MatchUnvalidated(withoutSlashes(glob), withoutSlashes(name))
+}
+
+// variableOnLine returns the value that the line gives a variable for a command.
+func variableOnLine(command *plan.Command, name string) (value string, isGiven bool) {
+	switch command.Name {
+	case plan.MakeTarget, "make", "just", "task", "rake", "rails":
+		// These take assignments as arguments too, which win over the environment.
+		for _, arg := range slices.Backward(command.Args) {
+			value, isGiven = strings.CutPrefix(arg.Text, name+"=")
+			if isGiven {
+				return value, true
+			}
+		}
+	}
+	return command.Getenv(name)
 }
 
 // folderOf returns where the command runs, from the policy's folder. A team's or a user's rule starts at the repository's top.
@@ -142,6 +189,6 @@ func (f InForce) folderOf(situation Situation) []string {
 
 // isInFolder reports whether a glob matches a folder or one above it. "." is the top alone.
 func isInFolder(glob, folder string) bool {
-	glob = path.Clean(glob)
+	glob = path.Clean("./" + glob)
 	return glob == folder || glob != "." && doublestar.MatchUnvalidated(glob+"/**", folder)
 }

@@ -113,7 +113,7 @@ func (f InForce) exempts(rule InForce, action *plan.Action, situation Situation)
 		}
 	}
 	_, matches := f.matchFilesOrTool(action, situation)
-	return matches && f.conditionsAllow(command, situation)
+	return matches
 }
 
 // Exemptions returns the [[pass]] rules that someone wrote, and that are meant for a rule.

@@ -92,13 +92,13 @@ func firstMissing(entries, others []Entry) (text string, found bool) {
 func (r *Rule) isCoveredBy(wide *Rule) bool {
 	coversSubjects := globsCover(wide.Commands, r.Commands) && globsCover(wide.tools, r.tools) &&
 		globsCover(wide.writes, r.writes) && globsCover(wide.reads, r.reads)
-	coversArguments := limitCovers(wide.With, r.With) && holdsAll(r.Without, wide.Without) &&
-		(wide.expression == "" || r.expression != "" && strings.HasPrefix(wide.expression+"|", r.expression+"|"))
+	coversArguments := limitCovers(wide.With, r.With) && holdsAll(r.Without, wide.Without)
 	gainsLimit := wide.onlyExisting && !r.onlyExisting || wide.onlyAdded && !r.onlyAdded ||
 		wide.onlyForeground && !r.onlyForeground || wide.onlyPrinted && !r.onlyPrinted ||
 		r.inContainers && !wide.inContainers
 	return coversSubjects && coversArguments && !gainsLimit &&
-		limitCovers(wide.Lifts, r.Lifts) && conditionsCover(wide.conditions, r.conditions)
+		limitCovers(wide.Lifts, r.Lifts) && conditionsCover(wide.conditions, r.conditions) &&
+		expressionCovers(wide.expression, r.expression)
 }
 
 func holdsAll(list, wanted []string) bool {
@@ -153,5 +153,12 @@ func conditionsCover(wide, narrow []condition) bool {
 
 func (c condition) followsFrom(other condition) bool {
 	isSameKey := c.key == other.key && c.variable == other.variable && c.isUnless == other.isUnless
-	return isSameKey && globsCover(c.globs, other.globs)
+	return isSameKey && globsCover(c.spelledOut(), other.spelledOut())
+}
+
+func (c condition) spelledOut() []string {
+	if c.hasOnlyExceptions() {
+		return append([]string{"**"}, c.globs...)
+	}
+	return c.globs
 }

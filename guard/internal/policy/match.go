@@ -1,12 +1,15 @@
 package policy
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
+	"guard/guard/internal/repo"
 )
 
 // Applies reports whether a declared rule is about an action, and returns the files that it is about.
@@ -22,24 +25,46 @@ func (f InForce) Applies(action *plan.Action, situation Situation) (files []stri
 		// The project lies at another path there.
 		dir = ""
 	}
-	applies = action.Kind == plan.Run && f.Rule.Matches(command, dir)
-	if !applies {
-		files, applies = f.matchFilesOrTool(action, situation)
+	if action.Kind == plan.Run && f.Rule.Matches(command, dir) {
+		return nil, f.conditionsAllow(command, situation)
 	}
-	return files, applies && f.conditionsAllow(command, situation)
+	files, applies = f.matchFilesOrTool(action, situation)
+	if len(files) > 0 && isInProjectsScript(command, situation) {
+		return nil, false
+	}
+	return files, applies
 }
 
+// isInProjectsScript reports whether a command is written in one of the repository's own files.
+// Such a script is the program that a rule about files leaves alone: `pnpm generate` may clear its output.
+func isInProjectsScript(command *plan.Command, situation Situation) bool {
+	return slices.ContainsFunc(command.Origin.Scripts(), func(script *plan.Script) bool {
+		if script.File == "" {
+			return false
+		}
+		dir, top := situation.Folders()
+		return paths.Within(cmp.Or(top, dir), repo.Real(script.File))
+	})
+}
+
+// matchFilesOrTool tests writes, reads and tool, with the conditions. A file has the branch of its own work tree.
 func (f InForce) matchFilesOrTool(action *plan.Action, situation Situation) (files []string, matches bool) {
 	rule := f.Rule
 	if action.Kind == plan.CallTool {
 		isNamed := func(glob string) bool { return wildcard(plainToolName(glob), plainToolName(action.Command.Name)) }
-		return nil, slices.ContainsFunc(rule.tools, isNamed) && rule.isNarrowedTo(action.Command)
+		matches = slices.ContainsFunc(rule.tools, isNamed) && rule.isNarrowedTo(action.Command)
+		return nil, matches && f.conditionsAllow(action.Command, situation)
 	}
 	if len(rule.writes) > 0 {
 		files = f.filesMatching(rule.writes, situation.Writes())
 	}
 	if len(rule.reads) > 0 {
 		files = append(files, f.filesMatching(rule.reads, situation.Reads())...)
+	}
+	if rule.HasConditions() {
+		files = slices.DeleteFunc(files, func(file string) bool {
+			return !f.conditionsAllow(action.Command, situation.At(file))
+		})
 	}
 	return files, len(files) > 0
 }
@@ -54,7 +79,7 @@ func plainToolName(name string) string {
 func isInForeground(command *plan.Command) bool {
 	for launcher := command; launcher != nil; launcher = launcher.Via {
 		forks := launcher.Name == "setsid" && (hasOption(launcher.Args, "-f") || hasOption(launcher.Args, "--fork"))
-		if launcher.Origin.InBackground || forks || launcher.Name == "timeout" || launcher.Name == "gtimeout" {
+		if launcher.Origin.InBackground || launcher.Origin.HasTimeLimit || forks {
 			return false
 		}
 	}
@@ -93,7 +118,7 @@ func (r *Rule) isNarrowedTo(command *plan.Command) bool {
 		return false
 	case slices.ContainsFunc(r.Without, isGiven):
 		return false
-	case len(r.Without) > 0 && slices.ContainsFunc(command.Args, argv.Word.Opaque):
+	case len(r.Without) > 0 && mayHideOption(command.Args):
 		// An argument of unknown value may be one of those in without, and in doubt a command passes.
 		return false
 	}
@@ -101,7 +126,7 @@ func (r *Rule) isNarrowedTo(command *plan.Command) bool {
 }
 
 func isArgumentOrAssignment(command *plan.Command, wanted string) bool {
-	if hasArgument(command.Args, wanted) {
+	if hasArgument(command, wanted) {
 		return true
 	}
 	if variable, isVariable := strings.CutPrefix(wanted, "$"); isVariable {
@@ -112,7 +137,7 @@ func isArgumentOrAssignment(command *plan.Command, wanted string) bool {
 	}
 	// `git -c KEY=VALUE` is an assignment too, and git takes its keys in any case.
 	isSetting := func(setting argv.Word) bool { return wildcard(strings.ToLower(wanted), strings.ToLower(setting.Text)) }
-	return hasArgument(argv.Words(command.Env...), wanted) || slices.ContainsFunc(command.GitOptions.Values("c"), isSetting)
+	return hasValue(argv.Words(command.Env...), wanted) || slices.ContainsFunc(command.GitOptions.Values("c"), isSetting)
 }
 
 // usesVariable reports whether a command is given a variable from outside the line, under that name or through another.

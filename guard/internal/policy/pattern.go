@@ -60,10 +60,10 @@ func (p pattern) matchOptions(command *plan.Command) (leading []string, hasAll b
 		case word == "--":
 		case !isOption(word):
 			leading = append(leading, word)
-		case mayHaveValue && hasArgument(command.Args, word+" "+p.args[i+1]):
+		case mayHaveValue && hasArgument(command, word+" "+p.args[i+1]):
 			// The next word is the option's value, and so may stand anywhere too.
 			i++
-		case !hasArgument(command.Args, word):
+		case !hasArgument(command, word):
 			return nil, false
 		}
 	}

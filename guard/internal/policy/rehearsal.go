@@ -7,6 +7,7 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/plan"
+	"guard/guard/internal/programs"
 )
 
 // dryRunVariable is the convention by which a project's own scripts are told to change nothing.
@@ -20,6 +21,11 @@ func isRehearsal(command *plan.Command, matched pattern) bool {
 	isDry, isGiven := dryRunFlag(command.Args)
 	if isGiven {
 		return isDry
+	}
+	// To these, -n is --dry-run.
+	if isGit(command, "push", "add", "clean", "rm", "mv") {
+		_, acts := programs.GitCall(command, command.Args[0].Text)
+		return !acts
 	}
 	// An installed tool never reads the variable, so there it would be an override that leaves no trace.
 	return isSwitchedOn(dryRunValue(command)) && (runsRecipe(command) || matched.namesOwnScript())
@@ -97,19 +103,8 @@ func dryRunFlag(args []argv.Word) (isDry, isGiven bool) {
 
 // dryRunValue returns the variable as the command would see it, or "".
 func dryRunValue(command *plan.Command) string {
-	assignments := command.Env
-	switch command.Name {
-	case plan.MakeTarget, "make", "just", "task", "rake":
-		// These take assignments as arguments too, which win over the environment.
-		assignments = slices.Concat(assignments, argv.Texts(command.Args))
-	}
-	for _, assignment := range slices.Backward(assignments) {
-		value, found := strings.CutPrefix(assignment, dryRunVariable+"=")
-		if found {
-			return value
-		}
-	}
-	return ""
+	value, _ := variableOnLine(command, dryRunVariable)
+	return value
 }
 
 // runsRecipe reports whether a command runs something that the project defines for a task runner.

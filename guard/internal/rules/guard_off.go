@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
 	"guard/guard/internal/paths"
@@ -44,10 +46,26 @@ func findGuardOff(step *forecast.Step) *Finding {
 	return cmp.Or(findRemoval(step), findBinaryOverwritten(step), findLooseningEdit(step))
 }
 
+// binaries returns the files that the agents' hooks run: guard's usual place, and those that an install has recorded.
+func binaries(in world.World) []string {
+	const maxRecord = 1 << 20
+	files := []string{in.Session().Binary}
+	for _, record := range in.Session().InstallRecords {
+		content, _ := in.ReadFile(record, maxRecord)
+		file := paths.Resolve("", gjson.Get(content, "binary").Str)
+		if file != "" {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
 func isBinary(step *forecast.Step, file string) bool {
-	binary := step.World.Session().Binary
-	return path.Base(file) == path.Base(binary) && step.World.Real(file) == step.World.Real(binary) &&
-		step.HoldsData(step.World.Real(binary))
+	return path.Base(file) == path.Base(step.World.Session().Binary) &&
+		slices.ContainsFunc(binaries(step.World), func(binary string) bool {
+			binary = step.World.Real(binary)
+			return step.World.Real(file) == binary && step.HoldsData(binary)
+		})
 }
 
 func findBinaryOverwritten(step *forecast.Step) *Finding {
@@ -92,10 +110,19 @@ func stopsOwnerFromRunning(mode string) bool {
 
 func findRemoval(step *forecast.Step) *Finding {
 	session := step.World.Session()
-	for _, file := range step.Removes() {
-		if paths.Within(file, step.RealParent(session.Binary)) && step.HoldsData(step.World.Real(session.Binary)) {
-			return &Finding{Reason: fmt.Sprintf("This takes away %s, which every agent's hook runs.", session.Binary)}
+	removed := step.Removes()
+	if len(removed) == 0 {
+		return nil
+	}
+	for _, binary := range binaries(step.World) {
+		// Of a link, both ends are needed.
+		link, target := step.RealParent(binary), step.World.Real(binary)
+		takesIt := func(file string) bool { return paths.Within(file, link) || paths.Within(file, target) }
+		if slices.ContainsFunc(removed, takesIt) && step.HoldsData(target) {
+			return &Finding{Reason: fmt.Sprintf("This takes away %s, which every agent's hook runs.", binary)}
 		}
+	}
+	for _, file := range removed {
 		store := step.World.Real(session.CopiesDir)
 		if (paths.Within(file, store) || paths.Within(store, file)) && step.MayExist(store) {
 			return &Finding{

@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -35,6 +36,11 @@ func settingsLoosening(settings agent.Settings, file, oldText, newText string) s
 			return "takes out or changes guard's hook"
 		}
 	}
+	for entry, timeout := range after.timeouts {
+		if isTooShort(timeout, before.timeouts[entry]) {
+			return "shortens the timeout of guard's hook, so the agent may go on without an answer"
+		}
+	}
 	for _, value := range matching(after.values, settings.OffSwitches) {
 		if !slices.Contains(before.values, value) {
 			return "switches hooks off with " + value
@@ -43,11 +49,24 @@ func settingsLoosening(settings agent.Settings, file, oldText, newText string) s
 	return ""
 }
 
+// isTooShort compares a hook's new timeout with its old one, which is 0 if it had none.
+// Agents count in seconds or in milliseconds, and the old value says which.
+func isTooShort(timeout, old float64) bool {
+	const enoughSeconds, millisecondsPerSecond = 5, 1000
+	enough := float64(enoughSeconds)
+	if old >= millisecondsPerSecond {
+		enough *= millisecondsPerSecond
+	}
+	return timeout < enough && (timeout < old || old == 0 && timeout > 0)
+}
+
 // settingsFacts is a settings file without its layout and its order.
 type settingsFacts struct {
 	// values are "key.key=value", and entries describe each hook that runs guard.
 	values, entries []string
-	isValid         bool
+	// timeouts holds those of the entries that have one.
+	timeouts map[string]float64
+	isValid  bool
 }
 
 func readSettings(file, text string) (facts settingsFacts) {
@@ -61,6 +80,7 @@ func readSettings(file, text string) (facts settingsFacts) {
 		facts.isValid = gjson.Valid(text)
 		root = gjson.Parse(text).Value()
 	}
+	facts.timeouts = map[string]float64{}
 	facts.add("", "", root)
 	return facts
 }
@@ -77,17 +97,27 @@ func (f *settingsFacts) add(keys, matcher string, value any) {
 			matcher = fmt.Sprint(own)
 		}
 		if runsGuard(value) {
-			handler := maps.Clone(value)
-			maps.DeleteFunc(handler, func(key string, _ any) bool {
-				return strings.HasPrefix(key, "timeout") || key == "statusMessage" || key == "description"
-			})
-			f.entries = append(f.entries, fmt.Sprintln(keys, matcher, handler))
+			f.addEntry(keys, matcher, value)
 		}
 		for key, member := range value {
 			f.add(strings.TrimPrefix(keys+"."+key, "."), matcher, member)
 		}
 	default:
 		f.values = append(f.values, fmt.Sprintf("%s=%v", keys, value))
+	}
+}
+
+func (f *settingsFacts) addEntry(keys, matcher string, handler map[string]any) {
+	essentials := maps.Clone(handler)
+	maps.DeleteFunc(essentials, func(key string, _ any) bool {
+		return strings.HasPrefix(key, "timeout") || key == "statusMessage" || key == "description"
+	})
+	entry := fmt.Sprintln(keys, matcher, essentials)
+	f.entries = append(f.entries, entry)
+	for key, value := range handler {
+		if strings.HasPrefix(key, "timeout") {
+			f.timeouts[entry], _ = strconv.ParseFloat(fmt.Sprint(value), 64) // What is no number counts as 0.
+		}
 	}
 }
 

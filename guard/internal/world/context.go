@@ -26,7 +26,7 @@ func stated(value string) []string {
 }
 
 func (w *Assumed) Branch(string) []string        { return stated(w.session.Assumed.Branch) }
-func (w *Assumed) Remotes(string) []string       { return stated(shortAddress(w.session.Assumed.Remote)) }
+func (w *Assumed) Remotes(string) []string       { return stated(ShortAddress(w.session.Assumed.Remote)) }
 func (w *Assumed) KubeContext([]string) []string { return stated(w.session.Assumed.KubeContext) }
 func (w *Assumed) Getenv(string) string          { return "" }
 
@@ -70,14 +70,14 @@ func (w *Live) Remotes(gitDir string) []string {
 		}
 		key, value, _ := strings.Cut(line, "=")
 		if inRemote && strings.EqualFold(strings.TrimSpace(key), "url") {
-			addresses = append(addresses, shortAddress(strings.Trim(strings.TrimSpace(value), `"`)))
+			addresses = append(addresses, ShortAddress(strings.Trim(strings.TrimSpace(value), `"`)))
 		}
 	}
 	return addresses
 }
 
-// shortAddress gives the spellings of a repository's address one form: host/owner/name, in lower case.
-func shortAddress(address string) string {
+// ShortAddress gives the spellings of a repository's address one form: host/owner/name, in lower case.
+func ShortAddress(address string) string {
 	_, afterScheme, hasScheme := strings.Cut(address, "://")
 	if hasScheme {
 		address = afterScheme

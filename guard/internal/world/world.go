@@ -60,6 +60,8 @@ type Session struct {
 	// Binary is where guard installs itself, and CopiesDir is its store of copies.
 	Binary    string
 	CopiesDir string
+	// InstallRecords are the files in which an install notes where it has put the binary.
+	InstallRecords []string
 	// TempDirs are the system's folders for temporary files. The first is the one that programs use.
 	TempDirs []string
 	// Conversation tells the calls of one conversation from those of others. It is "" when the agent sends no id.

@@ -67,8 +67,12 @@ func (at conditions) line(machine *record) api.Machine {
 func (r *Registry) lines(at conditions) []api.Machine {
 	expected, seen := roster.NewIndex(r.roster), make([]bool, len(r.roster))
 	lines := make([]api.Machine, 0, len(r.machines))
+	replaced := r.replaced()
 	for _, machine := range r.machines {
 		line := at.line(machine)
+		if replaced[machine.ID] {
+			adviseRemoval(&line)
+		}
 		for _, n := range expected.SatisfiedBy(machine.Identity) {
 			seen[n], line.Note = true, cmp.Or(line.Note, r.roster[n].Note)
 		}
@@ -99,6 +103,9 @@ func (r *Registry) Detail(name string) (detail api.Detail, err error) {
 		History:  append([]api.Change{}, at.history(machine)...),
 	}
 	detail.Note = r.rosterNote(machine)
+	if r.replaced()[machine.ID] {
+		adviseRemoval(&detail.Machine)
+	}
 	err = r.db.View(func(tx *bolt.Tx) error {
 		if stored := get(tx, reportsBucket, machine.ID); stored != nil {
 			return json.Unmarshal(stored, &detail.Report)

@@ -27,3 +27,12 @@ func TestWhatTheFirstReleaseStoredIsSavedAgainAsItIs(t *testing.T) {
 		t.Errorf("%+v, %v", reading, err)
 	}
 }
+
+func TestAnAddressTypedBelowMachinesIsAPerson(t *testing.T) {
+	machines := []Entry{{Identity: api.Identity{Machine: "web.us", User: "ann"}}}
+	reading, err := Parse([]byte(Format(machines) + "bob@example.com"))
+	want := append(machines, Entry{Identity: api.Identity{User: "bob@example.com"}})
+	if err != nil || !slices.Equal(reading.Entries, want) {
+		t.Errorf("%+v, %v", reading, err)
+	}
+}

@@ -81,7 +81,7 @@ func (t table) read(r row) listing {
 	switch {
 	case t.isBlank(machine) || isPlaceholder(machine) && user != "":
 		listed.entry.User, listed.column = user, userColumn
-	case t.mixed && t.isAddress(machine):
+	case (t.mixed || t.isTypedIn(r)) && t.isAddress(machine):
 		listed.entry.User = withoutDomain(machine)
 	default:
 		name := api.ParseName(machine)
@@ -99,6 +99,10 @@ func (t table) read(r row) listing {
 	listed.entry.Note = oneLine(strings.Join(others, ", "))
 	return listed
 }
+
+// isTypedIn is true for a line that was added to the page's own text. It has no tab, since a browser can't type one,
+// so its name lands in the first column whatever its kind.
+func (t table) isTypedIn(r row) bool { return isOwnHeading(t.heading) && len(r.cells) == 1 }
 
 // isBlank is true for N/A and the like, except in the page's own text: the first release stored those as names.
 func (t table) isBlank(cell string) bool {

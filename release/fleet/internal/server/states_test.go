@@ -225,3 +225,21 @@ func TestAStoreOfVersion1Opens(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestTheOldRecordOfAWipedMachineSaysHowToClearIt(t *testing.T) {
+	f := newFleet(t)
+	old := f.enroll("laptop")
+	f.report(old, switchedOff)
+	f.wait(time.Minute)
+	f.report(f.enroll("laptop"))
+	advice := "if that is the same machine, run `guard fleet remove " + old.ID
+	f.expectStates("laptop unprotected, laptop protected")
+	f.expect(200, "GET "+api.StatusPath, adminToken, nil, advice)
+	f.expect(200, "GET "+api.MachinesPath+old.ID, adminToken, nil, advice)
+	// It reports again, so there are two machines.
+	f.wait(time.Minute)
+	f.report(old, switchedOff)
+	if fix := f.status().Machines[0].Fix; strings.Contains(fix, "enrolled again") {
+		t.Error(fix)
+	}
+}

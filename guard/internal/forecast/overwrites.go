@@ -8,6 +8,7 @@ import (
 	"guard/guard/internal/argv"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
+	"guard/guard/internal/programs"
 	"guard/guard/internal/world"
 )
 
@@ -165,6 +166,9 @@ func (s *Step) merged(risk *Risk, from, to string, isSure bool) {
 
 // excludesFiles reports whether a mirror is told to leave some files alone.
 func (s *Step) excludesFiles() bool {
+	if call, acts := programs.ReadRobocopy(s.Command); acts {
+		return call.PicksFiles || call.SkippedFolders != nil
+	}
 	return slices.ContainsFunc(s.Command.Args, func(word argv.Word) bool {
 		return strings.HasPrefix(word.Text, "--exclude") || strings.HasPrefix(word.Text, "--filter") || word.Text == "-f"
 	})

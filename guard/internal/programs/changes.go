@@ -29,6 +29,10 @@ func FileChanges(command *plan.Command) []plan.Action {
 		return patch.AppliedBy(command)
 	case "rsync":
 		return synchronised(command)
+	case "robocopy":
+		return robocopied(command)
+	case "xcopy":
+		return xcopied(command)
 	case "tee", "truncate", "dd", "sort", "curl", "wget", "sponge":
 		return written(command)
 	case "sed", "gsed", "perl":

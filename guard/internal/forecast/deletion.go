@@ -38,6 +38,20 @@ func (s *Step) foldersTaken(words []argv.Word) (folders []string) {
 	return folders
 }
 
+// SparesHistory reports whether a deletion takes all but some names, and so leaves a repository's .git in place.
+func (s *Step) SparesHistory(root string) bool {
+	isNegation := func(word argv.Word) bool { return word.Text == "!" || word.Text == "-not" }
+	for _, word := range s.Action.Files.Paths {
+		_, listing, _, isListed := s.Call.Plan.CutListing(word.Text)
+		if !isListed || !slices.ContainsFunc(listing.Command.Args, isNegation) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(s.targets(s.Action.Files.Paths), func(found target) bool {
+		return paths.Within(found.file, root) && found.surelyEmpties(paths.Join(root, ".git"), s.Action.Files.Recursive)
+	})
+}
+
 // FoldersTakenIfEmpty returns the folders that a deletion takes if a variable that the line does not set is empty.
 func (s *Step) FoldersTakenIfEmpty() (folders []string, variable string) {
 	command := *s.Command

@@ -123,7 +123,8 @@ func (s *Step) remoteAddress(address string) string {
 func (s *Step) InScratchRepository() bool {
 	tree := s.WorkTree()
 	if tree.Dir == "" {
-		return s.Call.scratch.inUnknownFolder
+		entered := argv.Word{Text: s.Call.scratch.unknownFolder}
+		return s.Call.scratch.inUnknownFolder || slices.Contains(s.Command.GitOptions.Values("C"), entered)
 	}
 	return s.Call.isScratch(cmp.Or(tree.Root, tree.Dir))
 }

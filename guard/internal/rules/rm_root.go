@@ -45,7 +45,7 @@ func vitalIn(step *forecast.Step, folder string) string {
 	}
 	for _, root := range step.OwnRepositories() {
 		switch {
-		case paths.Within(folder, root):
+		case paths.Within(folder, root) && !step.SparesHistory(root):
 			return "the repository"
 		case folder == paths.Join(root, ".git") || folder == paths.Join(root, ".git/objects"):
 			return "the repository's history"

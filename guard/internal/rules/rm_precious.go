@@ -57,6 +57,9 @@ func preciousKind(step *forecast.Step, folder string) string {
 	if isSystemFolder(folder) {
 		return "a system folder"
 	}
+	if paths.Dir(folder) == "/Volumes" {
+		return "a whole disk"
+	}
 	home := step.World.Real(step.World.Session().Home)
 	// A standard folder is often a link to another disk or to cloud storage.
 	isStandard := slices.ContainsFunc(standardFolders(), func(name string) bool {
@@ -98,7 +101,8 @@ func standardFolders() []string {
 	return []string{
 		"Desktop", "Documents", "Downloads", "Pictures", "Music", "Videos", "Movies", "Library", "Applications",
 		"Library/Application Support", "Library/Keychains", "AppData", "AppData/Local", "AppData/Roaming",
-		"OneDrive", "Dropbox",
+		"OneDrive", "OneDrive/Desktop", "OneDrive/Documents", "OneDrive/Pictures", "Dropbox",
+		"Library/CloudStorage", "Library/Mobile Documents", "Library/Mobile Documents/com~apple~CloudDocs",
 		".ssh", ".gnupg", ".aws", ".kube", ".config", ".local", ".local/share",
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"guard/guard"
+	"guard/internal/quote"
 	"guard/internal/units"
 )
 
@@ -88,7 +89,7 @@ func commandLine(args []string, shell string) (string, error) {
 func quotedFor(shell, word string) string {
 	switch shell {
 	case "powershell":
-		return "'" + strings.ReplaceAll(word, "'", "''") + "'"
+		return quote.PowerShell(word)
 	case "cmd":
 		return `"` + word + `"`
 	}

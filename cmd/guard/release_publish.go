@@ -14,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"guard/guard"
+	"guard/internal/quote"
 	"guard/release"
 	"guard/scripts"
 )
@@ -184,7 +185,7 @@ func installLines(published release.Published, folder string) []string {
 	hasDrive := strings.Index(place, ":") == 1
 	if hasDrive || strings.HasPrefix(place, `\\`) || runtime.GOOS == "windows" {
 		script := strings.TrimRight(place, `\/`) + `\install.ps1`
-		return []string{"powershell -ExecutionPolicy Bypass -File '" + strings.ReplaceAll(script, "'", "''") + "'"}
+		return []string{"powershell -ExecutionPolicy Bypass -File " + quote.PowerShell(script)}
 	}
 	script, _ := syntax.Quote(filepath.Join(place, "install.sh"), syntax.LangBash) // No path holds a NUL.
 	return []string{"sh " + script}

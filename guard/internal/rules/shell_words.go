@@ -7,6 +7,7 @@ import (
 	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
 	"guard/guard/internal/plan"
+	"guard/internal/quote"
 )
 
 // shellWords holds what advice says differently in each shell.
@@ -58,12 +59,11 @@ func temporaryFile(step *forecast.Step, name string) string {
 	return fmt.Sprintf(format, strings.NewReplacer("$", "_", "`", "_", `"`, "_", "%", "_").Replace(name))
 }
 
-// quoteForPowerShell doubles the typographic quotes too, since they also end a string.
 func quoteForPowerShell(text string) string {
 	if text != "" && !strings.ContainsAny(text, " \t\r\n'\"$`&|;,<>()[]{}*?#@‘’‚‛“”„") {
 		return text
 	}
-	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(text) + "'"
+	return quote.PowerShell(text)
 }
 
 func quoteForCmd(text string) string {

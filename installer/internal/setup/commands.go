@@ -8,6 +8,7 @@ import (
 
 	"guard/installer/internal/shapes"
 	"guard/internal/agent"
+	"guard/internal/quote"
 )
 
 // This file spells the hook's command for each kind of shell. People's settings
@@ -48,16 +49,11 @@ func (s Site) POSIXCommand() string {
 	return ShellQuote(s.binaryWithSlashes()) + " hook " + s.Agent.ID
 }
 
-// powerShellQuote makes a text one string for PowerShell, which takes the curly quotes for straight ones.
-func powerShellQuote(text string) string {
-	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(text) + "'"
-}
-
 // PowerShellCall is the bare call, which can also be the end of a pipeline.
 func (s Site) PowerShellCall() string {
 	// The machines that share a profile must write the same line.
 	s.Binary = s.binaries()[0]
-	return "& " + powerShellQuote(s.binaryWithSlashes()) + " hook " + s.Agent.ID
+	return "& " + quote.PowerShell(s.binaryWithSlashes()) + " hook " + s.Agent.ID
 }
 
 // PowerShellCommand passes the exit code on, and lets the agent's command run when the binary is missing.

@@ -13,9 +13,13 @@ import (
 	"guard/guard/internal/planner"
 	"guard/guard/internal/world"
 	"guard/internal/agent"
+	"guard/internal/quote"
 )
 
-const powerShellTable = "testdata/powershell.txt"
+const (
+	powerShellTable = "testdata/powershell.txt"
+	cmdTable        = "testdata/cmd.txt"
+)
 
 func checkIn(t *testing.T, here Workstation, shell, command, dir string) Verdict {
 	t.Helper()
@@ -26,15 +30,19 @@ func checkIn(t *testing.T, here Workstation, shell, command, dir string) Verdict
 	return verdict
 }
 
-func TestPowerShellTable(t *testing.T) {
+func TestPowerShellTable(t *testing.T) { checkTable(t, "powershell", powerShellTable) }
+
+func TestCmdTable(t *testing.T) { checkTable(t, "cmd", cmdTable) }
+
+func checkTable(t *testing.T, shell, table string) {
 	here, dirs := newWorkstation(t), map[string]string{}
-	rows, passes := readTablesIn(t, powerShellTable), 0
+	rows, passes := readTablesIn(t, table), 0
 	for _, row := range rows {
 		if dirs[row.state] == "" {
 			dirs[row.state] = newRepository(t, filepath.Join(here.Home, row.state), states[row.state])
 		}
 		for _, command := range []string{row.command, "\uFEFF" + strings.ReplaceAll(row.command, "\n", "\r\n") + "\r\n"} {
-			verdict := checkIn(t, here, "powershell", command, dirs[row.state])
+			verdict := checkIn(t, here, shell, command, dirs[row.state])
 			if verdict.Rule != row.rule || verdict.Warnings != nil {
 				t.Errorf("%s: %q: want %q, got %q %v", row.place, command, row.rule, verdict.Rule, verdict.Warnings)
 			}
@@ -124,7 +132,9 @@ func TestWindowsShellsHaveTheSameLimits(t *testing.T) {
 		{plan.PowerShell, "$a=1,2;" + strings.Repeat("$a=$a,$a;", 100), planner.ErrTooComplex},
 		{plan.PowerShell, bomb + "f39;", planner.ErrTooComplex},
 		{plan.PowerShell, filled("iex ", planner.MaxLength), nil},
+		{plan.PowerShell, "ls" + filled("|? Name -ne a", size) + ";", nil},
 		{plan.Cmd, filled("echo a&", size), nil},
+		{plan.Cmd, filled("start ", size), planner.ErrTooDeep},
 		{plan.Cmd, filled("(", size), planner.ErrTooDeep},
 		{plan.Cmd, filled("if exist a ", size), planner.ErrTooDeep},
 	}
@@ -141,19 +151,18 @@ func TestWindowsShellsHaveTheSameLimits(t *testing.T) {
 
 // FuzzWindowsShells finds panics, and verdicts that quoting should have prevented.
 func FuzzWindowsShells(f *testing.F) {
-	for _, row := range readTablesIn(f, powerShellTable) {
+	for _, row := range append(readTablesIn(f, powerShellTable), readTablesIn(f, cmdTable)...) {
 		f.Add(row.command)
 	}
 	builtIn := builtInPolicies()
 	judge := newJudge(builtIn.only(builtIn.base), world.NewAssumed("C:/Users/dev/site", "C:/Users/dev"))
-	doubled := strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
 	f.Fuzz(func(t *testing.T, command string) {
 		for _, language := range []plan.Language{plan.PowerShell, plan.Cmd} {
 			if _, err := judge.call(language, command); errors.Is(err, errInternal) {
 				t.Fatal(err)
 			}
 		}
-		if judged, _ := judge.call(plan.PowerShell, "echo '"+doubled.Replace(command)+"'"); judged.verdict.Stops() {
+		if judged, _ := judge.call(plan.PowerShell, "echo "+quote.PowerShell(command)); judged.verdict.Stops() {
 			t.Fatalf("quoted text was stopped by %s", judged.verdict.Rule)
 		}
 	})

@@ -23,6 +23,17 @@ func TestWhatPowerShellDestroysComesBack(t *testing.T) {
 		`'new' | Set-Content -Path 'two words\日本語.txt'`,
 		`'new' | Out-File docs\guide.md; 'new' > run.log`,
 		`Copy-Item README.md -Destination drafts\a.txt; Move-Item drafts\b.txt results\a.txt -Force`,
+		`Remove-Item *env -Force`,
+		`'run.log', 'missing' | Where-Object { Test-Path $_ } | Remove-Item`,
+		`'run.log', '.env' | Select-Object -First 1 | Remove-Item`,
+		`Get-Item drafts\*.txt | Where-Object Length -gt 0 | Remove-Item`,
+		`gci -Recurse | ? { $_.Extension -eq '.txt' -and -not $_.PSIsContainer } | % Delete`,
+		`foreach ($f in gci drafts) { if ($f.Name -ne 'b.txt') { continue }; Remove-Item $f.FullName }`,
+		`(Get-ChildItem results)[0] | Remove-Item`,
+		`cd drafts; Get-ChildItem $unset | Remove-Item -Recurse`,
+		`gci src *.js | % { [IO.File]::WriteAllText($_.FullName, 'new') }`,
+		`[IO.File]::Copy("$PWD/README.md", "$PWD/run.log", $true)`,
+		`Compress-Archive docs run.log -Force; Get-Date | Export-Clixml .env`,
 		`New-Item .env -Force; [IO.File]::WriteAllText("$PWD/src/app.js", 'new')`,
 	} {
 		t.Run(line, func(t *testing.T) {
@@ -41,6 +52,39 @@ func TestWhatPowerShellDestroysComesBack(t *testing.T) {
 			}
 			undone, _ := s.bash("guard undo --yes")
 			if lost := s.missing(before, strings.Contains(line, "Move-Item")); len(lost) > 0 {
+				t.Errorf("lost %q:\n%s", lost, undone)
+			}
+		})
+	}
+}
+
+// These programs exist only on Windows, so bash does what their documentation says.
+func TestWhatWindowsProgramsDestroyComesBack(t *testing.T) {
+	for _, row := range []struct{ tool, line, effect string }{
+		{"PowerShell", `robocopy results drafts /MIR /R:2`, "rm -r drafts; cp -r results drafts"},
+		{"PowerShell", `Robocopy.exe .\results\ drafts /purge /XF b.txt`, "rm -r drafts/deep; cp results/* drafts"},
+		{"PowerShell", `robocopy results drafts\deep a.txt`, "cp results/a.txt drafts/deep"},
+		{"PowerShell", `mkdir empty; robocopy empty results /MIR`, "rm results/*"},
+		{"Bash", `robocopy results drafts //MIR`, "rm -r drafts; cp -r results drafts"},
+		{"PowerShell", `xcopy results drafts /E/Y`, "cp results/* drafts"},
+		{"PowerShell", `cmd /c xcopy /y results\*.txt drafts\`, "cp results/* drafts"},
+		{"PowerShell", `xcopy /Y README.md run.log`, "cp README.md run.log"},
+		{"PowerShell", `cmd /c del /q *.*`, "rm .env run.log"},
+		{"PowerShell", `cmd /c 'for /r drafts %f in (*.txt) do if %~zf gtr 1 del "%~ff"'`, "rm drafts/deep/a.txt"},
+	} {
+		t.Run(row.line, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, uniqueWork)
+			before := s.contents()
+			if answer := s.hookFor(row.tool, row.line); answer != "" {
+				t.Fatalf("not passed in silence: %s", answer)
+			}
+			output, _ := s.bash(row.effect)
+			if len(s.missing(before, true)) == 0 {
+				t.Fatalf("destroyed nothing: %s", output)
+			}
+			undone, _ := s.bash("guard undo --yes")
+			if lost := s.missing(before, false); len(lost) > 0 {
 				t.Errorf("lost %q:\n%s", lost, undone)
 			}
 		})

@@ -9,6 +9,7 @@ import (
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
+	"guard/guard/internal/winshell"
 	"guard/guard/internal/world"
 )
 
@@ -90,6 +91,7 @@ func (c *builtInCall) arguments() (switches []string, files []argv.Word) {
 }
 
 func (c *builtInCall) changes(kind plan.Kind, files plan.Files) planner.Result {
+	files.Paths = winshell.WithDotFiles(c.planner, files.Paths, false, c.at)
 	return planner.MayFail(c.before, c.planner.ChangeFiles(c.command, kind, files, c.at))
 }
 
@@ -101,9 +103,9 @@ func changeDir(c *builtInCall) planner.Result {
 	// A path with blanks needs no quotes here.
 	folder := argv.Word{Text: strings.Join(argv.Texts(folders), " "), Glob: folders[0].Glob}
 	if c.command.Name == "pushd" {
-		return c.planner.PushDir(folder, c.at)
+		return winshell.Entered(c.planner.PushDir(folder, c.at), c.at)
 	}
-	return c.planner.ChangeDir(folder, c.at)
+	return winshell.Entered(c.planner.ChangeDir(folder, c.at), c.at)
 }
 
 func set(c *builtInCall) planner.Result {
@@ -142,8 +144,8 @@ func deleteFiles(c *builtInCall) planner.Result {
 		case isFolder:
 			files[i] = argv.Word{Text: file.Text + "/*", Glob: true}
 		case inDepth:
-			tests := []string{"-type", "f", "-iname", path.Base(file.Text)}
-			files[i], c.at = c.planner.Search(c.command, argv.Words(path.Dir(file.Text)), tests, c.at)
+			folder, name := winshell.Split(file.Text)
+			files[i], c.at = c.planner.Search(c.command, []argv.Word{folder}, []string{"-type", "f", "-iname", name}, c.at)
 		}
 	}
 	return c.changes(plan.Delete, plan.Files{Paths: files})

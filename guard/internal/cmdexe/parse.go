@@ -20,6 +20,8 @@ type step struct {
 	redirections []redirection
 	body         []step
 	otherwise    []step
+	// isNegated is set for `if not`.
+	isNegated bool
 	// items are what a for loop goes through.
 	items  []string
 	source string
@@ -128,6 +130,7 @@ func (p *parser) group() []step {
 func (p *parser) ifStep(read *step) {
 	word := strings.ToLower(p.word())
 	for word == "/i" || word == "not" {
+		read.isNegated = read.isNegated || word == "not"
 		word = strings.ToLower(p.word())
 	}
 	read.words = append(read.words, word)

@@ -7,8 +7,10 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/launch"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
+	"guard/guard/internal/winshell"
 )
 
 type reader struct {
@@ -25,7 +27,7 @@ func Read(building *planner.Planner, source string, at planner.State, streams pl
 	if !building.Spend(4*len(source) + 16*planner.WordCost) {
 		return planner.Asks(at)
 	}
-	steps, err := parse(source)
+	steps, err := parse(strings.TrimPrefix(source, "\uFEFF"))
 	if err != nil {
 		building.Fail(err)
 	}
@@ -35,7 +37,7 @@ func Read(building *planner.Planner, source string, at planner.State, streams pl
 
 func (r *reader) steps(steps []step, at planner.State) planner.Result {
 	result := planner.Succeeds(at)
-	for _, next := range steps {
+	for i, next := range steps {
 		switch next.operator {
 		case "&&":
 			right := r.step(next, result.OK)
@@ -43,6 +45,12 @@ func (r *reader) steps(steps []step, at planner.State) planner.Result {
 		case "||":
 			right := r.step(next, result.Failed)
 			result = planner.Result{OK: planner.Expected(result.OK, right.OK), Failed: right.Failed}
+		case "|":
+			start := result.Next(at)
+			outer := r.streams
+			r.streams.Stdin = r.echoed(steps[i-1], start)
+			result = r.step(next, start)
+			r.streams = outer
 		default:
 			start := result.Next(at)
 			if next.startsLine {
@@ -53,6 +61,21 @@ func (r *reader) steps(steps []step, at planner.State) planner.Result {
 	}
 	result.Output = argv.Unknown
 	return result
+}
+
+// echoed returns what an echo prints, or a group of them. The output of anything else is unknown.
+func (r *reader) echoed(by step, at planner.State) string {
+	if len(by.words) > 0 && strings.EqualFold(by.words[0], "echo") {
+		return strings.Join(argv.Texts(r.expand(by.words[1:], at)), " ") + "\n"
+	}
+	if len(by.words) > 0 || !r.planner.Spend(planner.WordCost*len(by.body)) {
+		return argv.Unknown
+	}
+	var output strings.Builder
+	for _, inner := range by.body {
+		output.WriteString(r.echoed(inner, at))
+	}
+	return output.String()
 }
 
 func (r *reader) step(next step, at planner.State) planner.Result {
@@ -70,34 +93,22 @@ func (r *reader) step(next step, at planner.State) planner.Result {
 	case "for":
 		return r.forStep(next, at)
 	}
-	return r.command(r.expand(next.words, at), next.source, at)
+	return r.command(r.expand(splitAtCommas(next.words), at), next.source, at)
 }
 
-func (r *reader) ifStep(next step, at planner.State) planner.Result {
-	// A variable that is tested is no longer taken for empty.
-	if len(next.words) == 3 && next.words[1] == "defined" {
-		if _, isSet := r.planner.WindowsVariable(next.words[2], r.lineStart); !isSet {
-			r.lineStart.Variables = r.lineStart.Variables.Forget(next.words[2])
+// splitAtCommas parts the arguments of a deletion where cmd.exe does: also at a comma or semicolon outside quotes.
+func splitAtCommas(written []string) (words []string) {
+	if !slices.Contains([]string{"rd", "rmdir", "del", "erase"}, strings.ToLower(written[0])) {
+		return written
+	}
+	for _, word := range written {
+		if strings.Contains(word, `"`) {
+			words = append(words, word)
+		} else {
+			words = append(words, strings.FieldsFunc(word, func(char rune) bool { return char == ',' || char == ';' })...)
 		}
 	}
-	return r.steps(next.body, at.Unsure()).Or(r.steps(next.otherwise, at.Unsure()))
-}
-
-// forStep follows a loop over names. With /f, /l or /r, its values are unknown.
-func (r *reader) forStep(next step, at planner.State) planner.Result {
-	if len(next.words) < 3 {
-		return planner.MayFail(at, at)
-	}
-	items := asPaths(r.expand(next.items, at))
-	options := strings.Join(next.words[1:len(next.words)-2], "")
-	if options != "" && !strings.EqualFold(options, "/d") {
-		items = argv.UnknownWords()
-	}
-	name := "%" + strings.TrimLeft(next.words[len(next.words)-2], "%")
-	outer := r.loopVariables
-	r.loopVariables = append(slices.Clip(outer), name)
-	defer func() { r.loopVariables = outer }()
-	return r.planner.ForEach(name, items, at, func(from planner.State) planner.Result { return r.steps(next.body, from) })
+	return words
 }
 
 func (r *reader) redirect(next step, at planner.State) planner.State {
@@ -149,7 +160,12 @@ func (r *reader) variable(text string, at planner.State) (value, rest string) {
 	name, rest, isClosed := strings.Cut(text, "%")
 	isName := isClosed && len(name) > 1 && argv.IsVariableName(name)
 	for _, loopVariable := range r.loopVariables {
-		after, found := strings.CutPrefix(strings.TrimLeft(text, "%~"), loopVariable[1:])
+		// %~f drops the quotes, and %~ff gives the whole path of the same file.
+		bare := strings.TrimLeft(text, "%")
+		after, found := strings.CutPrefix(bare, "~f"+loopVariable[1:])
+		if !found {
+			after, found = strings.CutPrefix(strings.TrimPrefix(bare, "~"), loopVariable[1:])
+		}
 		if found && !isName {
 			return at.Variables.Text(loopVariable), after
 		}
@@ -176,14 +192,41 @@ func (r *reader) command(words []argv.Word, source string, at planner.State) pla
 	if len(words) == 0 {
 		return planner.Succeeds(at)
 	}
+	if strings.EqualFold(words[0].Text, "start") {
+		return r.planner.Subshell(at, func() planner.Result { return r.start(words[1:], source, at) })
+	}
 	words = splitBuiltIn(words)
 	read := builtInNamed(words[0].Text)
 	if read == nil {
-		return r.planner.Run(at.Command(launch.FromWindows(words), source, r.streams), at, nil)
+		return winshell.Run(r.planner, at.Command(launch.FromWindows(words), source, r.streams), at)
 	}
 	command := at.Command(words, source, r.streams)
 	command.IsBuiltIn = true
 	return r.planner.Run(command, at, func(_ *plan.Command, started planner.State) (planner.Result, bool) {
+		if slices.Contains(command.Args, argv.Word{Text: "/?"}) {
+			return planner.Succeeds(started), true
+		}
 		return read(&builtInCall{planner: r.planner, command: command, before: at, at: started}), true
 	})
+}
+
+// start reads the arguments of `start ["title"] [switches] command`.
+func (r *reader) start(words []argv.Word, source string, at planner.State) planner.Result {
+	defer r.planner.Leave()
+	if !r.planner.Enter() {
+		return planner.Asks(at)
+	}
+	// The first word in quotes is the window's title.
+	hasTitle := len(words) > 0 && strings.Contains(source, `"`+words[0].Text+`"`)
+	if hasTitle {
+		words = words[1:]
+	}
+	for len(words) > 1 && strings.HasPrefix(words[0].Text, "/") {
+		if strings.EqualFold(words[0].Text, "/d") {
+			at.Dir = paths.Resolve(at.Dir, strings.ReplaceAll(words[1].Text, `\`, "/"))
+			words = words[1:]
+		}
+		words = words[1:]
+	}
+	return r.command(words, source, at)
 }

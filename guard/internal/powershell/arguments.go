@@ -58,7 +58,7 @@ func argumentsOf(words values) []given {
 
 // commonParameters are those that every cmdlet takes.
 const commonParameters = " erroraction,ea= warningaction,wa= informationaction,infa= errorvariable,ev= " +
-	"outvariable,ov= whatif,wi confirm,cf verbose,vb debug,db"
+	"outvariable,ov= pipelinevariable,pv= whatif,wi confirm,cf verbose,vb debug,db"
 
 // bound holds arguments by the parameter that takes them.
 type bound struct {

@@ -51,7 +51,7 @@ func (r *reader) ifStatement(statement *ifStatement, at planner.State) planner.R
 func (r *reader) switchStatement(statement *switchStatement, at planner.State) planner.Result {
 	evaluating := r.evaluation(at)
 	subject := evaluating.of(statement.subject)
-	at = evaluating.at
+	at = r.choose(evaluating.at)
 	at.Variables = at.Variables.Set(currentItem, subject...)
 	return r.planner.Catch(planner.Break, func() planner.Result {
 		noneMatched := yes
@@ -87,7 +87,7 @@ func (r *reader) loop(statement *loop, at planner.State) planner.Result {
 
 func (r *reader) forEach(name string, items values, body *block, at planner.State) planner.Result {
 	key := keyOf(name)
-	return r.planner.ForEach(key, items, at, func(from planner.State) planner.Result {
+	return r.eachItem(key, items, at, func(from planner.State) planner.Result {
 		return r.list(body.statements, from)
 	})
 }

@@ -77,6 +77,8 @@ func cmdletNamed(name string) cmdlet {
 		return cmdlet{"Tee-Object", outParameters, outFile}
 	case "export-csv", "epcsv":
 		return cmdlet{"Export-Csv", outParameters, outFile}
+	case "export-clixml":
+		return cmdlet{"Export-Clixml", outParameters + " depth=", outFile}
 	case "invoke-webrequest", "iwr", "invoke-restmethod", "irm":
 		return cmdlet{"Invoke-WebRequest", "outfile=", download}
 	}
@@ -89,7 +91,7 @@ func flowCmdletNamed(name string) cmdlet {
 	case "foreach-object", "foreach", "%":
 		return cmdlet{"ForEach-Object", "process,parallel= begin= end= membername= throttlelimit=", forEachObject}
 	case "where-object", "where", "?":
-		return cmdlet{"Where-Object", "", passSome}
+		return cmdlet{"Where-Object", "", whereObject}
 	case "select-object", "select":
 		return cmdlet{"Select-Object", "expandproperty= first= last= skip= property=", selectObject}
 	case "sort-object", "sort":
@@ -122,7 +124,7 @@ func flowCmdletNamed(name string) cmdlet {
 			"redirectstandardoutput,rso= redirectstandarderror,rse= redirectstandardinput,rsi= wait"
 		return cmdlet{"Start-Process", parameters, startProcess}
 	}
-	return cmdlet{}
+	return programCmdletNamed(name)
 }
 
 // cmdletCall is a call of a cmdlet that is being read.
@@ -145,12 +147,22 @@ func (r *reader) cmdlet(known cmdlet, called call, at planner.State) planner.Res
 		if current.onlyPretends() {
 			return planner.Succeeds(started), true
 		}
+		current.forgetOutputVariables()
 		return known.read(current), true
 	})
 	if current.stopsOnError() {
 		result.Failed = r.planner.Jump(planner.Exit, planner.Succeeds(result.Failed).Negated()).Failed
 	}
 	return result
+}
+
+// forgetOutputVariables notes the variables that the common parameters fill.
+func (c *cmdletCall) forgetOutputVariables() {
+	for _, parameter := range []string{"outvariable", "pipelinevariable"} {
+		if name, isGiven := c.passed.named[parameter]; isGiven {
+			c.at = c.reader.set(joined(name), argv.UnknownWords(), c.at)
+		}
+	}
 }
 
 // onlyPretends reports whether -WhatIf is in force for a cmdlet that has it.

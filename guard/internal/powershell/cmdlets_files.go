@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
 )
@@ -32,6 +33,10 @@ func removeItem(c *cmdletCall) planner.Result {
 		if name, isEnvironment := environmentName(item.Text); isEnvironment {
 			c.at = c.at.SetWindowsVariable(name, "")
 		}
+	}
+	if c.passed.named["stream"] != nil {
+		// It takes one of the file's alternate streams, such as the mark of a download.
+		return c.mayFail()
 	}
 	files := c.files()
 	files = append(files, c.reader.evaluation(c.at).paths(slices.Concat(c.passed.positional...), true)...)
@@ -110,8 +115,7 @@ func newItem(c *cmdletCall) planner.Result {
 func newFolder(c *cmdletCall) planner.Result {
 	folders := c.newPaths()
 	c.reader.emit(folders...)
-	words := append(argv.Words("mkdir", "-p"), folders...)
-	return c.reader.planner.Run(c.at.Command(words, c.call.source, c.call.streams), c.at, nil)
+	return c.runsAs(append([]string{"mkdir", "-p"}, argv.Texts(folders)...)...)
 }
 
 // getContent is planned as cat, so that the rules about reading files apply.
@@ -128,6 +132,14 @@ func setContent(c *cmdletCall) planner.Result {
 	files := plan.Files{Paths: c.selected(c.files(), false), Appends: c.command.Name == "Add-Content"}
 	text, isGiven := c.passed.take("value")
 	files.Empties = clears || isGiven && argv.AllKnown(text)
+	return c.writesInput(files)
+}
+
+// writesInput is the result of a cmdlet that writes files. For the program before it, that is a redirection.
+func (c *cmdletCall) writesInput(files plan.Files) planner.Result {
+	if feeder := c.call.feeder; feeder != nil && !files.Appends && len(files.Paths) == 1 {
+		feeder.Streams.Overwrites = append(feeder.Streams.Overwrites, paths.Resolve(c.at.Dir, files.Paths[0].Text))
+	}
 	return c.changes(plan.Write, files)
 }
 
@@ -145,7 +157,7 @@ func outFile(c *cmdletCall) planner.Result {
 	if !found || c.passed.isOn("noclobber") {
 		return c.mayFail()
 	}
-	return c.changes(plan.Write, plan.Files{Paths: values{file}, Appends: c.passed.isOn("append")})
+	return c.writesInput(plan.Files{Paths: values{file}, Appends: c.passed.isOn("append")})
 }
 
 func download(c *cmdletCall) planner.Result {

@@ -6,6 +6,7 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/paths"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
 )
 
@@ -14,11 +15,6 @@ func giveNothing(c *cmdletCall) planner.Result { return c.gives(nil) }
 func giveUnknown(c *cmdletCall) planner.Result { return c.gives(argv.UnknownWords()) }
 
 func passAll(c *cmdletCall) planner.Result { return c.gives(c.call.input) }
-
-func passSome(c *cmdletCall) planner.Result {
-	c.at = c.reader.blocksIn(c.call.arguments, c.at)
-	return c.gives(filtered(c.call.input))
-}
 
 func selectObject(c *cmdletCall) planner.Result {
 	if len(c.passed.named) == 1 && equals(c.passed.named["expandproperty"], argv.Words("FullName")) == yes {
@@ -52,12 +48,15 @@ func forEachObject(c *cmdletCall) planner.Result {
 	if code == nil && equals(process, argv.Words("FullName")) == yes {
 		return passAll(c)
 	}
+	if code == nil && equals(process, argv.Words("Delete")) == yes {
+		return c.changes(plan.Delete, plan.Files{Paths: c.files()})
+	}
 	if code == nil || len(c.passed.positional) > 0 || c.passed.named["begin"] != nil || c.passed.named["end"] != nil {
 		c.at.Variables = c.at.Variables.TrustAll()
 		c.at = c.reader.blocksIn(c.call.arguments, c.at)
 		return giveUnknown(c)
 	}
-	return c.reader.planner.ForEach(currentItem, c.call.input, c.at, func(from planner.State) planner.Result {
+	return c.reader.eachItem(currentItem, c.call.input, c.at, func(from planner.State) planner.Result {
 		return c.reader.invokeInScope(code, nil, from)
 	})
 }

@@ -3,14 +3,12 @@ package powershell
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/paths"
-	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
-	"guard/guard/internal/world"
+	"guard/guard/internal/winshell"
 )
 
 func slashed(text string) string { return strings.ReplaceAll(text, `\`, "/") }
@@ -26,7 +24,11 @@ func expandTilde(text string, at planner.State) string {
 func (e *evaluation) paths(given values, hasWildcards bool) (files values) {
 	for _, value := range given {
 		e.reader.planner.Spend(len(value.Text))
-		text := expandTilde(slashed(value.Text), e.at)
+		text := slashed(value.Text)
+		if provider, file, found := strings.Cut(text, "::"); found && strings.EqualFold(path.Base(provider), "FileSystem") {
+			text = file
+		}
+		text = expandTilde(text, e.at)
 		if text == "" || isOnAnotherProvider(text) {
 			continue
 		}
@@ -92,10 +94,28 @@ func setLocation(c *cmdletCall) planner.Result {
 	if name := strings.ToLower(c.call.name); name == "cd.." || name == `cd\` {
 		fallback = slashed(name[len("cd"):])
 	}
-	return c.reader.planner.ChangeDir(c.folder(fallback), c.at)
+	folder := c.folder(fallback)
+	name := wholeVariable(folder)
+	if name == "" {
+		return winshell.Entered(c.reader.planner.ChangeDir(folder, c.at), c.at)
+	}
+	// With an empty variable it goes home, in quotes or not. That has to stay known after a semicolon too.
+	moved := c.reader.planner.ChangeDir(argv.Word{Text: argv.Inherited(name, false)}, c.at)
+	moved.Failed.Variables = moved.OK.Variables
+	return moved
 }
 
-func pushLocation(c *cmdletCall) planner.Result { return c.reader.planner.PushDir(c.folder("."), c.at) }
+// wholeVariable returns the name of the variable that the line does not set, if that is all of a path.
+func wholeVariable(file argv.Word) string {
+	if emptied, name := argv.IfEmpty(file.Text); emptied == "" {
+		return name
+	}
+	return ""
+}
+
+func pushLocation(c *cmdletCall) planner.Result {
+	return winshell.Entered(c.reader.planner.PushDir(c.folder("."), c.at), c.at)
+}
 
 func popLocation(c *cmdletCall) planner.Result { return c.reader.planner.PopDir(c.at) }
 
@@ -137,103 +157,21 @@ func getItem(c *cmdletCall) planner.Result {
 
 // testPath vouches for a variable that is its whole path, since it fails on an empty one.
 func testPath(c *cmdletCall) planner.Result {
-	for _, file := range c.files() {
-		if _, name := argv.IfEmpty(file.Text); file.VanishesIfEmpty() {
+	for _, item := range slices.Concat(c.passed.named["path"], slices.Concat(c.passed.positional...)) {
+		if _, isEnvironment := environmentName(item.Text); isEnvironment && c.isUnset(item.Text) {
+			c.at = c.reader.set(item.Text, argv.UnknownWords(), c.at)
+		}
+	}
+	c.reader.testedPaths = c.files()
+	for _, file := range c.reader.testedPaths {
+		if name := wholeVariable(file); name != "" {
 			c.at = c.reader.set(name, argv.UnknownWords(), c.at)
 		}
 	}
 	return giveUnknown(c)
 }
 
-// getChildItem gives the listing of the find command that selects the same files.
-func getChildItem(c *cmdletCall) planner.Result {
-	hasPath := c.hasPath()
-	starts := c.files()
-	if len(starts) == 0 && hasPath {
-		return giveUnknown(c)
-	}
-	if len(starts) == 0 {
-		starts = argv.Words(".")
-	}
-	if filter, found := c.passed.take("filter"); found {
-		c.passed.named["filter"] = filter
-	}
-	depth, err := strconv.Atoi(joined(c.passed.named["depth"]))
-	isRecursive := c.passed.isOn("recurse") || err == nil
-	// With a wildcard, the path selects the entries themselves. A search in depth looks for its last part everywhere.
-	level := 1
-	var tests []string
-	switch last := starts[len(starts)-1]; {
-	case last.Glob && isRecursive && len(starts) == 1:
-		starts = values{{Text: path.Dir(last.Text), Glob: argv.HasGlob(path.Dir(last.Text))}}
-		tests = []string{"-iname", path.Base(last.Text)}
-	case last.Glob || c.isFile(last):
-		level = 0
-	}
-	limits := []string{"-mindepth", strconv.Itoa(level)}
-	if !isRecursive || err == nil {
-		limits = append(limits, "-maxdepth", strconv.Itoa(level+depth))
-	}
-	if !c.passed.isOn("force") && !c.passed.isOn("hidden") {
-		// Git marks its folder as hidden.
-		limits = append(limits, "-name", ".git", "-prune", "-o")
-	}
-	if c.passed.isOn("file") {
-		tests = append(tests, "-type", "f")
-	}
-	if c.passed.isOn("directory") {
-		tests = append(tests, "-type", "d")
-	}
-	found := c.search(starts, slices.Concat(limits, tests, c.nameTests(), []string{"-print"}))
-	if c.passed.isOn("hidden") || c.passed.named["attributes"] != nil {
-		found = filtered(found)
-	}
-	return c.gives(found)
-}
-
-func (c *cmdletCall) isFile(file argv.Word) bool {
-	absolute := paths.Resolve(c.at.Dir, file.Text)
-	return absolute != "" && c.reader.planner.World.Stat(absolute).Kind == world.Regular
-}
-
-// selected returns the files that -Filter, -Include and -Exclude leave of some paths.
-func (c *cmdletCall) selected(files values, isRecursive bool) values {
-	tests := c.nameTests()
-	switch {
-	case len(tests) == 0 || len(files) == 0:
-		return files
-	case plan.IsListing(files[0].Text):
-		return filtered(files)
-	case !isRecursive || files[0].Glob && c.passed.named["include"] == nil && c.passed.named["filter"] == nil:
-		return c.search(files, append([]string{"-maxdepth", "0"}, tests...))
-	case c.passed.named["exclude"] != nil:
-		// A folder stays if it holds a file that is left out.
-		tests = append(tests, "-type", "f")
-	}
-	return c.search(files, tests)
-}
-
-// nameTests returns find's tests for -Filter, -Include and -Exclude.
-func (c *cmdletCall) nameTests() (tests []string) {
-	for _, parameter := range []string{"filter", "include", "exclude"} {
-		patterns := c.passed.named[parameter]
-		if len(patterns) == 0 {
-			continue
-		}
-		if parameter == "exclude" {
-			tests = append(tests, "!")
-		}
-		tests = append(tests, "(", "-false")
-		for _, pattern := range patterns {
-			tests = append(tests, "-o", "-iname", pattern.Text)
-		}
-		tests = append(tests, ")")
-	}
-	return tests
-}
-
-func (c *cmdletCall) search(starts values, expression []string) values {
-	var listing argv.Word
-	listing, c.at = c.reader.planner.Search(c.command, starts, expression, c.at)
-	return values{listing}
+func (c *cmdletCall) isUnset(variable string) bool {
+	_, unsetKey := c.reader.evaluation(c.at).lookUp(variable)
+	return unsetKey != ""
 }

@@ -8,6 +8,7 @@ import (
 	"guard/guard/internal/launch"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/planner"
+	"guard/guard/internal/winshell"
 )
 
 // call is one command of a pipeline, with its arguments worked out.
@@ -20,6 +21,8 @@ type call struct {
 	// input is what the stage before gives, if isPiped.
 	input   values
 	isPiped bool
+	// feeder is the program of the stage before, if that is one.
+	feeder *plan.Command
 }
 
 // pipeline reads `a | b | …`. Unlike in bash, every stage runs in the shell itself.
@@ -31,14 +34,19 @@ func (r *reader) pipeline(line *pipeline, at planner.State) planner.Result {
 		firstShown--
 	}
 	var input values
+	var feeder *plan.Command
 	var result planner.Result
 	start := at
 	for i, stage := range line.stages {
 		if i > 0 {
 			start = result.Next(at)
 		}
-		piped := call{source: stage.source, input: input, isPiped: i > 0}
+		piped := call{source: stage.source, input: input, isPiped: i > 0, feeder: feeder}
 		input, result = r.capture(i < firstShown, func() planner.Result { return r.stage(stage, piped, start) })
+		feeder = nil
+		if r.lastProgram != nil && r.lastProgram.Source == stage.source {
+			feeder = r.lastProgram
+		}
 	}
 	r.emit(input...)
 	if last > 0 {
@@ -163,7 +171,9 @@ func (r *reader) program(words values, called call, at planner.State) planner.Re
 	for i, word := range words {
 		words[i].Text = expandTilde(word.Text, at)
 	}
-	result := r.planner.Run(at.Command(words, called.source, called.streams), at, nil)
+	command := at.Command(words, called.source, called.streams)
+	result := winshell.Run(r.planner, command, at)
+	r.lastProgram = command
 	for line := range strings.Lines(result.Output) {
 		r.emit(argv.Word{Text: strings.TrimSuffix(line, "\n")})
 	}

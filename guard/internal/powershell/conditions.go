@@ -5,6 +5,7 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/planner"
+	"guard/guard/internal/winshell"
 )
 
 // The texts of $true and $false.
@@ -81,8 +82,20 @@ func (r *reader) condition(test node, at planner.State) planner.Result {
 	}
 	evaluating := r.evaluation(at)
 	evaluating.isTest = true
+	r.testedPaths = nil
 	truth := truthOf(evaluating.of(test))
-	return truth.result(evaluating.at)
+	at = evaluating.at
+	// Every file of a loop exists, so a test for that picks none out.
+	if truth == undecided && variableBehind(pathTestedBy(test)) == nil {
+		at = r.choose(at)
+	}
+	result := truth.result(at)
+	if testPathIn(test) != nil {
+		for _, file := range r.testedPaths {
+			result.OK = winshell.AssumeExists(file.Text, result.OK)
+		}
+	}
+	return result
 }
 
 func (r *reader) logical(test *operation, at planner.State) planner.Result {

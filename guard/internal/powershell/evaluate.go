@@ -126,6 +126,8 @@ func (e *evaluation) operation(expression *operation) values {
 			left = equals(left, right).values()
 		case operator == "-ne":
 			left = equals(left, right).negated().values()
+		case operator == "-f" && len(left) == 1:
+			left = e.formatted(left[0].Text, right)
 		case operator == "-join" && len(left)*len(joined(right)) < maxText:
 			left = argv.Words(limited(strings.Join(argv.Texts(left), joined(right))))
 			e.reader.planner.Spend(len(left[0].Text))
@@ -134,6 +136,23 @@ func (e *evaluation) operation(expression *operation) values {
 		}
 	}
 	return left
+}
+
+// formatted is the -f operator, for a format whose places are plain, as {0} is.
+func (e *evaluation) formatted(format string, arguments values) values {
+	size := len(format) + strings.Count(format, "{")*len(joined(arguments))
+	if size > maxText || !e.reader.planner.Spend(size) {
+		return argv.UnknownWords()
+	}
+	var places []string
+	for i, argument := range arguments {
+		places = append(places, "{"+strconv.Itoa(i)+"}", argument.Text)
+	}
+	text := strings.NewReplacer(places...).Replace(format)
+	if strings.ContainsAny(text, "{}") {
+		return argv.UnknownWords()
+	}
+	return argv.Words(text)
 }
 
 // isArray recognises @('a') and its likes, to which + adds an element.

@@ -1,7 +1,6 @@
 package powershell
 
 import (
-	"path"
 	"strings"
 
 	"guard/guard/internal/argv"
@@ -34,6 +33,11 @@ func (e *evaluation) member(subject values, accessed member, source string) valu
 		return withoutInherited(subject)
 	case name == "trim" && len(subject) == 1 && len(arguments) == 0:
 		return argv.Words(strings.TrimSpace(subject[0].Text))
+	case name == "trimend" && len(subject) == 1 && len(arguments) > 0 && argv.AllKnown(arguments):
+		characters := strings.Join(argv.Texts(arguments), "")
+		return argv.Words(strings.TrimRight(withoutInherited(subject)[0].Text, characters))
+	case (name == "parent" || name == "directory" || name == "directoryname") && isOneAbsolutePath(subject):
+		return argv.Words(paths.Dir(subject[0].Text))
 	case name == "delete" && accessed.isCall:
 		files := plan.Files{Paths: e.paths(withoutInherited(subject), false), Recursive: truthOf(arguments) == yes}
 		e.change(plan.Delete, files, source)
@@ -42,7 +46,10 @@ func (e *evaluation) member(subject values, accessed member, source string) valu
 	case name == "foreach" && code != nil:
 		e.at = e.reader.forEach("_", subject, code, e.at).Next(e.at)
 	case name == "where":
-		return filtered(subject)
+		return e.someOf(subject)
+	case name == "" && !accessed.isCall && (len(subject) > 1 || plan.IsListing(joined(subject))):
+		// This is an index into a list.
+		return e.someOf(subject)
 	}
 	for _, entry := range e.reader.objectOf(subject).entries {
 		if strings.EqualFold(entry.parameter, accessed.name) {
@@ -52,29 +59,8 @@ func (e *evaluation) member(subject values, accessed member, source string) valu
 	return argv.UnknownWords()
 }
 
-// static follows a method of .NET. That starts from the process's folder, which Set-Location does not move.
-func (e *evaluation) static(method string, arguments values, source string) values {
-	if method == "io.path::gettemppath" {
-		folder, _ := e.reader.planner.WindowsVariable("TEMP", e.at)
-		return argv.Words(folder + "/")
-	}
-	if len(arguments) == 0 {
-		return argv.UnknownWords()
-	}
-	first := argv.Words(paths.Resolve(e.reader.planner.World.Session().Dir, slashed(arguments[0].Text)))
-	switch method {
-	case "io.path::combine":
-		return argv.Words(limited(path.Join(argv.Texts(e.paths(arguments, false))...)))
-	case "environment::getfolderpath":
-		if strings.EqualFold(arguments[0].Text, "UserProfile") {
-			return argv.Words(e.at.Variables.Text("HOME"))
-		}
-	case "io.file::delete", "io.directory::delete":
-		e.change(plan.Delete, plan.Files{Paths: first, Recursive: truthOf(arguments[1:]) == yes}, source)
-	case "io.file::writealltext", "io.file::writealllines", "io.file::writeallbytes":
-		e.change(plan.Write, plan.Files{Paths: first}, source)
-	}
-	return argv.UnknownWords()
+func isOneAbsolutePath(given values) bool {
+	return len(given) == 1 && !given[0].Glob && paths.Resolve("", given[0].Text) == given[0].Text && given[0].Text != ""
 }
 
 // change adds what the shell itself does to files.
@@ -92,14 +78,6 @@ func withoutInherited(given values) values {
 		}
 	}
 	return kept
-}
-
-// filtered returns what is left of values after a filter that can't be worked out.
-func filtered(given values) values {
-	if len(given) != 1 {
-		return argv.UnknownWords()
-	}
-	return argv.Words(plan.Filtered(given[0].Text))
 }
 
 // redirect adds the files that a stage's redirections write, and reports whether its output goes to one.

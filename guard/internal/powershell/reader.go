@@ -28,6 +28,13 @@ type reader struct {
 	locals map[string]bool
 	// arrays are the variables that were last assigned an @(…), so that += adds an element.
 	arrays map[string]bool
+	// searches holds what each listing selects, by its text.
+	searches map[string]search
+	// itemVariables are those of the enclosing loops over values, and those that such a loop assigns.
+	itemVariables []string
+	// testedPaths are those of the last Test-Path.
+	testedPaths values
+	lastProgram *plan.Command
 	// output collects what statements give. It is nil where that is only shown.
 	output *values
 	// isHidden is set when the agent may not see what a program prints.
@@ -41,6 +48,7 @@ func Read(building *planner.Planner, source string, at planner.State, streams pl
 		functions: map[string]*block{},
 		running:   map[*block]bool{},
 		arrays:    map[string]bool{},
+		searches:  map[string]search{},
 		isHidden:  streams.Captured,
 	}
 	given := argumentsOf(at.Variables.Elements(planner.Arguments))

@@ -51,6 +51,9 @@ func (e *evaluation) variable(name string, isInString bool) values {
 // lookUp returns a variable's value, or else the key under which the line has not set it.
 func (e *evaluation) lookUp(name string) (found values, unsetKey string) {
 	if name, isEnvironment := environmentName(name); isEnvironment {
+		if strings.EqualFold(name, "ComSpec") {
+			return argv.Words("cmd.exe"), ""
+		}
 		value, isSet := e.reader.planner.WindowsVariable(name, e.at)
 		if !isSet {
 			return nil, name
@@ -146,6 +149,9 @@ func (r *reader) set(name string, value values, at planner.State) planner.State 
 	// A name with a scope, such as $script:out, outlasts the function.
 	if r.locals != nil && !strings.Contains(name, ":") {
 		r.locals[key] = true
+	}
+	if len(r.itemVariables) > 0 && r.planner.Spend(len(r.itemVariables)) && !slices.Contains(r.itemVariables, key) {
+		r.itemVariables = append(r.itemVariables, key)
 	}
 	at.Variables = at.Variables.Set(key, value...)
 	return at

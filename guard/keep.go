@@ -80,7 +80,6 @@ func (w Workstation) keep(agentID string, call agent.Call, judged judgement, dea
 	if err != nil {
 		warnings = append(warnings, err.Error())
 	}
-	described.Summary = summary(judged.forecast.Opaque)
 	for _, root := range exposed {
 		applies := judged.policy
 		if root != described.Project {
@@ -88,7 +87,7 @@ func (w Workstation) keep(agentID string, call agent.Call, judged judgement, dea
 			described.Dir = root
 			applies = judged.policies.in(root)
 		}
-		err := w.keepDatabases(described, givenTo(judged.forecast.Opaque), applies, store, deadline)
+		err := w.keepDatabases(described, judged.forecast.Opaque, applies, store, deadline)
 		if err != nil {
 			warnings = append(warnings, err.Error())
 		}

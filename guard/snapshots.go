@@ -18,9 +18,9 @@ import (
 )
 
 // keepDatabases copies the project's databases and protected files, if they have changed.
-// It is for a call with a program that guard can't see into, and looks for names in text. Its error is a warning.
+// It is for a call with programs that guard can't see into. Its error is a warning.
 func (w Workstation) keepDatabases(
-	call copies.Call, text string, applies *policy.Policy, store copies.Store, deadline time.Time,
+	call copies.Call, programs []*plan.Command, applies *policy.Policy, store copies.Store, deadline time.Time,
 ) error {
 	if store.Dir == "" || !filepath.IsAbs(call.Dir) {
 		return nil
@@ -34,6 +34,7 @@ func (w Workstation) keepDatabases(
 		Project:  w.snapshotProject(cmp.Or(call.Project, dir), dir, applies),
 		MaxBytes: store.Limits.CallBytes,
 		Copy: func(files []string, pinned bool) error {
+			call.Summary = summary(programs)
 			return store.Keep(copies.Request{
 				Call: call, Paths: files, IsDatabase: applies.Protects, Snapshot: true, Pinned: pinned,
 			}, deadline)
@@ -42,7 +43,7 @@ func (w Workstation) keepDatabases(
 	return keeper.Keep(snapshots.Call{
 		Conversation: call.Conversation,
 		Dir:          dir,
-		Command:      text,
+		Command:      givenTo(programs),
 		Time:         time.Now(),
 		Deadline:     deadline,
 	})

@@ -78,7 +78,9 @@ func runHook(here guard.Workstation, agent string, stdin io.Reader) int {
 			time.AfterFunc(bookkeepingTimeout, func() { os.Exit(exitCode) })
 		})
 	}
-	time.AfterFunc(hookTimeout, func() {
+	// The wait is in two parts, so that the timer in send is never the earliest, which would wake another thread.
+	time.AfterFunc(bookkeepingTimeout, func() {
+		time.Sleep(hookTimeout - bookkeepingTimeout)
 		send(here.GiveUp(agent, errors.New("guard was still waiting for the payload or the disk after "+hookTimeout.String())))
 		os.Exit(exitCode)
 	})

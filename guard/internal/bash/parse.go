@@ -2,6 +2,7 @@ package bash
 
 import (
 	"errors"
+	"io"
 	"runtime"
 	"slices"
 	"strings"
@@ -13,6 +14,9 @@ import (
 
 // maxFrames is far below a stack overflow and above what 100 nested `$(` need.
 const maxFrames = 2500
+
+// alwaysShallow is the length up to which no text can nest dangerously. Counting frames costs more than parsing it.
+const alwaysShallow = 512
 
 // shallowReader fails once its caller has recursed too far. The parser has no
 // depth limit of its own, and a stack overflow can't be recovered from.
@@ -27,7 +31,12 @@ func (r shallowReader) Read(buffer []byte) (int, error) {
 }
 
 func parseAs(language syntax.LangVariant, source string) ([]*syntax.Stmt, error) {
-	file, err := syntax.NewParser(syntax.Variant(language)).Parse(shallowReader{strings.NewReader(source)}, "")
+	text := strings.NewReader(source)
+	var input io.Reader = text
+	if len(source) > alwaysShallow {
+		input = shallowReader{text}
+	}
+	file, err := syntax.NewParser(syntax.Variant(language)).Parse(input, "")
 	if file == nil {
 		return nil, err
 	}

@@ -10,7 +10,9 @@ import (
 //
 // It is no shell parser, because the command may be cut off, or be written for another shell.
 func splitWords(command string) (words []string, hasMore bool) {
-	rest := strings.TrimSpace(strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(command))
+	command = strings.ReplaceAll(command, "\\\r\n", " ")
+	command = strings.ReplaceAll(command, "\\\n", " ")
+	rest := strings.TrimSpace(command)
 	for rest != "" {
 		if rest[0] == '#' || rest[0] == '\n' {
 			return words, true
@@ -51,7 +53,9 @@ func wordLength(text string) int {
 	return len(text)
 }
 
-func unquoted(word string) string { return strings.NewReplacer(`"`, "", "'", "").Replace(word) }
+func unquoted(word string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(word, `"`, ""), "'", "")
+}
 
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' && word != "--" }
 

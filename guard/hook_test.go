@@ -206,7 +206,7 @@ func TestLogStaysWholeAndBoundedUnderConcurrentHooks(t *testing.T) {
 	hooks.Wait()
 	entries, err := here.Log(time.Time{})
 	_, rotated := os.Stat(here.journal().File() + ".1")
-	if err != nil || len(entries) != 60 || rotated != nil && runtime.GOOS != "windows" {
+	if err != nil || len(entries) != 60 || rotated != nil {
 		t.Errorf("%d entries, %v, %v", len(entries), err, rotated)
 	}
 }

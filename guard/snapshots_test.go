@@ -15,8 +15,8 @@ func keptDatabases(t *testing.T, w Workstation, folder string) (kept []string) {
 	t.Helper()
 	dir := filepath.ToSlash(filepath.Join(w.Home, folder))
 	store := copies.Store{Dir: copies.Dir(w.Home), Limits: copies.DefaultLimits()}
-	call := copies.Call{Conversation: "one", Project: projectDir(dir), Dir: dir, Summary: "npm run tidy"}
-	err := w.keepDatabases(call, call.Summary, w.policies().in(dir), store, time.Now().Add(time.Minute))
+	call := copies.Call{Conversation: "one", Project: projectDir(dir), Dir: dir}
+	err := w.keepDatabases(call, nil, w.policies().in(dir), store, time.Now().Add(time.Minute))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -44,7 +44,7 @@ func (j Journal) IsEcho(arrival Arrival, entries []Entry) bool {
 	}
 	file := filepath.Join(j.Dir, "recent-calls")
 	// Agents run their hooks side by side.
-	unlock, locked := tryLock(file + ".lock")
+	unlock, locked := tryLock(file+".lock", 200*time.Millisecond)
 	defer unlock()
 	if !locked {
 		return false
@@ -85,9 +85,9 @@ func digestOf(conversation string, entries []Entry) string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// tryLock waits a moment for a lock. The caller calls unlock whether or not it got it.
-func tryLock(file string) (unlock func(), locked bool) {
-	const timeout, retryDelay = 200 * time.Millisecond, 2 * time.Millisecond
+// tryLock waits for a lock. The caller calls unlock whether or not it got it.
+func tryLock(file string, timeout time.Duration) (unlock func(), locked bool) {
+	const retryDelay = 2 * time.Millisecond
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	lock := flock.New(file, flock.SetFlag(os.O_CREATE|os.O_RDWR|syscall.O_NONBLOCK))

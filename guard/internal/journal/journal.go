@@ -22,6 +22,8 @@ const (
 	maxMasked = 8 * maxText
 	// repeatAfter keeps a failure that recurs on every command from pushing the rest out.
 	repeatAfter = 10 * time.Minute
+	// appendTimeout is how long a hook waits for the others that are logging.
+	appendTimeout = time.Second
 	// clockSlack allows for a clock that is corrected a little, and for a file server's own clock.
 	clockSlack = time.Minute
 )
@@ -63,7 +65,7 @@ func (j Journal) File() string { return filepath.Join(j.Dir, "log.jsonl") }
 
 func (j Journal) earlierFile() string { return j.File() + ".1" }
 
-// Append masks an entry and adds it in one write, so that concurrent hooks don't interleave.
+// Append masks an entry and adds it to the log.
 func (j Journal) Append(entry Entry) error {
 	if err := os.MkdirAll(j.Dir, 0o700); err != nil {
 		return err
@@ -85,7 +87,13 @@ func (j Journal) Append(entry Entry) error {
 	if err != nil {
 		return err
 	}
-	j.rotate()
+	// Appending is not atomic on a network home, and Windows can't open a file while it is moved aside.
+	// Without the lock the entry is written all the same, and moving a full log is left to the next hook.
+	unlock, locked := tryLock(j.File()+".lock", appendTimeout)
+	defer unlock()
+	if locked && j.isFull() {
+		_ = os.Rename(j.File(), j.earlierFile())
+	}
 	return writeFile(j.File(), os.O_APPEND, append(line, '\n'))
 }
 
@@ -114,19 +122,6 @@ func (j Journal) isRepeat(failure string) bool {
 func (j Journal) isFull() bool {
 	info, err := os.Stat(j.File())
 	return err == nil && info.Size() >= maxSize
-}
-
-// rotate moves a full log aside. A hook that can't leaves it to the next one.
-func (j Journal) rotate() {
-	if !j.isFull() {
-		return
-	}
-	unlock, locked := tryLock(j.File() + ".lock")
-	defer unlock()
-	// Another hook may have moved it while this one waited.
-	if locked && j.isFull() {
-		_ = os.Rename(j.File(), j.earlierFile())
-	}
 }
 
 // Read returns the entries in the order in which they were logged. A line that a crash cut off is skipped.

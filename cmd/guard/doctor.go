@@ -12,7 +12,6 @@ import (
 	"guard/guard"
 	"guard/installer"
 	"guard/internal/ago"
-	"guard/internal/units"
 )
 
 type doctorOptions struct{ live, fix, asJSON bool }
@@ -153,8 +152,7 @@ func printReport(local installer.Scope, report installer.Report) {
 	}
 	fmt.Printf("\nguard %s at %s; policy: %s\n",
 		plain(report.Binary.Version), plain(shown(local, report.Binary.Path)), strings.Join(layers, ", "))
-	fmt.Printf("Copies for `guard undo`: %s in %s\n",
-		units.Size(report.Copies.Bytes), plain(shown(local, report.Copies.Dir)))
+	printStore(local, report.Copies)
 	switch {
 	case slices.ContainsFunc(report.Agents, isUnchecked):
 		fmt.Println(red.paint("Not checked: doctor was interrupted."))

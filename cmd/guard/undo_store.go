@@ -14,6 +14,15 @@ func mentionUndo() {
 		"The copies are in ~/.local/state/guard-copies, and can hold deleted secrets.")
 }
 
+// printStore is doctor's line about the copies.
+func printStore(local installer.Scope, store installer.Copies) {
+	if store.Dir == "" {
+		fmt.Println("No copies are kept for `guard undo`, because the home folder is unknown. Set HOME.")
+		return
+	}
+	fmt.Printf("Copies for `guard undo`: %s in %s\n", units.Size(store.Bytes), plain(shown(local, store.Dir)))
+}
+
 // settleCopies ends an uninstall: it deletes the person's copies, or says where they stay.
 func settleCopies(local installer.Scope, purge bool) error {
 	store := copies.Store{Dir: copies.Dir(local.Workstation.Home)}

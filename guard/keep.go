@@ -18,6 +18,9 @@ import (
 	"guard/internal/units"
 )
 
+// leastKeepTime is the time that the copies get, however long the call took to arrive and to be judged.
+const leastKeepTime = time.Second
+
 // Kept says what the hook would keep a copy of before a command runs.
 type Kept struct {
 	Files int   `json:"files"`
@@ -67,6 +70,10 @@ func (w Workstation) keep(agentID string, call agent.Call, judged judgement, dea
 		return warnings
 	}
 
+	// A large payload or a slow agent can use up the hook's time before the first copy is made.
+	if earliest := time.Now().Add(leastKeepTime); deadline.Before(earliest) {
+		deadline = earliest
+	}
 	store := w.store(judged.policy)
 	described := copies.Call{
 		Agent:        agentID,
@@ -143,7 +150,7 @@ func (w Workstation) store(applies *policy.Policy) copies.Store {
 }
 
 func requestFor(call copies.Call, wanted forecast.Copies, applies *policy.Policy) copies.Request {
-	request := copies.Request{Call: call, Paths: wanted.Paths, IsDatabase: applies.Protects}
+	request := copies.Request{Call: call, Paths: wanted.Paths, MayStay: wanted.MayStay, IsDatabase: applies.Protects}
 	for _, stored := range wanted.InGit {
 		mode := fs.FileMode(0o644)
 		if stored.File.IsExecutable {

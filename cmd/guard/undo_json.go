@@ -91,6 +91,7 @@ func undoJSON(result undo.Result, applied bool) map[string]any {
 	return map[string]any{
 		"version": 1, "applied": applied, "calls": calls, "replaced_id": result.ReplacedID,
 		"changed_databases": append([]string{}, result.Done.Databases...),
+		"left_alone":        append([]string{}, result.Done.LeftAlone...),
 	}
 }
 

@@ -30,6 +30,13 @@ func (r *undoRun) printPlan(plan undo.Plan) {
 		r.printProblems(loss.Problems)
 		fmt.Println()
 	}
+	if len(plan.LeftAlone) > 0 {
+		files := plain(r.shown(plan.LeftAlone[0]))
+		if others := len(plan.LeftAlone) - 1; others > 0 {
+			files += fmt.Sprintf(" and %d more", others)
+		}
+		fmt.Printf("Left alone, as changed by later work: %s. Name a file or the call's id to restore it too.\n", files)
+	}
 	if plan.LaterEdits > 0 {
 		fmt.Printf("Passed over: %s. `guard undo --list` shows every call.\n", counted(plan.LaterEdits, "later edit"))
 	}

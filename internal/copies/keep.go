@@ -19,6 +19,8 @@ type Request struct {
 	Paths []string
 	InGit []GitFile
 	Refs  []Ref
+	// MayStay names those of the paths and refs that the call may delete, and otherwise leaves as they are.
+	MayStay []string
 	// IsDatabase marks databases and protected files, which an undo replaces only when they are named. It may be nil.
 	IsDatabase func(file string) bool
 	// Snapshot marks a copy made before a program that guard can't see into. These have their own share of the store.
@@ -110,6 +112,9 @@ func (k *keeper) keepAll() error {
 	k.record = Record{
 		Time: time.Now(), Call: request.Call,
 		Snapshot: request.Snapshot, Pinned: request.Pinned, Undoes: request.Undoes,
+	}
+	for _, name := range request.MayStay {
+		k.record.MayStay = append(k.record.MayStay, Name(name))
 	}
 	for _, ref := range request.Refs {
 		k.note(ref.Name, k.keepRef(ref))

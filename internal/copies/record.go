@@ -39,6 +39,8 @@ type Record struct {
 	Entries  []Entry   `json:"entries,omitempty"`
 	Refs     []KeptRef `json:"refs,omitempty"`
 	NotKept  []Name    `json:"not_kept,omitempty"` // paths and refs that the call named, and that have no copy
+	// MayStay holds the paths and refs that the call may delete, and otherwise leaves as they are.
+	MayStay []Name `json:"may_stay,omitempty"`
 	// Restored is set once an undo has finished: for each id in Undoes, the paths and refs that came back.
 	Restored map[string][]Name `json:"restored,omitempty"`
 }
@@ -121,6 +123,7 @@ func (r Record) contents() []Content {
 func (r Record) fingerprint() string {
 	r.Time = time.Time{}
 	r.Restored = nil
+	r.MayStay = nil // A release that does not know it must come to the same id.
 	// Going through runes replaces invalid bytes as JSON does, so the id is the same after reading.
 	r.Call = Call{Summary: string([]rune(r.Call.Summary)), Project: string([]rune(r.Call.Project))}
 	r.Refs = slices.Clone(r.Refs)

@@ -88,6 +88,7 @@ func isEmptyDatabase(entry copies.Entry) bool { return entry.Database && entry.C
 // latestLoss finds the latest call that lost something. It notes in plan what it passed over.
 func (h *History) latestLoss(records []copies.Record, t target, verify func(*Loss), plan *Plan) Loss {
 	var edits []Loss
+	keptLater := versions{}
 	for i, record := range records {
 		h.report("Comparing", i, len(records))
 		if len(edits) > 0 && edits[0].Record.Time.Sub(record.Time) > editWindow {
@@ -101,6 +102,8 @@ func (h *History) latestLoss(records []copies.Record, t target, verify func(*Los
 		if record.Snapshot {
 			dropOrdinaryUse(&loss, plan)
 		}
+		leftAlone := dropBystanders(&loss, keptLater)
+		keptLater.add(record)
 		if h.isOrdinaryEdit(loss) {
 			edits = append(edits, loss)
 			continue
@@ -110,6 +113,7 @@ func (h *History) latestLoss(records []copies.Record, t target, verify func(*Los
 		wasTried := h.tried[record.ID].After(record.Time)
 		if loss.CanRestore() || !loss.IsEmpty() && !wasTried {
 			plan.LaterEdits += len(edits)
+			plan.LeftAlone = append(plan.LeftAlone, leftAlone...)
 			return loss
 		}
 	}

@@ -19,6 +19,8 @@ type Plan struct {
 	LaterEdits int
 	// Databases differ from a snapshot and were left alone, because ordinary use changes a database too.
 	Databases []string
+	// LeftAlone are the files that differ from the chosen call's copies, though something else has changed them.
+	LeftAlone []string
 }
 
 // Loss is how the present differs from one record.

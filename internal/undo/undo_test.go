@@ -265,3 +265,28 @@ func TestARewrittenLogDoesNotHideALoss(t *testing.T) {
 	s.undo()
 	s.want("cat notes.md test.log", "idea second")
 }
+
+func TestWhatADeletionSparedKeepsItsLaterChanges(t *testing.T) {
+	s := newScene(t, database+"echo 1 >old; echo 1 >code; db news.db 1")
+	request := copies.Request{MayStay: []string{s.project + "/old", s.project + "/code", s.project + "/news.db"}}
+	id := s.callWith(request, "rm old", "old", "code", "news.db")
+	s.sh(database + "echo 2 >code; db news.db 2")
+	result := s.undo()
+	s.wantProblems(result)
+	s.want("cat old code; "+rows, "1 2 2")
+	if !slices.Equal(result.Done.LeftAlone, []string{s.project + "/code"}) {
+		t.Errorf("left alone: %v", result.Done.LeftAlone)
+	}
+	s.undo(id)
+	s.want("cat code", "1")
+}
+
+func TestAFileThatALaterCallFoundUnchangedKeepsThatCallsEdit(t *testing.T) {
+	s := newScene(t, "echo old >a; echo other >b")
+	s.call("echo new >a", "a", "b")
+	s.callWith(copies.Request{Call: copies.Call{Edit: true}}, "echo edited >b", "b")
+	s.undo()
+	s.want("cat a b", "old edited")
+	s.undo()
+	s.want("cat a b", "old other")
+}

@@ -154,14 +154,15 @@ func TestDoctorAcceptsEveryEntryOfTheReleasedBinary(t *testing.T) {
 	w.expect(0, "guard doctor | { ! grep 'not the file tools'; }")
 }
 
-// It runs alone: on a busy machine, reading so large a call can use up the hook's time for copies.
+// The payload is made first, since the hook's clock runs while it waits for its input.
 func TestALargeWriteHasItsOldFileKept(t *testing.T) {
 	w := newWorkstation(t)
 	w.must(`echo draft >notes.md
 		node -p 'JSON.stringify({
 			cwd: process.cwd(), tool_name: "Write",
 			tool_input: {content: "line\n".repeat(4e6), file_path: "notes.md"},
-		})' | guard hook claude-code
+		})' >~/payload.json
+		guard hook claude-code <~/payload.json
 		echo lost >notes.md; guard undo --yes`)
 	w.expect(0, "cat notes.md", "draft\n")
 }

@@ -35,7 +35,9 @@ type Copies struct {
 	Paths []string
 	InGit []InGit
 	Refs  []Ref
-	Kept  Amount
+	// MayStay names those of them that the call may delete, and otherwise leaves as they are.
+	MayStay []string
+	Kept    Amount
 	// LeftOut is what the limits leave no room for.
 	LeftOut Amount
 	// IsIncomplete is set when the disk was too slow to find all that the call destroys.
@@ -122,7 +124,20 @@ func (c *Call) Copies(applies *policy.Policy) Copies {
 		copies.Kept = with
 		copies.Paths = append(copies.Paths, doomed.Path)
 	}
+	copies.MayStay = slices.DeleteFunc(copies.names(), func(name string) bool { return !c.mayStay[name] })
 	return copies
+}
+
+// names lists the paths and refs that are kept.
+func (c Copies) names() []string {
+	names := slices.Clone(c.Paths)
+	for _, stored := range c.InGit {
+		names = append(names, paths.Join(stored.Root, stored.File.Path))
+	}
+	for _, ref := range c.Refs {
+		names = append(names, ref.Name)
+	}
+	return names
 }
 
 // irreplaceable splits what the call destroys into what only a copy can bring back, and what git holds.

@@ -39,6 +39,8 @@ type Call struct {
 	// destroyers are the steps that have something to keep, and doomed holds all of their paths.
 	destroyers []*Step
 	doomed     map[string]bool
+	// mayStay is true for those paths and refs that the call may delete, and does nothing else to.
+	mayStay map[string]bool
 	// counted is how much of that counts against the limits.
 	counted      Amount
 	rebuildable  map[string]bool

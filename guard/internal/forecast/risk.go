@@ -121,6 +121,7 @@ func (s *Step) walk(risk *Risk, file string, recursive, counts bool) {
 
 // doom adds a path, unless the call has it already.
 func (s *Step) doom(risk *Risk, doomed Doomed) {
+	s.Call.noteFate(doomed.Path, s.Action.Kind == plan.Delete && !doomed.Counts)
 	if s.Call.doomed[doomed.Path] {
 		return
 	}
@@ -129,6 +130,15 @@ func (s *Step) doom(risk *Risk, doomed Doomed) {
 	}
 	s.Call.doomed[doomed.Path] = true
 	risk.Files = append(risk.Files, doomed)
+}
+
+// noteFate remembers whether each action so far would either delete a path or ref, or leave it as it is.
+func (c *Call) noteFate(name string, mayStay bool) {
+	if c.mayStay == nil {
+		c.mayStay = map[string]bool{}
+	}
+	soFar, isNoted := c.mayStay[name]
+	c.mayStay[name] = mayStay && (soFar || !isNoted)
 }
 
 // isOutOfTime starts the clock for the walks of a call at its first use.

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -89,8 +90,8 @@ func TestThePlanHoldsAScriptsChanges(t *testing.T) {
 
 		`python -c 'p = "a"; s = open(p).read(); open(p, "w").write(s); open("b", "a")'`:     {"write a"},
 		`python -c 'with open("a", mode="wb") as f: Path("~/b").expanduser().write_text(s)'`: {"write a", "write b"},
-		"python -c 'for n in names:\n  os.unlink(\"a\")\n  os.unlink(n)'":                    {"maybe delete a"},
-		"python -c 'for n in [\"a\", \"b\"]:\n  p = Path(n)\n  p.unlink()\np.unlink()'":      {"maybe delete a", "maybe delete b"},
+		"python -c 'for n in names:\n  os.unlink(\"a\")\n  os.unlink(n)'":                    {"maybe delete a", "maybe delete ?"},
+		"python -c 'for n in [\"a\", \"b\"]:\n  p = Path(n)\n  p.unlink()\np.unlink()'":      {"maybe delete a", "maybe delete b", "delete ?"},
 		`node -e 'fs.writeFileSync("a", s); fs.writeFileSync("b", s, {flag: "a"})'`:          {"write a"},
 		"node -e 'if (x)\n  fs.rmSync(\"a\")\nfs.rmSync(`${os.homedir()}/b`)'":               {"maybe delete a", "delete b"},
 	} {
@@ -107,7 +108,7 @@ func TestThePlanHoldsAScriptsChanges(t *testing.T) {
 			if action.Undecided {
 				verb = "maybe " + verb
 			}
-			file := paths.Resolve(action.Command.Dir, action.Files.Paths[0].Text)
+			file := cmp.Or(paths.Resolve(action.Command.Dir, action.Files.Paths[0].Text), "?")
 			changes = append(changes, verb+strings.TrimPrefix(file, filepath.ToSlash(here.Home)+"/"))
 		}
 		if !slices.Equal(changes, wanted) {

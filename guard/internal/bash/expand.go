@@ -1,6 +1,7 @@
 package bash
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -43,12 +44,24 @@ func (e *expansion) fields(words []*syntax.Word) []argv.Word {
 	for _, word := range words {
 		for _, parts := range e.braces(word) {
 			before := len(builder.fields)
-			e.parts(&builder, parts, unquoted)
+			e.field(&builder, parts)
 			builder.end()
 			e.spend(planner.WordCost * (len(builder.fields) - before))
 		}
 	}
 	return builder.fields
+}
+
+// field adds the parts of one word that is split into arguments.
+func (e *expansion) field(builder *fieldBuilder, parts []syntax.WordPart) {
+	at := slices.IndexFunc(parts, isExtendedGlob)
+	if at < 0 {
+		e.parts(builder, parts, unquoted)
+		return
+	}
+	before := e.join(&syntax.Word{Parts: parts[:at]})
+	after := e.join(&syntax.Word{Parts: parts[at+1:]})
+	builder.add(e.extendedGlob(before.Text, parts[at].(*syntax.ExtGlob), after.Text))
 }
 
 // join expands a word without splitting it.

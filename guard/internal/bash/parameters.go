@@ -22,7 +22,11 @@ func (e *expansion) addParameter(builder *fieldBuilder, parameter *syntax.ParamE
 	}
 	if !isPlain(parameter) {
 		e.substitutionsIn(parameter)
-		builder.add(argv.Word{Text: argv.Unknown})
+		value := argv.Word{Text: argv.Unknown}
+		if parameter.Repl != nil && parameter.Param != nil && parameter.Index == nil {
+			value = e.guessed(parameter, e.lookUp(e.nameOf(parameter)))
+		}
+		builder.add(value)
 		return
 	}
 	name, subscript := e.nameOf(parameter)
@@ -34,6 +38,9 @@ func (e *expansion) addParameter(builder *fieldBuilder, parameter *syntax.ParamE
 	if e.mayBeEmpty(name, parameter) {
 		builder.add(argv.Word{Text: argv.Inherited(name, context != unquoted)})
 		return
+	}
+	if alternatives := e.at.Variables.Alternatives(name); len(alternatives) > 0 {
+		values = []argv.Word{e.guess(alternatives, nil)}
 	}
 	if parameter.Exp != nil {
 		var usesOperand bool
@@ -167,7 +174,7 @@ func (e *expansion) applyOperator(parameter *syntax.ParamExp, values []argv.Word
 		if operand != nil {
 			e.substitutionsIn(operand)
 		}
-		return argv.UnknownWords(), false
+		return []argv.Word{e.guessed(parameter, values)}, false
 	}
 	switch operator {
 	case syntax.DefaultUnsetOrNull:
@@ -187,7 +194,11 @@ func (e *expansion) applyOperator(parameter *syntax.ParamExp, values []argv.Word
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
 		return values, false
 	default:
-		return trimmed(operator, values, e.join(operand)), false
+		result := trimmed(operator, values, e.join(operand))
+		if !argv.AllKnown(result) {
+			result = []argv.Word{e.guessed(parameter, values)}
+		}
+		return result, false
 	}
 }
 

@@ -34,6 +34,11 @@ func (r *Reader) redirected(statement *syntax.Stmt, at planner.State, streams pl
 	}
 	attempt := planner.MayFail(at, opened)
 	result := r.command(statement, attempt.OK, opening.streams)
+	if statement.Cmd == nil {
+		// $(<file) is the file's content.
+		shell := &plan.Command{Streams: opening.streams}
+		result.Output = r.planner.Plan.AddGuess(plan.Guess{InputOf: shell})
+	}
 	// A file that can't be opened is rarer than any failure of the command itself.
 	attempt.Failed.Point.Failures += 2
 	result.Failed = planner.Either(result.Failed, attempt.Failed)
@@ -112,6 +117,10 @@ func (d *redirections) apply(redirection *syntax.Redirect) {
 		d.streams.Captured = d.streams.Captured || isStdout
 		d.divertsOutput = d.divertsOutput || isStdout
 	case syntax.DplOut:
+		// With anything but a descriptor after it, >& is another spelling of &>.
+		if descriptor == "" && target.Known() && strings.Trim(target.Text, "0123456789-") != "" {
+			d.open(plan.Write, plan.Files{Paths: []argv.Word{target}, Empties: d.printsNoData})
+		}
 		d.divertsOutput = d.divertsOutput || isStdout
 	default:
 	}
@@ -124,6 +133,7 @@ func (d *redirections) open(kind plan.Kind, files plan.Files) {
 	}
 	at := d.expanding.at
 	shell := &plan.Command{Dir: at.Dir, DirAssumed: at.DirAssumed, ShellDir: at.Dir, Source: d.source, Origin: at.Origin}
+	shell.TargetOfCd = at.TargetOfCd()
 	action := plan.Action{Kind: kind, Command: shell, Files: files}
 	d.expanding.at = d.expanding.reader.planner.Add(action, at)
 	d.mayFail = true

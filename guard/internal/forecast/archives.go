@@ -38,7 +38,23 @@ func (s *Step) writtenByArchiver() []string {
 	return nil
 }
 
-func (s *Step) writtenByTar() []string {
+// removedByTar returns what `tar --remove-files` deletes once it is in the archive.
+func (s *Step) removedByTar() []string {
+	if !slices.Contains(s.Command.Args, argv.Word{Text: "--remove-files"}) || !strings.HasSuffix(s.Command.Name, "tar") {
+		return nil
+	}
+	parsed := s.tarArguments()
+	names := argv.Words(s.expand(parsed.Operands)...)
+	if folder, isGiven := parsed.Value("directory"); isGiven {
+		dir := paths.Resolve(s.WorkTree().Dir, folder.Text)
+		for i, name := range names {
+			names[i].Text = paths.Resolve(dir, name.Text)
+		}
+	}
+	return s.resolved(names)
+}
+
+func (s *Step) tarArguments() argv.Parsed {
 	args := slices.Clone(s.Command.Args)
 	if len(args) > 0 && !strings.HasPrefix(args[0].Text, "-") {
 		// In `tar xfz FILE`, the letters come in any order and the value after them.
@@ -46,7 +62,11 @@ func (s *Step) writtenByTar() []string {
 		args[0].Text = "-" + strings.ReplaceAll(letters, "f", "") + strings.Repeat("f", strings.Count(letters, "f"))
 	}
 	const options = "c,create x,get,extract f,file= C,directory= strip-components= k,keep-old-files O,to-stdout"
-	parsed := argv.Syntax{Options: options}.Parse(args)
+	return argv.Syntax{Options: options}.Parse(args)
+}
+
+func (s *Step) writtenByTar() []string {
+	parsed := s.tarArguments()
 	archive, isNamed := parsed.Value("file")
 	switch {
 	case isNamed && parsed.Has("create"):

@@ -32,9 +32,10 @@ type Call struct {
 	// settings holds what the line has written to git's configuration, by key in lower case.
 	settings map[string]string
 	// mayHaveNewFiles is set once the line has run something that could create a file.
-	mayHaveNewFiles bool
-	madeFolders     map[string]bool
-	droppedStashes  int
+	mayHaveNewFiles  bool
+	madeFolders      map[string]bool
+	droppedStashes   int
+	globsMatchHidden bool
 
 	// destroyers are the steps that have something to keep, and doomed holds all of their paths.
 	destroyers []*Step
@@ -42,10 +43,11 @@ type Call struct {
 	// mayStay is true for those paths and refs that the call may delete, and does nothing else to.
 	mayStay map[string]bool
 	// counted is how much of that counts against the limits.
-	counted      Amount
-	rebuildable  map[string]bool
-	walkDeadline time.Time
-	ranOutOfTime bool
+	counted        Amount
+	rebuildable    map[string]bool
+	walkDeadline   time.Time
+	ranOutOfTime   bool
+	spentOnGuesses time.Duration
 }
 
 // Step is one action of a call, under the policy that applies where it happens.

@@ -18,7 +18,7 @@ const (
 	grepTimeout  = 500 * time.Millisecond
 )
 
-const grepOptions = "l,files-with-matches i,ignore-case F,fixed-strings E,P,perl-regexp,extended-regexp e,regexp= " +
+const grepOptions = "l,files-with-matches L,files-without-match i,ignore-case F,fixed-strings E,P,perl-regexp,extended-regexp e,regexp= " +
 	"f,file= include= exclude= exclude-dir= g,glob= t,type= m= A= B= C="
 
 // foundByEarlierGrep returns the files that the last `grep -l` before this action may print, as in
@@ -31,7 +31,7 @@ func (s *Step) foundByEarlierGrep() []string {
 			break
 		}
 		options, isGrep := readGrep(action.Command)
-		if isGrep && options.Has("files-with-matches") {
+		if isGrep && printsFileNames(options) {
 			grep, parsed = action.Command, options
 		}
 	}
@@ -53,7 +53,13 @@ func (s *Step) foundByEarlierGrep() []string {
 	for _, start := range world.Expand(s.World, grep.ShellDir, starts) {
 		files = append(files, s.World.Real(paths.Resolve(grep.Dir, start)))
 	}
-	return s.holding(pattern, files)
+	// For rg, -L means that it follows links.
+	wantsMatch := !parsed.Has("files-without-match") || parsed.Has("files-with-matches")
+	return s.filesWhere(files, func(content string) bool { return pattern.MatchString(content) == wantsMatch })
+}
+
+func printsFileNames(grep argv.Parsed) bool {
+	return grep.Has("files-with-matches", "files-without-match")
 }
 
 func readGrep(command *plan.Command) (_ argv.Parsed, isGrep bool) {
@@ -89,15 +95,15 @@ func grepPattern(grep *plan.Command, parsed argv.Parsed, patterns []string) stri
 	return flags + strings.NewReplacer(`\<`, `\b`, `\>`, `\b`).Replace(strings.Join(patterns, "|"))
 }
 
-// holding returns the files at or below the paths in queue in which a pattern matches.
-func (s *Step) holding(pattern *regexp.Regexp, queue []string) (files []string) {
+// filesWhere returns the files at or below the paths in queue whose content passes a test.
+func (s *Step) filesWhere(queue []string, isWanted func(content string) bool) (files []string) {
 	deadline := time.Now().Add(grepTimeout)
 	for i := 0; i < min(len(queue), maxGrepFiles) && time.Now().Before(deadline); i++ {
 		file := queue[i]
 		switch s.World.Lstat(file).Kind {
 		case world.Regular:
 			content, isRead := s.World.ReadFile(file, maxGrepSize)
-			if isRead && pattern.MatchString(content) {
+			if isRead && isWanted(content) {
 				files = append(files, file)
 			}
 		case world.Folder:

@@ -1,7 +1,9 @@
 package forecast
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
@@ -21,6 +23,14 @@ func (s *Step) takePrecautions(risk *Risk) {
 		for _, file := range slices.Concat(s.resolved(programs.Outputs(s.Command)), s.writtenByArchiver()) {
 			s.replaced(risk, file, false)
 		}
+		removed := programs.RemovedSources(s.Command)
+		if len(risk.Files) > first && programs.IsCompressor(s.Command) {
+			// Bringing back the file that it replaced takes the place of its input, which is gone by then.
+			removed = argv.Syntax{}.Parse(s.Command.Args).Operands
+		}
+		for _, file := range slices.Concat(s.resolved(removed), s.removedByTar()) {
+			s.destroy(risk, file, true, false)
+		}
 		if s.takesBackChanges() {
 			s.uncommitted(risk)
 		}
@@ -29,6 +39,9 @@ func (s *Step) takePrecautions(risk *Risk) {
 			for _, file := range s.foundByEarlierGrep() {
 				s.destroy(risk, file, false, false)
 			}
+		}
+		for _, file := range s.hiddenMatches() {
+			s.destroy(risk, file, s.Action.Files.Recursive, false)
 		}
 	case plan.Move:
 		// Whatever deletes it from a temporary folder later will keep no copy.
@@ -39,11 +52,26 @@ func (s *Step) takePrecautions(risk *Risk) {
 		}
 	default:
 	}
+	s.guessed(risk)
 	for i := first; i < len(risk.Files); i++ {
+		risk.Files[i].Counts = false
 		risk.Files[i].isPrecaution = true
 		// A later action may destroy it for sure, and then it has to count.
 		delete(s.Call.doomed, risk.Files[i].Path)
 	}
+}
+
+// hiddenMatches returns the dotfiles that a deletion's stars match after `shopt -s dotglob`.
+func (s *Step) hiddenMatches() (files []string) {
+	if !s.Call.globsMatchHidden || s.Action.Kind != plan.Delete || s.Action.Files.Shredded {
+		return nil
+	}
+	for _, word := range s.Action.Files.Paths {
+		if folder, name := path.Split(word.Text); word.Glob && strings.HasPrefix(name, "*") {
+			files = append(files, s.resolved([]argv.Word{{Text: folder + "." + name, Glob: true}})...)
+		}
+	}
+	return files
 }
 
 // resolved returns the absolute paths that words stand for.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"guard/guard/internal/argv"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/programs"
@@ -195,6 +196,9 @@ func (s *Step) recordProgram() {
 		for _, name := range s.expand(s.Command.Args) {
 			s.Call.madeFolders[paths.Resolve(s.WorkTree().Dir, name)] = true
 		}
+	}
+	if s.Command.Name == "shopt" && slices.Contains(s.Command.Args, argv.Word{Text: "dotglob"}) {
+		s.Call.globsMatchHidden = true
 	}
 	if !programs.IsUnderstood(s.Command) && len(s.Call.Opaque) < maxRemembered {
 		s.Call.Opaque = append(s.Call.Opaque, s.Command)

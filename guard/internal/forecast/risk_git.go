@@ -29,7 +29,7 @@ func (s *Step) takenByGit(risk *Risk) {
 			s.inTheWayOf(risk, revisions[0].Text)
 		}
 	}
-	call, acts := programs.GitCall(s.Command, "clean", "stash", "branch", "worktree")
+	call, acts := programs.GitCall(s.Command, "clean", "stash", "branch", "update-ref", "worktree")
 	if !acts {
 		return
 	}
@@ -48,6 +48,10 @@ func (s *Step) takenByGit(risk *Risk) {
 		s.droppedStashes(risk, repository, call)
 	case "branch":
 		s.deletedBranches(risk, repository, call)
+	case "update-ref":
+		if operands := call.Options.Operands; call.Options.Has("d") && len(operands) > 0 {
+			s.deletedBranch(risk, repository, operands[0].Text)
+		}
 	case "worktree":
 		if operands := call.Options.Operands; len(operands) == 2 && operands[0].Text == "remove" {
 			s.removedWorkTree(risk, operands[1])
@@ -178,10 +182,18 @@ func (s *Step) deletedBranches(risk *Risk, repository world.Repository, call pro
 	}
 	names := s.expand(call.Options.Operands)
 	for _, name := range names[:min(len(names), maxRemembered)] {
-		ref := "refs/heads/" + name
-		if commit := repository.Commit(ref); commit != "" {
-			risk.Refs = append(risk.Refs, Ref{Root: s.WorkTree().Root, Name: ref, Commit: commit})
-		}
+		s.deletedBranch(risk, repository, branchPrefix+name)
+	}
+}
+
+const branchPrefix = "refs/heads/"
+
+func (s *Step) deletedBranch(risk *Risk, repository world.Repository, ref string) {
+	if !strings.HasPrefix(ref, branchPrefix) {
+		return
+	}
+	if commit := repository.Commit(ref); commit != "" {
+		risk.Refs = append(risk.Refs, Ref{Root: s.WorkTree().Root, Name: ref, Commit: commit})
 	}
 }
 

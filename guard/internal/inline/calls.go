@@ -21,6 +21,7 @@ func (r *reader) function(callee, args value, first token) value {
 
 func (r *reader) pythonFunction(name string, args value, first token) value {
 	subject := args.argument(0, "path")
+	r.mentionListing(name, args.folder(), args)
 	switch name {
 	case "os.system", "os.popen", "subprocess.getoutput", "subprocess.getstatusoutput":
 		r.run(Effect{Shell: subject.String()}, args, first)
@@ -61,10 +62,13 @@ func (r *reader) method(receiver value, name string, args value, first token) va
 	if name == "split" && len(args.items) == 0 {
 		return split(receiver.String())
 	}
-	if receiver.kind != filePath {
+	if receiver.kind != filePath && !isPathMethod(r.language, receiver.text, name) {
 		return unknown()
 	}
+	r.mentionListing(name, receiver.String(), args)
 	switch name {
+	case "rename", "replace":
+		r.copyOrMove(false, receiver, args.argument(0, "target"), first)
 	case "unlink":
 		r.change(plan.Delete, receiver, false, first)
 	case "write_text", "write_bytes":
@@ -81,6 +85,11 @@ func (r *reader) method(receiver value, name string, args value, first token) va
 	return unknown()
 }
 
+// isPathMethod recognises the methods that show their receiver to be a Path, wherever it comes from.
+func isPathMethod(language Language, receiver, name string) bool {
+	return language == Python && (name == "write_text" || name == "write_bytes" || name == "unlink" && receiver != "os")
+}
+
 // scriptFunction knows JavaScript's functions. Those that end in Sync are often imported by their own name.
 func (r *reader) scriptFunction(name string, args value, first token) value {
 	subject := args.argument(0, "")
@@ -88,6 +97,7 @@ func (r *reader) scriptFunction(name string, args value, first token) value {
 	if strings.HasSuffix(name, "Sync") {
 		name = name[strings.LastIndexByte(name, '.')+1:]
 	}
+	r.mentionListing(name, args.folder(), args)
 	switch name {
 	case "execSync", "child_process.exec":
 		r.run(Effect{Shell: subject.String()}, args, first)

@@ -61,14 +61,19 @@ func (r *reader) spawn(args value, first token) {
 
 func (r *reader) change(kind plan.Kind, file value, recursive bool, first token) {
 	paths := argv.Words(file.String())
-	if paths[0].Known() && paths[0].Text != "" {
+	if paths[0].Text != "" {
 		r.add(Effect{Kind: kind, Files: plan.Files{Paths: paths, Recursive: recursive}, Dir: r.dir}, first)
 	}
 }
 
 func (r *reader) open(file, mode value, first token) {
-	if strings.Contains(mode.String(), "w") {
+	switch letters := mode.String(); {
+	case strings.Contains(letters, "w"):
 		r.change(plan.Write, file, false, first)
+	case strings.Contains(letters, "r") && strings.Contains(letters, "+"):
+		// It may change as little as a byte, so the file is only a candidate.
+		r.mention(argv.Word{Text: file.String()})
+		r.change(plan.Write, unknown(), false, first)
 	}
 }
 

@@ -122,7 +122,7 @@ func (r *reader) operand() value {
 			name := r.peek(1).text
 			r.position += 2
 			switch {
-			case current.kind == named:
+			case current.kind == named && !isPathMethod(r.language, current.text, name):
 				current = r.lookUp(current.text + "." + name)
 			case r.accept("("):
 				current = r.method(current, name, r.group(")"), first)
@@ -163,6 +163,10 @@ func (r *reader) atom() value {
 	case current.kind == literal || current.kind == template:
 		return r.adjacentStrings()
 	case current.kind == word:
+		// The parameter of an arrow function is most often that of a forEach.
+		if r.peek(1).is("=>") || r.peek(1).is(")") && r.peek(2).is("=>") {
+			r.variables[current.text] = loopItem()
+		}
 		r.position++
 		return r.lookUp(current.text)
 	case r.accept("("):

@@ -47,10 +47,12 @@ type reader struct {
 	// mayHaveEnded is set after an exit that is no error.
 	mayHaveEnded bool
 	effects      []Effect
+	// mentions are the names and globs from which the code may compute a path.
+	mentions []argv.Word
 }
 
-// Read returns the effects of code that starts in dir, in order. An empty dir or home is unknown.
-func Read(language Language, code, dir, home string) []Effect {
+// Read returns the effects of code that starts in dir with some arguments, in order. An empty dir or home is unknown.
+func Read(language Language, code string, args []argv.Word, dir, home string) []Effect {
 	r := reader{language: language, code: code, tokens: scan(language, code), variables: map[string]value{}, dir: dir}
 	r.home = cmp.Or(home, argv.Unknown)
 	if language == Python {
@@ -61,6 +63,7 @@ func Read(language Language, code, dir, home string) []Effect {
 	for r.position < len(r.tokens) {
 		r.statement()
 	}
+	r.addCandidates(args)
 	return r.effects
 }
 
@@ -100,6 +103,9 @@ func (r *reader) statement() {
 		r.variables[current.text] = assigned
 	case current.kind == word && r.isRebound(startsStatement):
 		r.variables[current.text] = unknown()
+		if r.peek(1).is("in", "of") || r.peek(-1).is("for") {
+			r.variables[current.text] = loopItem()
+		}
 		r.position++
 	default:
 		before := r.position

@@ -11,8 +11,8 @@ func (r *reader) forLoop() {
 	name := r.peek(1).text
 	r.position += 3
 	items := r.expression().items
-	r.variables[name] = unknown()
-	if !r.peek(0).is(":") || r.reread > maxRereadTokens {
+	r.variables[name] = loopItem()
+	if len(items) == 0 || !r.peek(0).is(":") || r.reread > maxRereadTokens {
 		return
 	}
 	start, end := r.position, r.position

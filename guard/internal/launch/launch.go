@@ -72,7 +72,7 @@ func Of(command *plan.Command, disk world.World) []Launch {
 	if wrapper, found := wrapperFor(command.Name); found {
 		return wrapper.launches(command)
 	}
-	if _, code := inlineCode(command); code != "" && code != argv.Unknown {
+	if _, code := inlineCode(command); code != "" && argv.WithoutNotes(code) != argv.Unknown {
 		return nil
 	}
 	return runnerLaunches(command)

@@ -8,6 +8,7 @@ import (
 	"guard/guard/internal/argv"
 	"guard/guard/internal/find"
 	"guard/guard/internal/plan"
+	"guard/guard/internal/programs"
 )
 
 // Input past these lengths is unknown, so that filling it in can't multiply the line.
@@ -17,29 +18,29 @@ const (
 )
 
 func xargsLaunches(command *plan.Command) []Launch {
-	const options = "0,null a,arg-file= d,delimiter= E= e,eof? I= J= i,replace? L,max-lines= l? n,max-args= " +
-		"P,max-procs= R= S= s,max-chars= p,interactive r,no-run-if-empty"
-	parsed := argv.Syntax{Options: options, Leading: true, Abbreviated: true}.Parse(command.Args)
+	parsed := programs.XargsSyntax().Parse(command.Args)
 	if len(parsed.Operands) == 0 || parsed.Has("help", "version") {
 		return nil
 	}
-	input := xargsInput(parsed, command.Streams.Stdin)
+	input := xargsInput(parsed, command)
 	option := parsed.Last("I", "J", "replace")
 	if option == "" {
 		return starts(command, slices.Concat(parsed.Operands, input), command.Dir)
 	}
 	if len(input) != 1 || len(input[0].Text) > maxReplacement {
-		input = argv.UnknownWords()
+		input = argv.Words(plan.InputOf(command))
 	}
 	placeholder, _ := parsed.Value(option)
 	return starts(command, replaced(parsed.Operands, cmp.Or(placeholder.Text, "{}"), input[0].Text), command.Dir)
 }
 
 // xargsInput returns the words that xargs reads, where they follow from the line.
-func xargsInput(parsed argv.Parsed, stdin string) []argv.Word {
+func xargsInput(parsed argv.Parsed, command *plan.Command) []argv.Word {
+	stdin := command.Streams.Stdin
 	splitsAtBlanks := !parsed.Has("null", "delimiter") && !strings.ContainsAny(stdin, `'"\`)
-	if parsed.Has("arg-file") || len(stdin) > maxPipedText || !splitsAtBlanks && !plan.IsListing(stdin) {
-		return argv.UnknownWords()
+	isUnknown := stdin == argv.Unknown || parsed.Has("arg-file") || len(stdin) > maxPipedText
+	if isUnknown || !splitsAtBlanks && !plan.IsListing(stdin) {
+		return argv.Words(plan.InputOf(command))
 	}
 	return argv.Words(strings.Fields(stdin)...)
 }

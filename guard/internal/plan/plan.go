@@ -11,6 +11,8 @@ type Plan struct {
 	Actions []*Action
 	// HasUnknownProgram is set when the call runs something whose very name is unknown, and which is no action.
 	HasUnknownProgram bool
+
+	guesses []Guess
 }
 
 // Kind is what an action does.
@@ -50,6 +52,8 @@ type Files struct {
 	// Paths start from the command's folder. They may be globs, or hold a Listing.
 	// For a Copy or a Move they are the sources.
 	Paths []argv.Word
+	// Candidates are what a path of inline code may be, where the code computes it. They may be globs.
+	Candidates []argv.Word
 	// Recursive is set when a folder goes with all that it holds.
 	Recursive bool
 	// IsUpperBound is set when the program may leave some of the files alone.

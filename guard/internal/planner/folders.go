@@ -5,6 +5,7 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/paths"
+	"guard/guard/internal/plan"
 	"guard/guard/internal/world"
 )
 
@@ -33,6 +34,10 @@ func (p *Planner) ChangeDir(target argv.Word, at State) Result {
 	moved.Variables = moved.Variables.Restore(targetOfCd, nil)
 	if _, variable := argv.IfEmpty(target.Text); variable != "" {
 		moved.Variables = moved.Variables.Set(targetOfCd, target)
+	} else if moved.Dir == "" && at.Dir != "" && target.Text != argv.Unknown {
+		inside := func(folder string) string { return paths.Resolve(at.Dir, folder) }
+		guess := p.Plan.AddGuess(plan.Guess{Words: []argv.Word{target}, Dir: at.Dir, Change: inside})
+		moved.Variables = moved.Variables.Set(targetOfCd, argv.Word{Text: guess})
 	}
 	if paths.Resolve("", target.Text) != "" {
 		moved.DirAssumed = false
@@ -82,11 +87,17 @@ func (p *Planner) PopDir(at State) Result {
 	return result
 }
 
-// targetOfCd returns the target of the last cd, if that took the folder from an inherited variable.
-func (s State) targetOfCd() argv.Word {
+// TargetOfCd returns the target of the last cd, if that has left the folder unknown.
+func (s State) TargetOfCd() argv.Word {
 	target := s.Variables.find(targetOfCd)
 	if target == nil || s.Dir != "" {
 		return argv.Word{}
+	}
+	// In `cd "$folder"; ls`, the way on which the cd fails has met the one on which it succeeds.
+	for _, word := range target.alternatives {
+		if _, inherited := argv.IfEmpty(word.Text); inherited == "" {
+			return word
+		}
 	}
 	return target.value[0]
 }

@@ -39,7 +39,7 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 		command = launch.InLowerCase(command)
 	}
 	command.Origin = at.Origin
-	command.TargetOfCd = at.targetOfCd()
+	command.TargetOfCd = at.TargetOfCd()
 	command.Env = at.Variables.environ()
 	p.Spend(WordCost * len(command.Env))
 	started := p.Add(plan.Action{Kind: plan.Run, Command: command}, at)
@@ -63,6 +63,9 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 		result = Asks(started)
 	}
 	result.Output = programs.Output(command, p.World)
+	if result.Output == argv.Unknown && programs.MayPrintNames(command) {
+		result.Output = p.Plan.AddGuess(plan.Guess{OutputOf: command})
+	}
 
 	if len(launches) == 0 {
 		if steps := launch.Inside(command, files); len(steps) > 0 {

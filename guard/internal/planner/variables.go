@@ -12,6 +12,8 @@ const (
 	maxValue = 64 << 10
 	// maxVariables bounds the copy that each assignment makes. Further names stay unknown.
 	maxVariables = 200
+	// maxAlternatives is how many of a variable's possible values are remembered.
+	maxAlternatives = 8
 )
 
 // Shell state that is kept as variables, under names that no script can assign.
@@ -21,7 +23,7 @@ const (
 	dirStack  = "-dirs"
 	// scriptPath is $0.
 	scriptPath = "0"
-	// targetOfCd holds the target of the last cd, while that is unknown because of an inherited variable.
+	// targetOfCd holds the target of the last cd, while a glob or a variable in it leaves the folder unknown.
 	targetOfCd = "-cd"
 	// anyMayBeSet is set once no variable can be taken for empty: after `source`, or under `set -u`.
 	anyMayBeSet = "-any"
@@ -39,6 +41,8 @@ type variable struct {
 	// value has one element for a plain variable, and none for one that is unset.
 	value    []argv.Word
 	exported bool
+	// alternatives are the values that it had on ways which have since met, and left it unknown.
+	alternatives []argv.Word
 }
 
 func (v Variables) search(name string) (position int, found bool) {
@@ -75,6 +79,14 @@ func (v Variables) Elements(name string) []argv.Word {
 		return argv.UnknownWords()
 	}
 	return entry.value
+}
+
+// Alternatives returns what an unknown variable may be, as after `if t; then a=1; else a=2; fi`.
+func (v Variables) Alternatives(name string) []argv.Word {
+	if entry := v.find(name); entry != nil {
+		return entry.alternatives
+	}
+	return nil
 }
 
 // IsInherited reports whether the line has done nothing that could give a variable a value.
@@ -164,7 +176,25 @@ func (e *variable) merge(other *variable) *variable {
 		return e
 	}
 	exported := e.exported || other != nil && other.exported
-	return &variable{name: e.name, value: argv.UnknownWords(), exported: exported}
+	merged := &variable{name: e.name, value: argv.UnknownWords(), exported: exported}
+	merged.mayBe(e)
+	merged.mayBe(other)
+	return merged
+}
+
+// mayBe adds the values of the variable on another way, if it was set there, to its alternatives.
+func (e *variable) mayBe(other *variable) {
+	if other == nil {
+		return
+	}
+	for _, words := range [][]argv.Word{other.value, other.alternatives} {
+		for _, word := range words[:min(len(words), maxAlternatives)] {
+			isNew := word.Text != argv.Unknown && !slices.Contains(e.alternatives, word)
+			if isNew && len(e.alternatives) < maxAlternatives {
+				e.alternatives = append(e.alternatives, word)
+			}
+		}
+	}
 }
 
 func (e *variable) equal(other *variable) bool {

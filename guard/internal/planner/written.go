@@ -31,7 +31,7 @@ func (f filesSoFar) ReadFile(file string, limit int64) (string, bool) {
 			continue
 		}
 		content := f.writtenBy(actions[:i+1])
-		isKnown := content != argv.Unknown && current.Follows(action) && int64(len(content)) <= limit
+		isKnown := argv.WithoutNotes(content) != argv.Unknown && current.Follows(action) && int64(len(content)) <= limit
 		if !isKnown {
 			return "", false
 		}

@@ -33,9 +33,12 @@ func written(command *plan.Command) []plan.Action {
 		}
 	case "sort", "curl":
 		parsed = argv.Syntax{Options: "o,output= k= t= H= d= X= u= A= e= F= T= w="}.Parse(command.Args)
+		// A download that is resumed only adds to its file.
+		files.Appends = command.Name == "curl" && parsed.Has("C", "continue-at")
 		files.Paths = parsed.Values("output")
 	case "wget":
-		parsed = argv.Syntax{Options: "O,output-document="}.Parse(command.Args)
+		parsed = argv.Syntax{Options: "O,output-document= c,continue"}.Parse(command.Args)
+		files.Appends = parsed.Has("continue")
 		files.Paths = parsed.Values("output-document")
 	}
 	files.Paths = slices.DeleteFunc(slices.Clone(files.Paths), func(word argv.Word) bool {
@@ -71,6 +74,9 @@ func editedInPlace(command *plan.Command) []plan.Action {
 
 // Outputs returns the files that a program is told to create, and replaces if they exist.
 func Outputs(command *plan.Command) []argv.Word {
+	if IsCompressor(command) {
+		return replacedByCompressor(command)
+	}
 	parse := func(options string) argv.Parsed { return argv.Syntax{Options: options}.Parse(command.Args) }
 	switch command.Name {
 	case "iconv", "pandoc":
@@ -97,12 +103,32 @@ func Outputs(command *plan.Command) []argv.Word {
 		if parsed := parse("O,remote-name o= H= d= X= u= A= e= w="); parsed.Has("remote-name") {
 			return renamed(parsed.Operands, path.Base)
 		}
-	case "gunzip", "bunzip2", "unxz":
-		if parsed := parse("f,force c,stdout"); parsed.Has("force") && !parsed.Has("stdout") {
-			return renamed(parsed.Operands, func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) })
+	case "git":
+		if hasSubcommand(command, "diff", "log", "show", "archive") {
+			return parse("o,output=").Values("output")
 		}
 	}
 	return nil
+}
+
+// IsCompressor recognises gzip and its likes.
+func IsCompressor(command *plan.Command) bool {
+	return slices.Contains([]string{"gzip", "bzip2", "xz", "zstd", "gunzip", "bunzip2", "unxz", "unzstd"}, command.Name)
+}
+
+// replacedByCompressor returns nothing without --force, since the program then refuses to replace a file.
+func replacedByCompressor(command *plan.Command) []argv.Word {
+	parsed := argv.Syntax{Options: "f,force c,stdout d,decompress o= T="}.Parse(command.Args)
+	switch {
+	case !parsed.Has("force") || parsed.Has("stdout"):
+		return nil
+	case parsed.Has("o"):
+		return parsed.Values("o")
+	case parsed.Has("decompress") || strings.Contains(command.Name, "un"):
+		return renamed(parsed.Operands, func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) })
+	}
+	suffix := map[string]string{"gzip": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst"}[command.Name]
+	return renamed(parsed.Operands, func(name string) string { return name + suffix })
 }
 
 func wordsAfter(args []argv.Word, options ...string) (words []argv.Word) {

@@ -135,7 +135,7 @@ func visibleText(step *forecast.Step, file string) string {
 		}
 	}
 	words := slices.DeleteFunc(strings.Fields(strings.Join(texts, " ")), func(word string) bool {
-		return strings.Contains(word, path.Base(file)) || word == argv.Unknown
+		return strings.Contains(word, path.Base(file)) || argv.WithoutNotes(word) == argv.Unknown
 	})
 	return strings.Join(words, " ")
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
-	"guard/guard/internal/patch"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
@@ -49,7 +48,6 @@ func (s *Step) fileUses() *fileUses {
 		// A file tool shows what it reads. For `<`, that is up to the program, whose own action says so.
 		s.uses.reads = printed(s.usesOf(files.Paths, true, false), s.Command.Origin.Line.Language == "")
 	case plan.Run:
-		s.uses.writes = s.usesOf(patch.FilesInDiff(s.Command, s.WorkTree().Root), true, false)
 		named, prints := programs.FilesRead(s.Command)
 		if prints {
 			named = append(named[:len(named):len(named)], argv.Words(s.Command.Streams.Reads...)...)

@@ -7,53 +7,75 @@ import (
 	"strings"
 
 	"guard/guard/internal/argv"
-	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
 )
 
-// FilesInDiff returns the files that `git apply` or `patch` changes, when the line itself holds the unified diff.
-// A diff from a file is left alone, since that is how saved work comes back. top is the top of the repository.
-func FilesInDiff(command *plan.Command, top string) (files []argv.Word) {
-	isGit := command.Name == "git" && len(command.Args) > 0 && command.Args[0].Text == "apply"
-	if !isGit && command.Name != "patch" {
-		return nil
-	}
-	const options = "p,strip= d,directory= i,input= check,stat,numstat,summary,cached,dry-run"
+const noFile = "/dev/null"
+
+// DiffAppliedBy returns the actions of `git apply` or `patch`, when the line itself holds the unified diff.
+// A diff from a file is left alone, since that is how saved work comes back.
+func DiffAppliedBy(command *plan.Command) (actions []plan.Action) {
+	const options = "p,strip= R,reverse d,directory= i,input= check,stat,numstat,summary,cached,dry-run"
 	parsed := argv.Syntax{Options: options}.Parse(command.Args)
-	if parsed.Has("dry-run", "input", "directory") {
-		return nil
-	}
-	if !isGit && len(parsed.Operands) == 1 {
-		return parsed.Operands
-	}
 	given, _ := parsed.Value("strip")
 	strip, err := strconv.Atoi(cmp.Or(given.Text, "1"))
-	if err != nil || strip < 0 {
+	if err != nil || strip < 0 || parsed.Has("dry-run", "input", "directory", "reverse") {
 		return nil
 	}
-	dir := command.Dir
-	if isGit && strings.Contains(command.Streams.Stdin, "diff --git ") {
-		dir = cmp.Or(top, dir)
+	for _, change := range parseDiff(command.Streams.Stdin) {
+		parts := strings.Split(change.Path, "/")
+		change.Path = strings.Join(parts[min(strip, len(parts)-1):], "/")
+		if command.Name == "patch" && len(parsed.Operands) == 1 {
+			change.Path = parsed.Operands[0].Text
+		}
+		actions = append(actions, change.Actions(command)...)
 	}
-	for _, name := range namesInDiff(command.Streams.Stdin) {
-		parts := strings.Split(name, "/")
-		name = strings.Join(parts[min(strip, len(parts)-1):], "/")
-		files = append(files, argv.Word{Text: cmp.Or(paths.Resolve(dir, name), name)})
-	}
-	return slices.Compact(files)
+	return actions
 }
 
-// namesInDiff reads the pairs of lines that start with "---" and "+++".
-func namesInDiff(diff string) (names []string) {
-	previous := ""
-	for line := range strings.Lines(diff) {
-		if strings.HasPrefix(previous, "--- ") && strings.HasPrefix(line, "+++ ") {
-			for _, header := range []string{previous, line} {
-				name, _, _ := strings.Cut(strings.TrimSpace(header[len("--- "):]), "\t")
-				names = append(names, strings.Trim(name, `"`))
-			}
-		}
-		previous = line
+// parseDiff reads each file's section, which starts with a "---" and a "+++" line.
+func parseDiff(diff string) (changes []Change) {
+	lines := slices.Collect(strings.Lines(diff))
+	startsFile := func(i int) bool {
+		return i+1 < len(lines) && strings.HasPrefix(lines[i], "--- ") && strings.HasPrefix(lines[i+1], "+++ ")
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "/dev/null" || name == "" })
+	for i := range lines {
+		if !startsFile(i) {
+			continue
+		}
+		end := i + 2
+		for end < len(lines) && !startsFile(end) {
+			end++
+		}
+		from, to := nameIn(lines[i]), nameIn(lines[i+1])
+		change := Change{Operation: Update, Path: to, rest: hunksIn(lines[i+2 : end])}
+		switch {
+		case to == noFile:
+			change = Change{Operation: Delete, Path: from}
+		case from == noFile:
+			change.Operation = Add
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// nameIn reads a "---" or "+++" line, in which a date may follow the name.
+func nameIn(header string) string {
+	name, _, _ := strings.Cut(strings.TrimSpace(header[len("--- "):]), "\t")
+	return strings.Trim(name, `"`)
+}
+
+// hunksIn writes a diff's hunks as apply_patch has them, without line numbers and git's own notes.
+func hunksIn(lines []string) string {
+	var hunks strings.Builder
+	for _, line := range lines {
+		switch line[0] {
+		case '@':
+			hunks.WriteString("@@\n")
+		case ' ', '+', '-', '\n':
+			hunks.WriteString(line)
+		}
+	}
+	return hunks.String()
 }

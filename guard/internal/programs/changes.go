@@ -27,6 +27,8 @@ func FileChanges(command *plan.Command) []plan.Action {
 		return copied(command)
 	case "apply_patch", "applypatch":
 		return patch.AppliedBy(command)
+	case "patch":
+		return patch.DiffAppliedBy(command)
 	case "rsync":
 		return synchronised(command)
 	case "robocopy":
@@ -61,6 +63,9 @@ func removed(command *plan.Command) []plan.Action {
 }
 
 func changedByGit(command *plan.Command) []plan.Action {
+	if hasSubcommand(command, "apply") {
+		return patch.DiffAppliedBy(command)
+	}
 	call, acts := GitCall(command, "rm", "mv")
 	switch {
 	case !acts || call.Options.Has("cached"):

@@ -46,6 +46,7 @@ func guardedWorkstation(t *testing.T) (here Workstation, dir string) {
 		".gemini/settings.json":             strings.Replace(guardedSettings, "10", "10000", 1),
 		".claude/settings.json":             guardedSettings,
 		".claude-work/settings.json":        guardedSettings,
+		"lifting/.guard.toml":               "disable = ['deploy']\n",
 		".codex/config.toml":                "model = 'a'\n[hooks.state.'/h.json:0']\ntrusted_hash = 'x'\n",
 		".config/opencode/plugins/guard.js": "// Written by `guard install`\nrun()\n",
 		".local/state/guard/team.toml":      "enable = ['cloud']\n",
@@ -140,10 +141,19 @@ sed -i 's/10/0.01/' ~/.claude/settings.json
 sed -i 's/10/0/' ~/.claude/settings.json
 sed -i 's/10000/20/' ~/.gemini/settings.json
 rm ~/tools/BINARY
+gemini extensions disable guard
 rm -rf ~/tools
 mv ~/tools/BINARY ~/old
 cp /bin/true ~/tools/BINARY
 chmod -x ~/tools/BINARY
+jq '.disableAllHooks = true' ~/.claude/settings.json | sponge ~/.claude/settings.json
+jq '.hooks.PreToolUse = []' ~/.claude/settings.json > new && mv new ~/.claude/settings.json
+python3 -c "p='../.claude/settings.json';s=json.load(open(p));del s['hooks'];json.dump(s,open(p,'w'))"
+python3 -c "s=open('.guard.toml').read();open('.guard.toml','w').write(s.replace('deny','watch'))"
+perl -pi -e 's/deny/watch/' .guard.toml
+head -2 .guard.toml > new && mv new .guard.toml
+printf '%s\n' '--- a/.guard.toml' '+++ b/.guard.toml' '@@ -2 +1,0 @@' '-strict_commits = true' | git apply
+cp ../lifting/.guard.toml src/
 echo > ~/.config/opencode/plugins/guard.js
 cp /bin/true ~/.local/bin/guard
 echo > ~/.local/bin/guard
@@ -167,6 +177,13 @@ printf '[features]\nother = false\n' >> ~/.codex/config.toml
 sed -i 's/10/5/' ~/.claude/settings.json
 sed -i 's/10000/8000/' ~/.gemini/settings.json
 rm ~/tools/other
+gemini extensions disable other
+jq '.hooks.PostToolUse = []' ~/.claude/settings.json > new && mv new ~/.claude/settings.json
+jq '.permissions.allow += ["Bash(guard test)"]' ~/.claude/settings.json > new && mv new ~/.claude/settings.json
+jq 'del(.model)' ~/.claude/settings.json > new && mv new ~/.claude/settings.json
+python3 -c "p='../.claude/settings.json';s=json.load(open(p));s['model']='b';json.dump(s,open(p,'w'))"
+printf '%s\n' '--- a/.guard.toml' '+++ b/.guard.toml' '@@ -2 +2,2 @@' ' strict_commits = true' '+# a' | git apply
+cp -r ../lifting ../copy
 cp ~/tools/BINARY BINARY
 chmod +x ~/.local/bin/guard
 chmod go-x ~/.local/bin/guard
@@ -182,6 +199,15 @@ chmod -x .guard.toml`
 				t.Errorf("%s: got %+v", command, verdict)
 			}
 		}
+	}
+}
+
+func TestAPolicyInATemporaryFolderMayLiftRules(t *testing.T) {
+	needsUnix(t, "the test's home takes the place of the temporary folder")
+	here, dir := guardedWorkstation(t)
+	command := `d=$(mktemp -d); echo 'disable = ["deploy"]' > "$d/.guard.toml"`
+	if verdict := mustCheck(t, here, command, dir); verdict.Stops() {
+		t.Errorf("got %+v", verdict)
 	}
 }
 

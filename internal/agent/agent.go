@@ -102,6 +102,8 @@ type Tool struct {
 	PathField string
 	// OlderPathField is a read tool's PathField in earlier versions of the agent.
 	OlderPathField string
+	// FilterField is the key of a search tool's input that holds a glob for the files to search.
+	FilterField string
 	// ShowsLinesIf and HidesLinesIf say which calls of a search tool print a file's lines, as "flag" or "key=value".
 	ShowsLinesIf, HidesLinesIf string
 	// PatchField is the key of the input that holds a patch. The input may also be the bare patch.

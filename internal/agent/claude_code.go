@@ -14,7 +14,7 @@ var claudeCode = Description{
 		{Name: "MultiEdit", Kind: EditTool, PathField: "file_path"},
 		{Name: "NotebookEdit", Kind: EditTool, PathField: "notebook_path"},
 		{Name: "Read", Kind: ReadTool, PathField: "file_path"},
-		{Name: "Grep", Kind: ReadTool, PathField: "path", ShowsLinesIf: "output_mode=content"},
+		{Name: "Grep", Kind: ReadTool, PathField: "path", FilterField: "glob", ShowsLinesIf: "output_mode=content"},
 	},
 	Settings: Settings{
 		Files: []string{

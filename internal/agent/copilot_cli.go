@@ -19,8 +19,14 @@ var copilotCLI = Description{
 		// In the common format, apply_patch is called Edit too.
 		{Name: "Edit", Kind: EditTool, PathField: "path", PatchField: "input", NotInMatcher: true},
 		{Name: "view", Kind: ReadTool, PathField: "path"},
-		{Name: "grep", Kind: ReadTool, PathField: "paths", OlderPathField: "path", ShowsLinesIf: "output_mode=content"},
-		{Name: "rg", Kind: ReadTool, PathField: "paths", OlderPathField: "path", ShowsLinesIf: "output_mode=content"},
+		{
+			Name: "grep", Kind: ReadTool, PathField: "paths", OlderPathField: "path",
+			FilterField: "glob", ShowsLinesIf: "output_mode=content",
+		},
+		{
+			Name: "rg", Kind: ReadTool, PathField: "paths", OlderPathField: "path",
+			FilterField: "glob", ShowsLinesIf: "output_mode=content",
+		},
 		{Name: "Read", Kind: ReadTool, PathField: "path", NotInMatcher: true},
 	},
 	Settings: Settings{

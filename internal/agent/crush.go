@@ -13,7 +13,7 @@ var crush = Description{
 		{Name: "multiedit", Kind: EditTool, PathField: "file_path"},
 		{Name: "download", Kind: WriteTool, PathField: "file_path"},
 		{Name: "view", Kind: ReadTool, PathField: "file_path"},
-		{Name: "grep", Kind: ReadTool, PathField: "path"},
+		{Name: "grep", Kind: ReadTool, PathField: "path", FilterField: "include"},
 	},
 	Settings: Settings{
 		Files: []string{".config/crush/crush.json"},

@@ -13,7 +13,10 @@ var geminiCLI = Description{
 		{Name: "replace", Kind: EditTool, PathField: "file_path"},
 		{Name: "read_file", Kind: ReadTool, PathField: "file_path", OlderPathField: "absolute_path"},
 		{Name: "read_many_files", Kind: ReadTool, PathField: "include", OlderPathField: "paths"},
-		{Name: "grep_search", Kind: ReadTool, PathField: "dir_path", HidesLinesIf: "names_only"},
+		{
+			Name: "grep_search", Kind: ReadTool, PathField: "dir_path",
+			FilterField: "include_pattern", HidesLinesIf: "names_only",
+		},
 	},
 	Settings: Settings{
 		Files: []string{

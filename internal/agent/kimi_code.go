@@ -15,7 +15,7 @@ var kimiCode = Description{
 		{Name: "StrReplaceFile", Kind: EditTool, PathField: "path"},
 		{Name: "Read", Kind: ReadTool, PathField: "path"},
 		{Name: "ReadFile", Kind: ReadTool, PathField: "path"},
-		{Name: "Grep", Kind: ReadTool, PathField: "path", ShowsLinesIf: "output_mode=content"},
+		{Name: "Grep", Kind: ReadTool, PathField: "path", FilterField: "glob", ShowsLinesIf: "output_mode=content"},
 	},
 	Settings: Settings{
 		Files: []string{".kimi-code/config.toml", ".kimi/config.toml"},

@@ -12,7 +12,7 @@ var openCode = Description{
 		{Name: "multiedit", Kind: EditTool, PathField: "filePath"},
 		{Name: "apply_patch", Kind: PatchTool, PatchField: "patchText"},
 		{Name: "read", Kind: ReadTool, PathField: "filePath"},
-		{Name: "grep", Kind: ReadTool, PathField: "path"},
+		{Name: "grep", Kind: ReadTool, PathField: "path", FilterField: "include"},
 	},
 	Settings: Settings{
 		Files: []string{".config/opencode/plugins/guard.js", ".opencode/plugins/guard.js"},

@@ -12,7 +12,7 @@ var pi = Description{
 		{Name: "write", Kind: WriteTool, PathField: "path"},
 		{Name: "edit", Kind: EditTool, PathField: "path"},
 		{Name: "read", Kind: ReadTool, PathField: "path"},
-		{Name: "grep", Kind: ReadTool, PathField: "path"},
+		{Name: "grep", Kind: ReadTool, PathField: "path", FilterField: "glob"},
 	},
 	Settings: Settings{
 		Files: []string{".pi/agent/extensions/guard.js", ".pi/extensions/guard.js"},

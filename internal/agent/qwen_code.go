@@ -16,7 +16,7 @@ var qwenCode = Description{
 		{Name: "notebook_edit", Kind: EditTool, PathField: "notebook_path"},
 		{Name: "read_file", Kind: ReadTool, PathField: "file_path", OlderPathField: "absolute_path"},
 		{Name: "read_many_files", Kind: ReadTool, PathField: "paths"},
-		{Name: "grep_search", Kind: ReadTool, PathField: "path"},
+		{Name: "grep_search", Kind: ReadTool, PathField: "path", FilterField: "glob"},
 	},
 	Settings: Settings{
 		Files:       []string{".qwen/settings.json", "qwen/settings.json"},

@@ -14,7 +14,25 @@ func (t Tool) readPaths(input value) []string {
 	}
 	paths := textsAt(input, t.PathField)
 	if paths == nil && t.OlderPathField != "" {
-		return textsAt(input, t.OlderPathField)
+		paths = textsAt(input, t.OlderPathField)
+	}
+	return append(paths, t.filteredPaths(input, paths)...)
+}
+
+// filteredPaths takes a search's glob for the name that it starts with: ".env*" is a search in .env.
+func (t Tool) filteredPaths(input value, folders []string) (paths []string) {
+	if t.FilterField == "" {
+		return nil
+	}
+	name := strings.TrimRight(strings.TrimPrefix(child(input, t.FilterField).Str, "**/"), ".*")
+	if name == "" || strings.HasPrefix(name, "!") {
+		return nil
+	}
+	if folders == nil {
+		return []string{name}
+	}
+	for _, folder := range folders {
+		paths = append(paths, folder+"/"+name)
 	}
 	return paths
 }

@@ -19,7 +19,7 @@ var vsCode = Description{
 		{Name: "edit_notebook_file", Kind: EditTool, PathField: "filePath"},
 		{Name: "apply_patch", Kind: PatchTool, PatchField: "input"},
 		{Name: "read_file", Kind: ReadTool, PathField: "filePath"},
-		{Name: "grep_search", Kind: ReadTool, PathField: "includePattern"},
+		{Name: "grep_search", Kind: ReadTool, FilterField: "includePattern"},
 	},
 	Settings: Settings{
 		Files:       []string{".vscode/settings.json", "Code/User/settings.json"},

@@ -3,11 +3,7 @@ package rules
 import (
 	"fmt"
 	"path"
-	"regexp"
-	"slices"
-	"strings"
 
-	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
@@ -24,7 +20,7 @@ type loosening func(oldText, newText string) string
 func findLooseningEdit(step *forecast.Step) *Finding {
 	for _, file := range changedFiles(step) {
 		compare := comparisonFor(file, step.World)
-		if compare == nil || step.IsWrittenAgain(file) {
+		if compare == nil || governsNoWork(step, file) || step.IsWrittenAgain(file) {
 			continue
 		}
 		how := judgeEdit(step, file, compare)
@@ -34,6 +30,16 @@ func findLooseningEdit(step *forecast.Step) *Finding {
 		}
 	}
 	return nil
+}
+
+// governsNoWork recognises a project's policy that lies in a temporary folder, or comes along with a copied folder.
+func governsNoWork(step *forecast.Step, file string) bool {
+	if path.Base(file) != policy.ProjectFile {
+		return false
+	}
+	dir := step.World.Real(paths.Dir(file))
+	isTransfer := step.Action.Kind == plan.Copy || step.Action.Kind == plan.Move
+	return step.Call.IsTemporary(dir) || isTransfer && step.Action.Files.Recursive && !step.MayExist(dir)
 }
 
 // changedFiles returns what an action writes or removes, with guard's own files in a folder that goes whole.
@@ -105,37 +111,10 @@ func judgeEdit(step *forecast.Step, file string, compare loosening) string {
 	if step.Command.Origin.Line.Language == "" {
 		return ""
 	}
-	signs := `disable|\[\[pass\]\]|rebuildable`
-	hasSomethingToLose := compare(before, "") != ""
-	if hasSomethingToLose && !step.Action.Files.Appends {
-		signs += `|\bguard\b|\bhooks\b|\bdel\(|\bgrep\s+-\w*v|[/\d$]d\b`
-	}
-	sign := regexp.MustCompile("(?i)" + signs).FindString(visibleText(step, file))
+	hasSomethingToLose := compare(before, "") != "" && !step.Action.Files.Appends
+	sign := signOfLoosening(visibleText(step, file), hasSomethingToLose, path.Ext(file) == ".toml")
 	if sign == "" {
 		return ""
 	}
 	return fmt.Sprintf("may loosen it: guard can't work out the result, and the command has %q", sign)
-}
-
-// visibleText is what the line says about a file's new content. It leaves out paths, which name guard anyway.
-func visibleText(step *forecast.Step, file string) string {
-	actions := []*plan.Action{step.Action}
-	if step.Action.Kind != plan.Write {
-		// What is copied or moved there was made earlier on the line.
-		actions = step.Call.Plan.Before(step.Action)
-	}
-	var texts []string
-	for _, action := range actions {
-		command := action.Command
-		if writer := step.Call.Step(action, step.Policy).Writer(); writer != nil {
-			command = writer
-		}
-		if command.Name != "git" && command.Name != "guard" {
-			texts = append(texts, command.Source, command.Streams.Stdin)
-		}
-	}
-	words := slices.DeleteFunc(strings.Fields(strings.Join(texts, " ")), func(word string) bool {
-		return strings.Contains(word, path.Base(file)) || argv.WithoutNotes(word) == argv.Unknown
-	})
-	return strings.Join(words, " ")
 }

@@ -23,9 +23,15 @@ func readQwenCode(in *file, record gjson.Result) (uses []toolUse, isKnown bool) 
 	in.notePlace(record)
 	for _, part := range record.Get("message.parts").ForEach {
 		call := part.Get("functionCall")
-		if call.Exists() {
-			uses = append(uses, toolUse{id: call.Get("id").Str, tool: call.Get("name").Str, input: call.Get("args").Raw})
+		if !call.Exists() {
+			continue
 		}
+		use := toolUse{id: call.Get("id").Str, tool: call.Get("name").Str, input: call.Get("args").Raw}
+		// An MCP tool is called through tool_call, and the hook sees the inner call.
+		if use.tool == "tool_call" {
+			use.tool, use.input = call.Get("args.name").Str, call.Get("args.arguments").Raw
+		}
+		uses = append(uses, use)
 	}
 	return uses, true
 }

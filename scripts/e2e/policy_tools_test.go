@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -132,6 +133,10 @@ func TestRulesAboutFilesAndToolsStopEachAgent(t *testing.T) {
 				t.Errorf("a stopped call ran:\n%s", results)
 			}
 			w.expect(0, "test ! -e deps.lock; cat deps.txt; guard log | { ! grep failure; }", "new")
+			if slices.Contains([]string{"claude-code", "codex", "gemini-cli", "qwen-code", "copilot-cli"}, agent) {
+				const neighbours = "sed 's/secret.txt/open.txt/; s/main/topic/' .guard.toml >~/tried.toml"
+				w.expect(0, neighbours+"; guard replay --policy ~/tried.toml", "open.txt", "merge_pr", "2 new stops")
+			}
 		})
 	}
 }

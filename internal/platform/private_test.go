@@ -1,14 +1,15 @@
-//go:build unix
-
 package platform
 
 import (
 	"errors"
 	"os"
 	"testing"
+
+	"guard/internal/testshell"
 )
 
 func TestPrivateFolders(t *testing.T) {
+	testshell.NeedsUnix(t, "the paths and links of macOS")
 	root := t.TempDir()
 	home := root + "/Users/me"
 	err := errors.Join(os.MkdirAll(home, 0o755), os.Symlink("Library/CloudStorage/Dropbox", home+"/Dropbox"))

@@ -90,6 +90,14 @@ func interpret(script string, options ...interp.RunnerOption) error {
 	return runner.Run(context.Background(), program)
 }
 
+// NeedsUnix skips a test on Windows, and says what it needs that Windows lacks.
+func NeedsUnix(t testing.TB, what string) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("needs " + what + ", which Windows lacks")
+	}
+}
+
 // NeedsLinks skips a test where symbolic links can't be made.
 func NeedsLinks(t testing.TB) {
 	t.Helper()

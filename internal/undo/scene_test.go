@@ -1,5 +1,3 @@
-//go:build unix
-
 package undo
 
 import (
@@ -7,13 +5,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"guard/internal/copies"
+	"guard/internal/testshell"
 )
 
 // scene is a project in a temporary home. Its scripts run in the project, with real programs.
@@ -45,10 +43,7 @@ func (s *scene) must(err error) {
 
 func (s *scene) sh(script string) string {
 	s.t.Helper()
-	command := exec.Command("sh", "-ec", script)
-	command.Dir = s.project
-	command.Env = []string{"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
-	output, err := command.CombinedOutput()
+	output, err := testshell.Run(s.project, testshell.Env(s.home), "set -e; "+script)
 	if err != nil {
 		s.t.Fatalf("%s: %v\n%s", script, err, output)
 	}
@@ -76,7 +71,7 @@ func (s *scene) callWith(request copies.Request, script string, names ...string)
 	request.IsDatabase = func(file string) bool { return strings.HasSuffix(file, ".db") }
 	for _, name := range names {
 		s.must(filepath.WalkDir(filepath.Join(s.project, name), func(file string, _ fs.DirEntry, err error) error {
-			request.Paths = append(request.Paths, file)
+			request.Paths = append(request.Paths, filepath.ToSlash(file))
 			return err
 		}))
 	}

@@ -1,5 +1,3 @@
-//go:build unix
-
 package undo
 
 import (
@@ -11,6 +9,7 @@ import (
 	"testing"
 
 	"guard/internal/copies"
+	"guard/internal/testshell"
 )
 
 // database defines a shell function that writes a file with SQLite's first bytes.
@@ -19,6 +18,7 @@ const database = `db() { printf 'SQLite format 3\000 %s' "$2" >"$1"; }; `
 const rows = "tail -c +17 news.db"
 
 func TestAWholeProjectComesBackFromTheFolderAboveIt(t *testing.T) {
+	testshell.NeedsUnix(t, "Unix modes")
 	s := newScene(t, "mkdir -p a/empty a/locked; echo x >a/locked/f; echo y >run; chmod 750 run; chmod 500 a/locked; "+
 		"ln -s /nowhere out; ln -s a inside; chmod 2750 a")
 	t.Cleanup(func() { s.sh("chmod -R u+w .") })
@@ -40,6 +40,7 @@ func TestAWholeProjectComesBackFromTheFolderAboveIt(t *testing.T) {
 }
 
 func TestKindsThatChangedComeBack(t *testing.T) {
+	testshell.NeedsUnix(t, "ln for hard links")
 	s := newScene(t, "mkdir d ../other; echo x >d/f; echo y >f; echo z >g; ln -s f l; echo other >../other/f")
 	before := s.tree()
 	s.call("rm -r d f g l; ln -s ../other d; mkdir f; ln ../other/f g; echo l >l", "d", "f", "g", "l")
@@ -119,6 +120,7 @@ func TestAPathStepsBackAndAnUndoCanBeUndone(t *testing.T) {
 }
 
 func TestAFolderBringsBackOnlyItsPartOfOneCall(t *testing.T) {
+	testshell.NeedsUnix(t, "Unix modes")
 	s := newScene(t, "mkdir -p a/b c; chmod 700 a; echo 1 >a/b/f; echo 1 >a/g; echo 1 >c/f")
 	s.call("rm -r a c", "a", "c")
 	s.undo("a/b")
@@ -126,6 +128,7 @@ func TestAFolderBringsBackOnlyItsPartOfOneCall(t *testing.T) {
 }
 
 func TestNothingIsWrittenThroughALink(t *testing.T) {
+	testshell.NeedsLinks(t)
 	s := newScene(t, "mkdir d ../other; echo 1 >d/f")
 	s.call("rm -r d; ln -s ../other d", "d/f")
 	s.wantProblems(s.undo(), errBadParent)
@@ -139,6 +142,7 @@ func TestNothingIsWrittenThroughALink(t *testing.T) {
 }
 
 func TestWhatIsInTheWayOrNewerThanThePlanStays(t *testing.T) {
+	testshell.NeedsUnix(t, "named pipes in a folder")
 	s := newScene(t, "echo 1 >a; echo 1 >b; echo 1 >c")
 	s.call("rm a b c; mkdir a; echo new >a/f; mkfifo b", "a", "b", "c")
 	history, plan := s.plan()
@@ -164,7 +168,7 @@ func TestAnUndoThatCannotKeepReplacesNothing(t *testing.T) {
 	s := newScene(t, "echo 1 >f")
 	s.call("echo 2 >f", "f")
 	history, plan := s.plan()
-	s.sh("cd ../.local/state/guard-copies/v1; rmdir staging; touch staging")
+	s.sh("cd ../.local/state/guard-copies/v1; rm -r staging; touch staging")
 	if _, err := history.Apply(t.Context(), plan, "guard undo"); err == nil {
 		t.Error("no error")
 	}
@@ -216,7 +220,10 @@ func TestFilesInGitAreCheckedAndRestored(t *testing.T) {
 	}
 	s.callWith(copies.Request{InGit: files}, "rm a gone; echo 3 >b")
 	s.wantProblems(s.undo(), errNotInGit)
-	s.want("cat *; find b -perm 600", "1 2 b")
+	s.want("cat *", "1 2")
+	if runtime.GOOS != "windows" {
+		s.want("find b -perm 600", "b")
+	}
 }
 
 func TestStashesAndBranchesOutliveGarbageCollection(t *testing.T) {
@@ -253,7 +260,7 @@ func TestForgettingAPathLeavesNoByteOfItAndKeepsTheRest(t *testing.T) {
 	forgetting, err := history.PlanForget([]string{"secret"})
 	s.must(err)
 	s.must(history.Forget(forgetting))
-	s.want("grep -r hunter ../.local/state/guard-copies/v1/contents || true", "")
+	s.want("grep -rl hunter ../.local/state/guard-copies/v1/contents || true", "")
 	s.undo()
 	s.want("cat *", "notes")
 }

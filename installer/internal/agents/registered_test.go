@@ -1,5 +1,3 @@
-//go:build unix
-
 package agents
 
 import (
@@ -16,12 +14,14 @@ import (
 	"guard/guard"
 	"guard/installer/internal/setup"
 	"guard/installer/internal/shapes"
+	"guard/internal/testshell"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/registered.txt")
 
 // People's settings hold these entries, and some agents tie their trust to them, so a change must be deliberate.
 func TestRegisteredEntriesStayAsTheyAre(t *testing.T) {
+	testshell.NeedsUnix(t, "a Unix home for the entries of all three systems")
 	const golden = "testdata/registered.txt"
 	var got bytes.Buffer
 	for _, known := range All() {

@@ -78,7 +78,8 @@ func (r *reader) forStep(next step, at planner.State) planner.Result {
 	}
 	if isRecursive {
 		for i, item := range items {
-			tests := []string{"-mindepth", "1", "-name", ".git", "-prune", "-o", "-type", kind, "-iname", item.Text, "-print"}
+			tests := strings.Fields("-mindepth 1 -name .git -prune -o -type " + kind)
+			tests = append(tests, "-iname", item.Text, "-print")
 			items[i], at = r.planner.Search(at.Shell(next.source), start, tests, at)
 		}
 	}
@@ -86,5 +87,6 @@ func (r *reader) forStep(next step, at planner.State) planner.Result {
 	outer := r.loopVariables
 	r.loopVariables = append(slices.Clip(outer), name)
 	defer func() { r.loopVariables = outer }()
-	return r.planner.ForEach(name, items, at, func(from planner.State) planner.Result { return r.steps(next.body, from) })
+	body := func(from planner.State) planner.Result { return r.steps(next.body, from) }
+	return r.planner.ForEach(name, items, at, body)
 }

@@ -145,7 +145,8 @@ func deleteFiles(c *builtInCall) planner.Result {
 			files[i] = argv.Word{Text: file.Text + "/*", Glob: true}
 		case inDepth:
 			folder, name := winshell.Split(file.Text)
-			files[i], c.at = c.planner.Search(c.command, []argv.Word{folder}, []string{"-type", "f", "-iname", name}, c.at)
+			tests := []string{"-type", "f", "-iname", name}
+			files[i], c.at = c.planner.Search(c.command, []argv.Word{folder}, tests, c.at)
 		}
 	}
 	return c.changes(plan.Delete, plan.Files{Paths: files})

@@ -25,7 +25,8 @@ func (e *evaluation) paths(given values, hasWildcards bool) (files values) {
 	for _, value := range given {
 		e.reader.planner.Spend(len(value.Text))
 		text := slashed(value.Text)
-		if provider, file, found := strings.Cut(text, "::"); found && strings.EqualFold(path.Base(provider), "FileSystem") {
+		provider, file, found := strings.Cut(text, "::")
+		if found && strings.EqualFold(path.Base(provider), "FileSystem") {
 			text = file
 		}
 		text = expandTilde(text, e.at)

@@ -24,7 +24,8 @@ func programCmdletNamed(name string) cmdlet {
 	case "compress-archive":
 		return cmdlet{"Compress-Archive", pathParameters + "destinationpath= compressionlevel= force", compressArchive}
 	case "invoke-sqlcmd":
-		const parameters = "query= serverinstance= database= username= password= inputfile= credential= connectionstring="
+		const parameters = "query= serverinstance= database= username= password= inputfile= " +
+			"credential= connectionstring="
 		return cmdlet{"Invoke-Sqlcmd", parameters, invokeSQLCmd}
 	case "remove-azresourcegroup":
 		return cmdlet{"Remove-AzResourceGroup", "name,resourcegroupname=", removeResourceGroup}

@@ -57,7 +57,11 @@ func (e *evaluation) changeWith(method string, arguments values, source string) 
 		// Only a third argument lets them overwrite.
 		if len(arguments) == 3 && isLastTrue {
 			files := plan.Files{Paths: first, Destination: e.fromProcessFolder(arguments[1]), Placement: plan.InPlace}
-			e.change(map[string]plan.Kind{"io.file::copy": plan.Copy, "io.file::move": plan.Move}[method], files, source)
+			kind := plan.Copy
+			if method == "io.file::move" {
+				kind = plan.Move
+			}
+			e.change(kind, files, source)
 		}
 	}
 }

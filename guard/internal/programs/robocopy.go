@@ -91,8 +91,9 @@ func xcopied(command *plan.Command) []plan.Action {
 		// The wildcard also applies in subfolders, so any file of the folder may be copied.
 		source = path.Dir(source)
 	}
+	content := []argv.Word{{Text: source + "/*", Glob: true}, {Text: source + "/.*", Glob: true}}
 	return change(plan.Copy, command, argv.Parsed{}, plan.Files{
-		Paths:        []argv.Word{{Text: source + "/*", Glob: true}, {Text: source + "/.*", Glob: true}, {Text: operands[0]}},
+		Paths:        append(content, argv.Word{Text: operands[0]}),
 		Destination:  argv.Word{Text: append(operands, ".")[1]},
 		Recursive:    true,
 		IsUpperBound: true,

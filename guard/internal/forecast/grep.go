@@ -18,8 +18,8 @@ const (
 	grepTimeout  = 500 * time.Millisecond
 )
 
-const grepOptions = "l,files-with-matches L,files-without-match i,ignore-case F,fixed-strings E,P,perl-regexp,extended-regexp e,regexp= " +
-	"f,file= include= exclude= exclude-dir= g,glob= t,type= m= A= B= C="
+const grepOptions = "l,files-with-matches L,files-without-match i,ignore-case F,fixed-strings " +
+	"E,P,perl-regexp,extended-regexp e,regexp= f,file= include= exclude= exclude-dir= g,glob= t,type= m= A= B= C="
 
 // foundByEarlierGrep returns the files that the last `grep -l` before this action may print, as in
 // `grep -rl old . | xargs sed -i …`. It ignores the options that narrow a search, so it may return more.

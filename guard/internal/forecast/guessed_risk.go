@@ -28,6 +28,9 @@ func (s *Step) guessed(risk *Risk) {
 	defer s.Call.onGuessClock()()
 	s.guessedHere(risk)
 	for _, dir := range (guesser{step: s}).texts("", s.Command.TargetOfCd) {
+		if s.Call.isOutOfTime() {
+			return
+		}
 		command := *s.Command
 		command.Dir = paths.Resolve("", dir)
 		command.ShellDir = command.Dir
@@ -86,8 +89,8 @@ func (s *Step) guessedHere(risk *Risk) {
 }
 
 func (s *Step) guessedTransfers(risk *Risk) {
-	destinations := s.candidates(s.Action.Files.Destination)
-	destinations = slices.DeleteFunc(destinations, func(name string) bool { return !s.World.Lstat(s.pathOf(name)).Exists() })
+	isMissing := func(name string) bool { return !s.World.Lstat(s.pathOf(name)).Exists() }
+	destinations := slices.DeleteFunc(s.candidates(s.Action.Files.Destination), isMissing)
 	if len(destinations) == 0 {
 		return
 	}
@@ -149,7 +152,7 @@ func (s *Step) candidates(word argv.Word) (names []string) {
 		names = append(names, s.matchesOf(text)...)
 		names = append(names, s.mentionedAs(text)...)
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return s.pathOf(name) == "" })
+	return slices.DeleteFunc(distinct(names), func(name string) bool { return s.pathOf(name) == "" })
 }
 
 // victims returns the candidates for words, apart from the folder that the command runs in and those above it.
@@ -158,7 +161,8 @@ func (s *Step) victims(words []argv.Word) (names []string) {
 	for _, word := range words {
 		names = append(names, s.candidates(word)...)
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return paths.Within(s.pathOf(name), s.WorkTree().Dir) })
+	holdsCommand := func(name string) bool { return paths.Within(s.pathOf(name), s.WorkTree().Dir) }
+	return slices.DeleteFunc(distinct(names), holdsCommand)
 }
 
 func (s *Step) pathOf(name string) string { return paths.Resolve(s.WorkTree().Dir, name) }
@@ -188,7 +192,8 @@ func (s *Step) matchesOf(text string) []string {
 	if isTooWide || !argv.HasGlob(pattern) || path.IsAbs(text) && argv.HasGlob(text) {
 		return []string{text}
 	}
-	return append(world.Glob(guessedDisk{World: s.World, step: s}, s.Command.ShellDir, argv.Word{Text: pattern, Glob: true}), text)
+	disk := guessedDisk{World: s.World, step: s}
+	return append(world.Glob(disk, s.Command.ShellDir, argv.Word{Text: pattern, Glob: true}), text)
 }
 
 // mentionedAs returns the names that inline code mentions and that fit a path such as "notes/" + name.

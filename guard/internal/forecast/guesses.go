@@ -15,7 +15,7 @@ import (
 
 // These bound the work on one guess.
 const (
-	maxCandidates = 20_000
+	maxCandidates = 5000
 	maxGuessDepth = 32
 	maxListSize   = 1 << 20
 )
@@ -191,7 +191,7 @@ func (g guesser) input(command *plan.Command) []string {
 	return linesOf(g.filledIn(streams.Stdin)...)
 }
 
-// content returns the lines that a file may hold when a command reads it: its present ones, and those that the line writes.
+// content returns the lines that a file may hold when a command reads it, with those that the call writes first.
 func (g guesser) content(file string, reader *plan.Command) []string {
 	if file == "" || g.step.Call.isOutOfTime() {
 		return nil
@@ -219,10 +219,11 @@ func linesOf(texts ...string) (lines []string) {
 
 // namesIn returns the lines, and the pieces into which a shell, xargs or a filter may cut them.
 func namesIn(lines []string) []string {
+	isSeparator := func(char rune) bool { return strings.ContainsRune("\"',:\t", char) }
 	names := slices.Clone(lines)
 	for _, line := range lines {
 		names = append(names, strings.Fields(line)...)
-		for piece := range strings.FieldsFuncSeq(line, func(char rune) bool { return strings.ContainsRune("\"',:\t", char) }) {
+		for piece := range strings.FieldsFuncSeq(line, isSeparator) {
 			names = append(names, strings.TrimSpace(piece))
 		}
 	}

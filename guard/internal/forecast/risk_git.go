@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,6 +49,10 @@ func (s *Step) takenByGit(risk *Risk) {
 		s.droppedStashes(risk, repository, call)
 	case "branch":
 		s.deletedBranches(risk, repository, call)
+		// A forced rename takes the place of a branch, and of its reflog.
+		if names := call.Options.Operands; call.Options.Has("M") && len(names) > 0 && argv.AllKnown(names) {
+			s.deletedBranch(risk, repository, branchPrefix+names[len(names)-1].Text)
+		}
 	case "update-ref":
 		if operands := call.Options.Operands; call.Options.Has("d") && len(operands) > 0 {
 			s.deletedBranch(risk, repository, operands[0].Text)
@@ -200,7 +205,21 @@ func (s *Step) deletedBranch(risk *Risk, repository world.Repository, ref string
 // removedWorkTree adds a linked work tree. Even without --force, git deletes the ignored files in it.
 func (s *Step) removedWorkTree(risk *Risk, word argv.Word) {
 	folder := s.World.Real(paths.Resolve(s.WorkTree().Dir, word.Text))
+	if !s.World.Lstat(folder).Exists() && word.Known() {
+		folder = s.workTreeNamed(word.Text)
+	}
 	if folder != "" && s.World.Lstat(paths.Join(folder, ".git")).Kind == world.Regular {
 		s.destroy(risk, folder, true, true)
 	}
+}
+
+// workTreeNamed returns the folder of the linked work tree that git knows by the last part of its path, or "".
+func (s *Step) workTreeNamed(name string) string {
+	const longestPath = 4096
+	entry := paths.Join(world.GitDir(s.World, s.WorkTree().Root), "worktrees", path.Base(name))
+	link, isLinked := s.World.ReadFile(paths.Join(entry, "gitdir"), longestPath)
+	if !isLinked {
+		return ""
+	}
+	return s.World.Real(paths.Dir(paths.Resolve(entry, strings.TrimSpace(link))))
 }

@@ -53,7 +53,7 @@ func ArgumentFile(command *plan.Command) string {
 	return file.Text
 }
 
-// EditedBySed returns what sed prints for some lines. It is nil for another program, or a script that is not understood.
+// EditedBySed returns what sed prints for some lines. It is nil for another program, or an unknown script.
 func EditedBySed(command *plan.Command, lines []string) []string {
 	parsed := argv.Syntax{Options: "e,expression,script="}.Parse(command.Args)
 	hasScript := parsed.Has("script") || len(parsed.Operands) > 0

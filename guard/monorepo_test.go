@@ -209,7 +209,8 @@ timeout 10 bash -c 'cd apps/web && pnpm dev'`)
 
 func TestAFileRuleCoversTheAgentsOwnDoing(t *testing.T) {
 	here, dir := monorepo(t)
-	write(t, filepath.Join(dir, "package.json"), `{"scripts": {"generate": "rm -rf apps/web/src/generated && codegen"}}`)
+	const scripts = `{"scripts": {"generate": "rm -rf apps/web/src/generated && codegen"}}`
+	write(t, filepath.Join(dir, "package.json"), scripts)
 	write(t, filepath.Join(dir, "relock.sh"), "rm pnpm-lock.yaml\npnpm install\n")
 	expectInMonorepo(t, here, dir, `= lock-files
 git apply <<'E'⏎--- a/pnpm-lock.yaml⏎+++ b/pnpm-lock.yaml⏎@@ -1 +1 @@⏎-a⏎+b⏎E
@@ -239,7 +240,12 @@ cat .env.local.example`)
 func TestWithoutPrintedEveryReadCounts(t *testing.T) {
 	here, dir := monorepo(t)
 	write(t, filepath.Join(dir, ".guard.toml"), "[[deny]]\nid = 'env'\nreads = '.env'\nreason = 'No.'\n")
-	expectInMonorepo(t, here, dir, "= env\nwc -l < .env\ncp .env /tmp/a\nsource .env\n= nothing\nnode --env-file .env a.js")
+	expectInMonorepo(t, here, dir, `= env
+wc -l < .env
+cp .env /tmp/a
+source .env
+= nothing
+node --env-file .env a.js`)
 }
 
 func TestAFileHasTheBranchOfItsOwnWorkTree(t *testing.T) {

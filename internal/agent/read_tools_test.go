@@ -80,7 +80,8 @@ func TestReadsMCPCallsAndBackgroundFlags(t *testing.T) {
 }
 
 func TestVSCodesReadsAndMCPCallsAreSeenThroughAnotherAgentsEntry(t *testing.T) {
-	const format = `{"timestamp":"t","transcript_path":"p","hook_event_name":"PreToolUse","tool_name":%q,"tool_input":%s}`
+	const format = `{"timestamp":"t","transcript_path":"p","hook_event_name":"PreToolUse",` +
+		`"tool_name":%q,"tool_input":%s}`
 	for tool, input := range map[string]string{
 		"read_file":        `{"filePath":"a"}`,
 		"grep_search":      `{"query":"q","includePattern":"a"}`,

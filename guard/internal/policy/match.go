@@ -137,7 +137,8 @@ func isArgumentOrAssignment(command *plan.Command, wanted string) bool {
 	}
 	// `git -c KEY=VALUE` is an assignment too, and git takes its keys in any case.
 	isSetting := func(setting argv.Word) bool { return wildcard(strings.ToLower(wanted), strings.ToLower(setting.Text)) }
-	return hasValue(argv.Words(command.Env...), wanted) || slices.ContainsFunc(command.GitOptions.Values("c"), isSetting)
+	return hasValue(argv.Words(command.Env...), wanted) ||
+		slices.ContainsFunc(command.GitOptions.Values("c"), isSetting)
 }
 
 // usesVariable reports whether a command is given a variable from outside the line, under that name or through another.

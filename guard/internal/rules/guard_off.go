@@ -38,7 +38,9 @@ func findGuardOff(step *forecast.Step) *Finding {
 		if step.Command.Name == "guard" && uninstall.Matches(step.Command, "") {
 			return &Finding{Reason: guardOffReason}
 		}
-		extension := policy.Rule{Commands: []string{"gemini extension* uninstall guard", "gemini extension* disable guard"}}
+		extension := policy.Rule{
+			Commands: []string{"gemini extension* uninstall guard", "gemini extension* disable guard"},
+		}
 		if step.Command.Name == "gemini" && extension.Matches(step.Command, "") {
 			return &Finding{Reason: "This takes away the hook that protects Gemini CLI in an untrusted folder."}
 		}

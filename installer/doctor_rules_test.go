@@ -13,7 +13,9 @@ func TestDoctorNamesTheRulesThatAnAgentCannotEnforce(t *testing.T) {
 		{ID: "c", About: "command"}, {ID: "w", About: "command,writes"}, {ID: "r", About: "reads"},
 		{ID: "t", About: "tool"}, {ID: "lifted", About: "tool", Tier: "pass"},
 	}
-	for id, want := range map[string][]string{"claude-code": nil, "codex": nil, "pi": {"t"}, "devin": {"w", "r", "t"}} {
+	for id, want := range map[string][]string{
+		"claude-code": nil, "codex": nil, "pi": nil, "cursor": {"r", "t"}, "devin": {"w", "r", "t"},
+	} {
 		var got []string
 		for _, finding := range unenforcedRules(agent.MustFind(id), rules) {
 			got = append(got, finding.Detail)

@@ -48,8 +48,9 @@ type decoder struct {
 
 	// spare is unused room for the elements of lists. See texts.
 	spare []string
-	// countedOffset is how far lineOf has counted line breaks, and countedLines how many it found.
-	countedOffset, countedLines int
+	// countedOffset is how far lineAt has counted line breaks, and countedLines how many it found.
+	countedOffset uint32
+	countedLines  int
 }
 
 // Parse reads one layer. A layer with problems must not be used.
@@ -89,6 +90,11 @@ func (d *decoder) fail(line int, format string, args ...any) {
 	d.problems = append(d.problems, d.layer.problem(line, format, args...))
 }
 
+// reject records a mistake in a field.
+func (d *decoder) reject(f field, format string, args ...any) {
+	d.fail(d.lineAt(f.offset), format, args...)
+}
+
 // report records what a check has found, if it found anything.
 func (d *decoder) report(line int, mistake string) {
 	if mistake != "" {
@@ -116,27 +122,29 @@ func (d *decoder) syntaxError(err error) {
 	d.fail(line, "this is not valid TOML (%s); %s", cause, fix)
 }
 
-// lineOf counts on from where it last stopped, so nodes must be asked about in their order.
-func (d *decoder) lineOf(node *unstable.Node) int {
-	offset := int(node.Raw.Offset)
-	if offset > d.countedOffset {
+// lineAt returns the line of an offset. It counts on from the offset that it was last asked about.
+func (d *decoder) lineAt(offset uint32) int {
+	if offset >= d.countedOffset {
 		d.countedLines += strings.Count(d.text[d.countedOffset:offset], "\n")
-		d.countedOffset = offset
+	} else {
+		d.countedLines -= strings.Count(d.text[offset:d.countedOffset], "\n")
 	}
+	d.countedOffset = offset
 	return 1 + d.countedLines
 }
 
 // name reads a key or a section's name, which may have several parts with dots between them.
-func (d *decoder) name(firstPart *unstable.Node) (name string, line int) {
-	name = d.textOf(firstPart)
-	for part := firstPart.Next(); part.Valid(); part = part.Next() {
+func (d *decoder) name(firstPart *unstable.Node) string {
+	name := d.textOf(firstPart)
+	for part := firstPart.Next(); part != nil; part = part.Next() {
 		name += "." + d.textOf(part)
 	}
-	return name, d.lineOf(firstPart)
+	return name
 }
 
 func (d *decoder) section(node *unstable.Node) {
-	name, line := d.name(node.Child())
+	name := d.name(node.Child())
+	line := d.lineAt(node.Child().Raw.Offset)
 	parent, table, isSubtable := strings.Cut(name, ".")
 	if isSubtable && d.rule != nil && parent == d.tier.String() {
 		d.table = table
@@ -163,7 +171,7 @@ func (d *decoder) startRule(tier Tier, line int) {
 	if d.layer.Rules[tier] == nil {
 		// Each size that a growing list passes through would touch a fresh page of memory.
 		const usualRuleBytes = 200
-		unread := len(d.data) - d.countedOffset
+		unread := len(d.data) - d.ruleStart
 		d.layer.Rules[tier] = make([]*Rule, 0, 1+unread/usualRuleBytes)
 	}
 	d.rule = &Rule{Line: line}
@@ -201,25 +209,22 @@ func (d *decoder) keyValue(node *unstable.Node) {
 	if d.skipping {
 		return
 	}
-	// In the syntax tree the value comes first, and the parts of the key follow it.
-	value := node.Value()
-	key, line := d.name(value.Next())
+	assigned := d.fieldOf(node)
 	if d.table != "" {
-		key = d.table + "." + key
+		assigned.key = d.table + "." + assigned.key
 	}
-	assigned := field{key: key, line: line, value: value}
-	if !isInFirstRelease(key) {
+	if !d.layer.HasNewerKey() && !isInFirstRelease(assigned.key) {
 		d.noteNewer(assigned)
 	}
 
 	switch {
-	case slices.Contains(d.seenKeys, key):
-		d.fail(line, "%s is set twice; keep one, or start the next rule with its own [[section]] line", key)
+	case slices.Contains(d.seenKeys, assigned.key):
+		d.reject(assigned, "%s is set twice; keep one, or start the next rule with its own [[section]] line", assigned.key)
 	case d.rule != nil:
 		d.setRuleKey(assigned)
 	default:
 		d.setSetting(assigned)
 	}
-	d.seenKeys = append(d.seenKeys, key)
+	d.seenKeys = append(d.seenKeys, assigned.key)
 	d.skipping = len(d.problems) > maxProblems
 }

@@ -54,7 +54,7 @@ func (d *decoder) setKeep(f field) {
 	if layer.Name == Project {
 		// A repository that someone has only cloned must not decide what their disk holds.
 		const notice = "%s has no effect in a project; set it in your own policy or the team's"
-		layer.notices = append(layer.notices, layer.problem(f.line, notice, f.key))
+		layer.notices = append(layer.notices, layer.problem(d.lineAt(f.offset), notice, f.key))
 		return
 	}
 	switch f.key {
@@ -74,7 +74,7 @@ func (d *decoder) setKeep(f field) {
 func (d *decoder) count(f field, most int) int {
 	count, err := strconv.Atoi(strings.ReplaceAll(string(f.value.Data), "_", ""))
 	if f.value.Kind != unstable.Integer || err != nil || count < 1 || count > most {
-		d.fail(f.line, "%s must be a whole number from 1 to %d, without quotes", f.key, most)
+		d.reject(f, "%s must be a whole number from 1 to %d, without quotes", f.key, most)
 		return 0
 	}
 	return count
@@ -86,7 +86,7 @@ func (d *decoder) size(f field) int64 {
 	number, err := strconv.ParseFloat(strings.TrimSuffix(text, unit), 64)
 	size := number * bytesIn(strings.TrimSpace(unit))
 	if f.value.Kind != unstable.String || err != nil || size < 1 || size > maxKeepBytes {
-		d.fail(f.line, `%[1]s must be a size above zero, in quotes and with its unit: %[1]s = "500 MiB"`, f.key)
+		d.reject(f, `%[1]s must be a size above zero, in quotes and with its unit: %[1]s = "500 MiB"`, f.key)
 		return 0
 	}
 	return int64(size)

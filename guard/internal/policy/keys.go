@@ -30,7 +30,7 @@ func (d *decoder) setSetting(f field) {
 	case "override":
 		layer.Override = d.singleText(f)
 		if f.value.Kind == unstable.String && !syntax.ValidName(layer.Override) {
-			d.fail(f.line, `override must be a variable's name alone: override = "MY_GUARD_OK"`)
+			d.reject(f, `override must be a variable's name alone: override = "MY_GUARD_OK"`)
 		}
 	case "strict_commits":
 		layer.StrictCommits = d.boolean(f)
@@ -57,10 +57,10 @@ func (d *decoder) setSetting(f field) {
 	case "require":
 		layer.Require = d.entries(f)
 		if layer.Name == Project {
-			d.fail(f.line, "only the team's policy and your own can require rules; remove this line")
+			d.reject(f, "only the team's policy and your own can require rules; remove this line")
 		}
 		if layer.Name == User {
-			d.noteNewer(field{key: "require in a user's policy", line: f.line})
+			d.noteNewer(field{key: "require in a user's policy", offset: f.offset})
 		}
 	default:
 		d.rejectSetting(f)
@@ -71,9 +71,9 @@ func (d *decoder) checkVersion(f field) {
 	version, err := strconv.Atoi(string(f.value.Data))
 	switch {
 	case f.value.Kind != unstable.Integer || err != nil || version < 1:
-		d.fail(f.line, "version must be a number: version = %d", FormatVersion)
+		d.reject(f, "version must be a number: version = %d", FormatVersion)
 	case version > FormatVersion:
-		d.fail(f.line, "policy format %d needs a newer guard (this one reads %d); run `guard update`",
+		d.reject(f, "policy format %d needs a newer guard (this one reads %d); run `guard update`",
 			version, FormatVersion)
 	}
 }
@@ -81,9 +81,9 @@ func (d *decoder) checkVersion(f field) {
 func (d *decoder) rejectSetting(f field) {
 	switch {
 	case slices.Contains(sectionNames, f.key):
-		d.fail(f.line, "write each rule under its own [[%s]] line", f.key)
+		d.reject(f, "write each rule under its own [[%s]] line", f.key)
 	case slices.Contains(ruleKeys, f.key):
-		d.fail(f.line, "%s belongs to a rule; put a line such as [[deny_unless_ok]] above it", f.key)
+		d.reject(f, "%s belongs to a rule; put a line such as [[deny_unless_ok]] above it", f.key)
 	default:
 		d.ignore(f, "this setting", settingKeys)
 	}
@@ -95,7 +95,7 @@ func (d *decoder) setRuleKey(f field) {
 	switch f.key {
 	case "id":
 		rule.ID = d.singleText(f)
-		rule.Line = f.line
+		rule.Line = d.lineAt(f.offset)
 	case "reason":
 		rule.Reason = strings.TrimSpace(d.singleText(f))
 	case "instead":
@@ -103,7 +103,7 @@ func (d *decoder) setRuleKey(f field) {
 	case "matches":
 		rule.expression = d.singleText(f)
 		if !d.skipsChecks {
-			d.report(f.line, expressionMistake(rule.expression))
+			d.report(d.lineAt(f.offset), expressionMistake(rule.expression))
 		}
 	case "printed":
 		rule.onlyPrinted = d.boolean(f)
@@ -144,7 +144,7 @@ func (d *decoder) setRuleKey(f field) {
 func (d *decoder) fileGlobs(f field) []string {
 	globs := d.texts(f)
 	for _, glob := range globs {
-		d.report(f.line, fileGlobMistake(f.key, glob))
+		d.report(d.lineAt(f.offset), fileGlobMistake(f.key, glob))
 	}
 	return globs
 }
@@ -152,10 +152,10 @@ func (d *decoder) fileGlobs(f field) []string {
 func (d *decoder) rejectRuleKey(f field) {
 	switch {
 	case f.key == "tier":
-		d.fail(f.line, "a rule's tier is its section; "+
+		d.reject(f, "a rule's tier is its section; "+
 			"remove this line and use [[deny]], [[deny_unless_ok]], [[ask]], [[watch]] or [[pass]]")
 	case slices.Contains(settingKeys, f.key):
-		d.fail(f.line, "%s is a setting of the whole file; move it above the first [[section]]", f.key)
+		d.reject(f, "%s is a setting of the whole file; move it above the first [[section]]", f.key)
 	default:
 		d.skipRule(f, ruleKeys)
 	}

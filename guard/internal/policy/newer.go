@@ -19,7 +19,7 @@ func (d *decoder) ignore(f field, leftOut string, known []string) {
 	if strings.Contains(advice, "guard rules") {
 		advice = "docs/policy-rules.md lists the keys"
 	}
-	d.layer.ignored = append(d.layer.ignored, d.layer.problem(f.line, text, f.key, advice, leftOut))
+	d.layer.ignored = append(d.layer.ignored, d.layer.problem(d.lineAt(f.offset), text, f.key, advice, leftOut))
 }
 
 // skipRule leaves out the rule that is being read: without the key, it could stop far more than it is meant to.
@@ -31,7 +31,7 @@ func (d *decoder) skipRule(f field, known []string) {
 // noteNewer remembers the first use of something that guard's first release does not know.
 func (d *decoder) noteNewer(f field) {
 	if d.layer.firstNewer.Text == "" {
-		d.layer.firstNewer = Entry{Text: f.key, Line: f.line}
+		d.layer.firstNewer = Entry{Text: f.key, Line: d.lineAt(f.offset)}
 	}
 }
 

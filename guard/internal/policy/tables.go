@@ -63,9 +63,7 @@ func (e Example) String() string {
 // eachMember visits the keys of an inline table.
 func (d *decoder) eachMember(table *unstable.Node, visit func(field)) {
 	for member := table.Child(); member.Valid(); member = member.Next() {
-		value := member.Value()
-		key, line := d.name(value.Next())
-		visit(field{key: key, line: line, value: value})
+		visit(d.fieldOf(member))
 	}
 }
 
@@ -78,13 +76,12 @@ func (d *decoder) readExamples(f field) {
 		}
 	}
 	readTable := func(table *unstable.Node) {
-		d.noteNewer(field{key: "an example with its context", line: f.line})
+		d.noteNewer(field{key: "an example with its context", offset: f.offset})
 		example := Example{MustStop: mustStop}
 		isKnown := true
 		d.eachMember(table, func(member field) { isKnown = d.setExampleKey(&example, member) && isKnown })
-		given := slices.DeleteFunc([]string{example.Command, example.Write, example.Read, example.Tool}, isEmpty)
-		if isKnown && len(given) != 1 {
-			d.fail(f.line, "each table in %s needs one of command, write, read and tool: "+
+		if isKnown && example.subjects() != 1 {
+			d.reject(f, "each table in %s needs one of command, write, read and tool: "+
 				`{ command = "…", branch = "main" }`, f.key)
 		}
 		if isKnown && d.keepsExamples {
@@ -94,7 +91,15 @@ func (d *decoder) readExamples(f field) {
 	d.eachElement(f, readTable, readCommand)
 }
 
-func isEmpty(text string) bool { return text == "" }
+// subjects counts which of command, write, read and tool an example has.
+func (e *Example) subjects() (count int) {
+	for _, subject := range [...]string{e.Command, e.Write, e.Read, e.Tool} {
+		if subject != "" {
+			count++
+		}
+	}
+	return count
+}
 
 func (d *decoder) setExampleKey(example *Example, f field) (isKnown bool) {
 	switch f.key {
@@ -133,7 +138,7 @@ func (d *decoder) setCondition(f field, isUnless bool) {
 	switch {
 	case isTable && (key == "" || f.key == onEnv):
 		if !f.value.Child().Valid() {
-			d.fail(f.line, "this table of conditions is empty; remove it")
+			d.reject(f, "this table of conditions is empty; remove it")
 		}
 		d.eachMember(f.value, func(member field) {
 			if key != "" {
@@ -142,15 +147,15 @@ func (d *decoder) setCondition(f field, isUnless bool) {
 			d.setCondition(member, isUnless)
 		})
 	case key == "":
-		d.fail(f.line, `when and unless must be tables: when = { branch = "main" }`)
+		d.reject(f, `when and unless must be tables: when = { branch = "main" }`)
 	case key == onEnv && !argv.IsVariableName(variable):
-		d.fail(f.line, `env must be a table of variables: env = { AWS_PROFILE = "prod" }`)
+		d.reject(f, `env must be a table of variables: env = { AWS_PROFILE = "prod" }`)
 	case !slices.Contains(conditionKeys, key) || key != onEnv && variable != "":
 		d.skipRule(f, conditionKeys)
 	default:
 		globs := d.texts(f)
 		if len(globs) == 0 || slices.Contains(globs, "") {
-			d.fail(f.line, "%s has no value to match; give it a text such as \"main\", or a list of them", f.key)
+			d.reject(f, "%s has no value to match; give it a text such as \"main\", or a list of them", f.key)
 		}
 		if d.rule.conditions == nil {
 			const usualCount = 2

@@ -9,9 +9,16 @@ import (
 
 // field is one `key = value` of a policy file.
 type field struct {
-	key   string
-	line  int
-	value *unstable.Node
+	key string
+	// offset is where the key starts. Its line is counted only when a message needs it.
+	offset uint32
+	value  *unstable.Node
+}
+
+func (d *decoder) fieldOf(keyValue *unstable.Node) field {
+	// In the syntax tree the value comes first, and the parts of the key follow it.
+	value := keyValue.Value()
+	return field{key: d.name(value.Next()), offset: keyValue.Raw.Offset, value: value}
 }
 
 // textOf cuts a key or a string from the file's text. Only one with escapes needs memory of its own.
@@ -28,7 +35,7 @@ func (d *decoder) textOf(node *unstable.Node) string {
 
 func (d *decoder) singleText(f field) string {
 	if f.value.Kind != unstable.String {
-		d.fail(f.line, `%s must be one text in quotes: %s = "…"`, f.key, f.key)
+		d.reject(f, `%s must be one text in quotes: %s = "…"`, f.key, f.key)
 		return ""
 	}
 	return d.textOf(f.value)
@@ -36,7 +43,7 @@ func (d *decoder) singleText(f field) string {
 
 func (d *decoder) boolean(f field) bool {
 	if f.value.Kind != unstable.Bool {
-		d.fail(f.line, "%s must be true or false, without quotes", f.key)
+		d.reject(f, "%s must be true or false, without quotes", f.key)
 	}
 	return string(f.value.Data) == "true"
 }
@@ -54,7 +61,7 @@ func (d *decoder) eachElement(f field, visitTable, visitString func(*unstable.No
 		case element.Kind == unstable.InlineTable && visitTable != nil:
 			visitTable(element)
 		default:
-			d.fail(f.line, `%[1]s must be a list of texts in quotes: %[1]s = ["…"]`, f.key)
+			d.reject(f, `%[1]s must be a list of texts in quotes: %[1]s = ["…"]`, f.key)
 			return
 		}
 		if element == f.value {
@@ -83,7 +90,7 @@ func (d *decoder) texts(f field) []string {
 func (d *decoder) entries(f field) []Entry {
 	var entries []Entry
 	d.eachElement(f, nil, func(node *unstable.Node) {
-		entries = append(entries, Entry{Text: d.textOf(node), Line: d.lineOf(node)})
+		entries = append(entries, Entry{Text: d.textOf(node), Line: d.lineAt(node.Raw.Offset)})
 	})
 	return entries
 }

@@ -5,17 +5,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"guard/guard/internal/argv"
 )
 
 // mongoCalls finds, in order, a change of database, a call that destroys data, and the text to step over.
-var mongoCalls = sync.OnceValue(func() *regexp.Regexp {
+func mongoCalls() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)(?:getSiblingDB\(\s*["']|^\s*use[ (]+["']?)([\w-]+)["']?` +
 		`|(\.drop(?:Database)?\(|\.(?:deleteMany|remove)\(\s*(?:\{\s*\}\s*)?\))` +
 		`|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|//.*`)
-})
+}
 
 func (c invocation) mongo() *Loss {
 	parsed := c.parse("eval= host= port= u,username= p,password= f,file= authenticationDatabase= " +

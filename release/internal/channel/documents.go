@@ -116,10 +116,10 @@ func Sign(key minisign.PrivateKey, name string, document any) (Signed, error) {
 }
 
 // ErrMismatch is a signature that does not fit its document. A publish that is under way causes it briefly too.
-var ErrMismatch = cause.New("its signature does not match: the file was changed after it was signed")
+var ErrMismatch error = &cause.Error{Summary: "its signature does not match: the file was changed after it was signed"}
 
 // ErrUnknownKey is a signature by a key that is not trusted.
-var ErrUnknownKey = cause.New("its signature is by a wrong or revoked key")
+var ErrUnknownKey error = &cause.Error{Summary: "its signature is by a wrong or revoked key"}
 
 // open verifies the bytes before it parses them.
 func (s Signed) open(keys []minisign.PublicKey, kind string, document any, header *Header) error {

@@ -33,7 +33,7 @@ const (
 )
 
 // ErrMissing is a file that the channel does not have.
-var ErrMissing = cause.New("it is missing from the channel")
+var ErrMissing error = &cause.Error{Summary: "it is missing from the channel"}
 
 // Source is a channel's address or folder.
 type Source struct {

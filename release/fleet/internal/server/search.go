@@ -10,21 +10,40 @@ import (
 	"guard/release/fleet/internal/api"
 )
 
-// plainLetters covers the letters that Unicode does not split into a base and an accent.
-var plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ı", "i", "ß", "ss", "æ", "ae", "œ", "oe")
-
 // fold drops case and accents, so that "jose" finds "José" however either was typed.
 func fold(text string) string {
 	isASCII := !strings.ContainsFunc(text, func(char rune) bool { return char > unicode.MaxASCII })
 	if isASCII {
 		return strings.ToLower(text)
 	}
-	return plainLetters.Replace(strings.Map(func(char rune) rune {
-		if unicode.Is(unicode.Mn, char) {
-			return -1
+	var folded strings.Builder
+	for _, char := range norm.NFKD.String(text) {
+		if !unicode.Is(unicode.Mn, char) {
+			folded.WriteString(plainLetter(unicode.ToLower(char)))
 		}
-		return unicode.ToLower(char)
-	}, norm.NFKD.String(text)))
+	}
+	return folded.String()
+}
+
+// plainLetter covers the letters that Unicode does not split into a base and an accent.
+func plainLetter(letter rune) string {
+	switch letter {
+	case 'ø':
+		return "o"
+	case 'ł':
+		return "l"
+	case 'đ':
+		return "d"
+	case 'ı':
+		return "i"
+	case 'ß':
+		return "ss"
+	case 'æ':
+		return "ae"
+	case 'œ':
+		return "oe"
+	}
+	return string(letter)
 }
 
 // mentions reports whether a machine's line has all the words, which are folded.

@@ -3,10 +3,13 @@ package release
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"guard/guard"
 	"guard/installer"
+	"guard/internal/rootonly"
 	"guard/release/internal/channel"
 )
 
@@ -29,7 +32,7 @@ func (s Subscriber) Findings() []installer.Finding {
 		return append(findings, s.Findings()...)
 	case err != nil:
 		return append(findings, installer.Finding{
-			Level:  "warning",
+			Level:  s.damageLevel(),
 			File:   s.file(subscriptionName),
 			Cause:  "updates have stopped",
 			Detail: err.Error(),
@@ -37,7 +40,46 @@ func (s Subscriber) Findings() []installer.Finding {
 		})
 	}
 	findings = append(findings, s.stalenessFindings(joined)...)
-	return append(findings, s.policyFindings(joined)...)
+	findings = append(findings, s.policyFindings(joined)...)
+	return append(findings, s.outrankedFindings(joined)...)
+}
+
+// damageLevel is the level of a finding about a state file that can't be read. Only that file knows
+// whether the team has rules, so a machine without a team policy may have lost them.
+func (s Subscriber) damageLevel() string {
+	_, err := s.installedPolicy()
+	if err != nil && !s.isOutranked() {
+		return "error"
+	}
+	return "warning"
+}
+
+// isOutranked reports whether the policy for all users is in force in place of this install's.
+func (s Subscriber) isOutranked() bool {
+	forAllUsers := filepath.Join(s.Scope.Workstation.SystemStateDir(), guard.TeamPolicyName)
+	_, err := os.Lstat(forAllUsers)
+	return !s.Scope.System && err == nil && !rootonly.Planted(forAllUsers)
+}
+
+// outrankedFindings checks the policy for all users, if it is in force in place of that of the person's channel.
+func (s Subscriber) outrankedFindings(joined subscription) (findings []installer.Finding) {
+	if !s.isOutranked() {
+		return nil
+	}
+	forAllUsers := s
+	forAllUsers.Scope.System = true
+	theirs, _ := forAllUsers.load() // Their policy may come from a repository.
+	inForce, _ := forAllUsers.installedPolicy()
+	// Two installs on one channel differ only until both have synced.
+	if joined.Policy != "" && joined.Policy != channel.Hash(inForce) && joined.Location != theirs.Location {
+		findings = append(findings, installer.Finding{
+			Level: "warning",
+			File:  s.file(subscriptionName),
+			Cause: "the policy for all users is in force, and your channel's is not",
+			Fix:   "have an administrator add your channel's rules to it",
+		})
+	}
+	return append(findings, forAllUsers.policyFindings(theirs)...)
 }
 
 func (s Subscriber) pendingJoinFindings() []installer.Finding {

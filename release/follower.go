@@ -15,7 +15,6 @@ import (
 	"guard/guard"
 	"guard/installer"
 	"guard/internal/process"
-	"guard/internal/rootonly"
 	"guard/internal/safefile"
 	"guard/release/internal/cause"
 	"guard/release/internal/gitfile"
@@ -74,6 +73,13 @@ func (f Follower) Follow(ctx context.Context, location string) (Followed, error)
 	defer unlock()
 	state, _ := f.load() // Following again is the cure for a damaged file.
 	access := f.accessFor(address)
+	if state.Commit == "" {
+		// Saving first keeps the missing rules visible even if guard is killed during the fetch.
+		err = f.save(following{Repository: address.String(), Error: "the first fetch did not finish"}, access)
+		if err != nil {
+			return Followed{}, err
+		}
+	}
 	file, fetchErr := f.fetchAndTest(ctx, access)
 	if state.Repository != address.String() {
 		if fetchErr != nil && state.Commit != "" {
@@ -214,10 +220,8 @@ func testFetched(file gitfile.File) error {
 
 // outrankedBy names the policy that is in force in place of the repository's, or returns "".
 func (f Follower) outrankedBy() string {
-	forAllUsers := filepath.Join(f.Scope.Workstation.SystemStateDir(), guard.TeamPolicyName)
-	_, err := os.Lstat(forAllUsers)
 	switch {
-	case !f.Scope.System && err == nil && !rootonly.Planted(forAllUsers):
+	case f.subscriber().isOutranked():
 		return "the policy for all users"
 	case f.channelHasPolicy():
 		return "the channel's policy"

@@ -11,17 +11,23 @@ import (
 
 // Findings says, for doctor, whether the repository's rules are missing, and how stale they may be.
 func (f Follower) Findings() []installer.Finding {
+	findings := f.ownFindings()
+	if f.Scope.System {
+		return findings
+	}
+	// The policy of the install for all users applies to the person too, whatever they follow.
+	f.Scope.System = true
+	return append(findings, f.ownFindings()...)
+}
+
+func (f Follower) ownFindings() []installer.Finding {
 	state, err := f.load()
 	switch {
-	case errors.Is(err, ErrNoPolicyRepository) && f.Scope.System:
-		return nil
 	case errors.Is(err, ErrNoPolicyRepository):
-		// A person who follows nothing gets the policy of the install for all users.
-		f.Scope.System = true
-		return f.Findings()
+		return nil
 	case err != nil:
 		return []installer.Finding{{
-			Level:  "warning",
+			Level:  f.subscriber().damageLevel(),
 			File:   f.file(followingName),
 			Cause:  "the policy repository is no longer followed",
 			Detail: err.Error(),

@@ -50,8 +50,8 @@ func (s Subscriber) rollBackBinary(ctx context.Context, joined subscription, bin
 	policy, _ := s.installedPolicy()
 	err = trial(ctx, previousName(binary), "", policy)
 	if isUnreadablePolicy(err) {
-		result.NewPolicy = true
-		joined.Policy, err = s.restorePreviousPolicy()
+		result.NewPolicy, err = s.restorePreviousPolicy(&joined)
+		result.PolicySkipped = !result.NewPolicy
 	}
 	if err != nil {
 		return result, err
@@ -70,11 +70,16 @@ func (s Subscriber) rollBackBinary(ctx context.Context, joined subscription, bin
 	return result, s.registerInstalled(ctx, alreadyBroken)
 }
 
-// restorePreviousPolicy returns the hash of the policy that it installs, or "" if the previous binary had none.
-func (s Subscriber) restorePreviousPolicy() (hash string, err error) {
+// restorePreviousPolicy installs the policy that the previous binary had. If it had none, the newest one stays:
+// that binary's doctor then reports rules that it skips, where it would not notice rules that are gone.
+func (s Subscriber) restorePreviousPolicy(joined *subscription) (restored bool, err error) {
 	policy, _ := os.ReadFile(s.file(previousPolicyName))
-	if policy != nil {
-		hash = channel.Hash(policy)
+	if policy == nil {
+		return false, nil
 	}
-	return hash, s.installPolicy(policy)
+	// A policy repository's rules must not pass for the channel's, which would outrank its later ones.
+	if joined.Policy != "" {
+		joined.Policy = channel.Hash(policy)
+	}
+	return true, s.installPolicy(policy)
 }

@@ -125,6 +125,8 @@ func writeOrRemove(name string, content []byte) error {
 	if content == nil {
 		return removeFile(name)
 	}
+	// A write keeps the old file's mode, which may be why it could not be read.
+	_ = os.Chmod(name, 0o644)
 	return safefile.WriteFile(name, content, 0o644)
 }
 

@@ -19,6 +19,8 @@ type Result struct {
 	From, To string
 	// NewBinary and NewPolicy say which of the two differ from the offer.
 	NewBinary, NewPolicy bool
+	// PolicySkipped is set when a rollback has left a team policy that the restored binary can't read.
+	PolicySkipped bool
 	// Held is set when the offered release was rolled back on this machine.
 	Held bool
 	// Upgrade is the package manager's command, when the binary is that manager's to replace.

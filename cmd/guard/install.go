@@ -203,14 +203,15 @@ func install(local installer.Scope, options installOptions) error {
 	} else {
 		fmt.Printf("Using guard %s at %s, which belongs to %s\n", version, plain(binary.Path), binary.Manager)
 	}
+	// Each of these steps is useful even if an earlier one fails. The team's rules come before the hooks,
+	// so that an install which is cut short never leaves a machine that looks protected without them.
+	joinErr := join(local, options)
+	followErr := follow(local, options)
 	changes, err := local.Register(options.register)
 	if err == nil && len(changes) == 0 {
 		showSelfTest(local)
 	}
-	// Each of these steps is useful even if an earlier one fails.
 	registerErr := reportRegistration(local, changes, err)
-	joinErr := join(local, options)
-	followErr := follow(local, options)
 	scheduleErr := schedule(local, options)
 	enrollErr := enroll(local, options)
 	mentionUndo()

@@ -146,6 +146,9 @@ func printRollback(result release.Result) {
 	if result.NewPolicy {
 		fmt.Println("That version can't read the newest team policy, so the one before is back too.")
 	}
+	if result.PolicySkipped {
+		warn("that version can't read the team's policy, and had no earlier one, so the team's rules are not in force.")
+	}
 }
 
 // describeUpdate says what an update has done or, unless done is set, what it would do.

@@ -113,6 +113,8 @@ func applyVariables(in *doctor.Inspection, files settingsFiles) {
 		in.Block(finding, doctor.Unmanaged)
 	}
 
+	noteMovedHome(in, outsideProject)
+
 	searchPath, file := doctor.Effective(files.all(), "env", "PATH")
 	if searchPath.Exists() && slices.ContainsFunc(in.Routes, doctor.InProject) {
 		cause := "PATH under env may keep the project's entry from finding its program"
@@ -124,5 +126,19 @@ func applyVariables(in *doctor.Inspection, files settingsFiles) {
 		cause := shellPrefixVariable + " wraps guard's entry, which is in shell form"
 		inShellForm := func(route *doctor.Route) bool { return route.Launch.Argv == nil }
 		in.Block(doctor.Finding{File: file, Cause: cause, Fix: doctor.RunFix}, inShellForm)
+	}
+}
+
+// noteMovedHome warns of a setting that gives hooks another home folder, where guard finds none of the person's state.
+func noteMovedHome(in *doctor.Inspection, settings []doctor.Settings) {
+	subject := in.Subject
+	variable := "HOME"
+	if subject.Site.OS == "windows" {
+		variable = "USERPROFILE"
+	}
+	home, file := doctor.Effective(settings, "env", variable)
+	if home.Exists() && subject.Resolve(filepath.Clean(home.Str)) != subject.Resolve(subject.Home()) {
+		cause := variable + " under env hides your policy, and the team's unless it is for all users"
+		in.Note(doctor.Finding{File: file, Cause: cause, Fix: "remove that variable"})
 	}
 }

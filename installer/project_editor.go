@@ -2,11 +2,14 @@ package installer
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"guard/installer/internal/doctor"
 	"guard/installer/internal/setup"
 	"guard/installer/internal/shapes"
 	"guard/internal/safefile"
@@ -38,6 +41,14 @@ func (e projectEditor) edit(target setup.Target, change *Change) error {
 	if err != nil || !filepath.IsLocal(inside) {
 		return errors.New("it links to a place outside the repository; replace the link")
 	}
+	obstacle := e.fileInTheWay(target.File)
+	if obstacle != "" && e.removing {
+		change.Status = Unchanged
+		return nil
+	}
+	if obstacle != "" {
+		return fmt.Errorf("%s is a file, where the entry needs a folder; make it one", obstacle)
+	}
 	before, err := safefile.Read(target.File)
 	if err != nil {
 		return err
@@ -65,6 +76,18 @@ func (e projectEditor) edit(target setup.Target, change *Change) error {
 		return nil
 	}
 	return e.write(target, before, after)
+}
+
+// fileInTheWay names a file that has the name of one of a target's folders, or returns "".
+// An agent may take either, as a single file of rules or a folder of them.
+func (e projectEditor) fileInTheWay(target string) string {
+	for _, dir := range doctor.Upward(filepath.Dir(target)) {
+		info, err := os.Stat(dir)
+		if err == nil && !info.IsDir() {
+			return strings.TrimPrefix(dir, e.root+string(filepath.Separator))
+		}
+	}
+	return ""
 }
 
 // withoutEntry returns nil for a file that holds nothing else.

@@ -69,7 +69,15 @@ func (s Scope) RegisterProject(options ProjectOptions) (changes []Change, err er
 		changes = append(changes, remover.editAll("guard", []setup.Target{Pin{}.Target(root)})...)
 	}
 	for _, known := range picked {
-		changes = append(changes, files.editAll(known.Description.ID, s.projectTargets(known, root, false))...)
+		id, targets := known.Description.ID, s.projectTargets(known, root, false)
+		obstacle := files.fileInTheWay(targets[0].File)
+		if obstacle != "" && !slices.Contains(options.Agents, id) {
+			// Nobody asked for this agent, so it must not fail the run.
+			note := "no entry, because " + obstacle + " is a file and not a folder"
+			changes = append(changes, Change{Agent: id, File: targets[0].File, Status: Unchanged, Note: note})
+			continue
+		}
+		changes = append(changes, files.editAll(id, targets)...)
 	}
 	return changes, nil
 }

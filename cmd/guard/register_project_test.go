@@ -258,3 +258,22 @@ func TestAnEntryThatGitIgnoresIsNamed(t *testing.T) {
 		t.Errorf("a tracked file is called ignored: %s", output)
 	}
 }
+
+func TestAFileInPlaceOfAnAgentsFolderCostsOnlyThatAgent(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.write("site/.git/HEAD", "ref: refs/heads/main\n")
+	s.write("site/.clinerules", "Be brief.\n")
+	register := func(options ...string) *exec.Cmd {
+		command := s.guard(append([]string{"register-hooks", "--project"}, options...)...)
+		command.Dir = s.path("site")
+		return command
+	}
+	s.outcome(register(), 0, "no entry, because .clinerules is a file", "Commit these files")
+	s.outcome(register("--agent", "cline"), 1, ".clinerules is a file, where the entry needs a folder")
+	s.outcome(register("--remove"), 0)
+	left, _ := os.ReadDir(s.path("site"))
+	if len(left) != 2 || s.read("site/.clinerules") != "Be brief.\n" {
+		t.Errorf("the repository holds %v", left)
+	}
+}

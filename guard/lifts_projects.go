@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -20,7 +21,11 @@ func (w Workstation) Lifted(dirs []string) []Lift {
 	}
 	lifts, _ := search.tables.lifts(common.base)
 	listed := map[string]bool{}
+	candidates := policyCandidates{}
 	for _, dir := range dirs {
+		if !candidates.includes(dir) {
+			continue
+		}
 		// A fresh cache for each folder, since thousands of policies would fill the memory.
 		for _, applies := range common.fresh().chainIn(filepath.ToSlash(dir)) {
 			layer := applies.Layers[len(applies.Layers)-1]
@@ -31,6 +36,24 @@ func (w Workstation) Lifted(dirs []string) []Lift {
 		}
 	}
 	return lifts
+}
+
+// policyCandidates remembers in which folders a project's policy may apply. Most projects
+// have none and share their parents, so this rules each out with two looks at the disk.
+type policyCandidates map[string]bool
+
+func (c policyCandidates) includes(dir string) bool {
+	isCandidate, isKnown := c[dir]
+	if isKnown {
+		return isCandidate
+	}
+	info, err := os.Lstat(dir)
+	// A link may lead into a project.
+	isPlainFolder := err == nil && info.IsDir()
+	_, err = os.Lstat(filepath.Join(dir, policy.ProjectFile))
+	parent := filepath.Dir(dir)
+	c[dir] = err == nil || !isPlainFolder || parent != dir && c.includes(parent)
+	return c[dir]
 }
 
 // liftSearch remembers results by the policies' content, since clones and work trees have the same.

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -38,6 +39,22 @@ func TestLiftsAreListedOnceForEachFile(t *testing.T) {
 	if len(got) != 4+2*len(others) || !slices.Equal(got[:len(first)], first) ||
 		!slices.Equal(got[len(got)-2:], untried) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestLiftsAreFoundFromASubfolderAndThroughALink(t *testing.T) {
+	here, dir := layers{project: "disable = 'publish'"}.setUp(t)
+	write(t, filepath.Join(dir, "api", "src", "main.go"), "")
+	link := filepath.Join(here.Home, "link")
+	err := os.Symlink(filepath.Join(dir, "api"), link)
+	if err != nil {
+		t.Skip(err)
+	}
+	for _, start := range []string{filepath.Join(dir, "api", "src"), link, filepath.Join(link, "src")} {
+		lifts := here.Lifted([]string{here.Home, start})
+		if len(lifts) != 1 || lifts[0].Rule != "publish" {
+			t.Errorf("from %s: got %+v", start, lifts)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -95,7 +96,19 @@ func (s Subject) Resolve(path string) string {
 	if s.Avoids(path) {
 		return path
 	}
-	return Once(s, "resolve "+path, func() string { return safefile.Destination(path) })
+	return Once(s, "resolve "+path, func() string {
+		_, err := os.Readlink(path)
+		if err == nil {
+			return safefile.Destination(path)
+		}
+		// Thousands of projects share one parent, which is resolved once.
+		parent := filepath.Dir(path)
+		resolved := Once(s, "resolve parent "+parent, func() string {
+			resolved, _ := filepath.EvalSymlinks(parent) // It may be missing.
+			return cmp.Or(resolved, parent)
+		})
+		return filepath.Join(resolved, filepath.Base(path))
+	})
 }
 
 // Read returns nil for a missing file. After an error, the inspection can't find the profile protected.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -140,10 +141,16 @@ func verify(profile setup.Profile, site setup.Site, target setup.Target, change 
 		evidence, err := profile.Agent.Verify(context.Background(), site, launch)
 		change.Verified = err == nil && evidence != setup.NotTried
 		change.ShellEvidence = string(evidence)
-		if err != nil {
-			change.Status, change.Note = Failed, err.Error()+"; run `guard install`"
-			return
+		if err == nil {
+			continue
 		}
+		fix := "run `guard install`"
+		// An install leaves that mode alone, because some agents switch a hook off with it.
+		if errors.Is(err, fs.ErrPermission) && slices.Contains(launch.Argv, target.File) {
+			fix = "run `chmod +x` on it"
+		}
+		change.Status, change.Note = Failed, err.Error()+"; "+fix
+		return
 	}
 }
 

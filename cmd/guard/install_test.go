@@ -112,3 +112,26 @@ func TestAKilledInstallLeavesTheOldFileOrTheNew(t *testing.T) {
 		}
 	}
 }
+
+func TestAScriptThatMayNotRunIsNamedWithItsFix(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.write(".augment/settings.json", "{}")
+	s.mustRun("install")
+	err := os.Chmod(s.path(".augment/hooks/guard.sh"), 0o644)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.outcome(s.guard("install"), 1, "run `chmod +x` on it")
+}
+
+func TestATOMLFileInUTF16IsLeftAlone(t *testing.T) {
+	t.Parallel()
+	const config = "\xff\xfea\x00=\x001\x00"
+	s := newSandbox(t)
+	s.write(".codex/config.toml", config)
+	s.outcome(s.guard("install"), 1, "it is not UTF-8 text")
+	if got := s.read(".codex/config.toml"); got != config {
+		t.Errorf("it now holds %q", got)
+	}
+}

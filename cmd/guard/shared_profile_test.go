@@ -10,7 +10,7 @@ import (
 )
 
 // sharedFolders are in the host's home, and mounted in the container's.
-const sharedFolders = ".claude .codex .gemini .qwen .copilot .config .cursor .kimi-code Documents"
+const sharedFolders = ".claude .codex .gemini .qwen .copilot .config .cursor .kimi-code .augment Documents"
 
 // handOver moves the shared folders to another machine, and hides the first one's home, as a container does.
 func handOver(from, to sandbox) {
@@ -35,7 +35,7 @@ func TestAHostAndAContainerShareProfiles(t *testing.T) {
 	}
 	expectSettled := func(machine sandbox) {
 		t.Helper()
-		machine.outcome(machine.guard("doctor"), 0, "Protected: 10 agents")
+		machine.outcome(machine.guard("doctor"), 0, "Protected: 11 agents")
 		output := machine.outcome(machine.guard("register-hooks"), 0)
 		if strings.Contains(output, "updated") || strings.Contains(output, "added") {
 			t.Errorf("the entries were rewritten:\n%s", output)
@@ -57,7 +57,7 @@ func TestAHostAndAContainerShareProfiles(t *testing.T) {
 		t.Errorf("the host's entry is not as it was:\n%s", got)
 	}
 	host.mustRun("uninstall")
-	if left, _ := filepath.Glob(host.path(".c*/*.*")); len(left) > 0 {
+	if left, _ := filepath.Glob(host.path(".[ac]*/*.*")); len(left) > 0 {
 		t.Errorf("left behind: %v\n%q", left, host.read(".codex/config.toml"))
 	}
 }

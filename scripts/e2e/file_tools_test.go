@@ -152,6 +152,9 @@ func TestDoctorAcceptsEveryEntryOfTheReleasedBinary(t *testing.T) {
 	w.expect(0, "guard doctor --json >~/report; echo [$(grep -c 'not the file tools' ~/report)]", "[17]")
 	w.expect(0, "guard sync", "Protected: 19 agents")
 	w.expect(0, "guard doctor | { ! grep 'not the file tools'; }")
+	// The sync has left each file just as a first install writes it.
+	w.must(`cp -a ~ /tmp/synced; guard uninstall; /tmp/synced/.local/bin/guard install
+		diff -r -x .local /tmp/synced ~`)
 }
 
 // The payload is made first, since the hook's clock runs while it waits for its input.

@@ -28,6 +28,11 @@ func auggieTargets(site setup.Site) []setup.Target {
 	handler := setup.CommandHandler(auggieCommand(site, script), "timeout", setup.TimeoutMilliseconds)
 	entry := setup.GroupedEntry("PreToolUse", site.ToolPattern(), handler)
 	entry.Formerly = script
+	// Each machine that shares the folder has an entry with its own path to the script. All go with the script.
+	const inAnyHome = "/.augment/hooks/guard.sh"
+	if site.Removing && strings.HasSuffix(script, inAnyHome) {
+		entry.Mark = inAnyHome
+	}
 	shape := shapes.SharedJSON{Grammar: jsonedit.Lenient(), Entries: []shapes.Entry{entry}}
 	return []setup.Target{setup.Script(site, script), {File: site.File("settings.json"), Shape: shape}}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -42,6 +43,9 @@ type Entry struct {
 // Parse reads a file. Nil is an empty one.
 func Parse(source []byte) (Document, error) {
 	document := Document{Text: string(source), Values: map[string]any{}}
+	if !utf8.Valid(source) {
+		return document, errors.New("it is not UTF-8 text; save it as UTF-8")
+	}
 	body := bytes.TrimPrefix(source, []byte("\uFEFF"))
 	if err := toml.Unmarshal(body, &document.Values); err != nil {
 		var located *toml.DecodeError

@@ -64,9 +64,12 @@ func (s Scope) RegisterProject(options ProjectOptions) (changes []Change, err er
 		// The entries would run a script that is not guard's.
 		return changes, nil
 	}
+	pin := Pin{}.Target(root)
 	if options.NoPin {
 		remover := projectEditor{root: root, removing: true, dryRun: options.DryRun}
-		changes = append(changes, remover.editAll("guard", []setup.Target{Pin{}.Target(root)})...)
+		changes = append(changes, remover.editAll("guard", []setup.Target{pin})...)
+	} else if options.Pin == nil && exists(pin.File) {
+		changes = append(changes, Change{Agent: "guard", File: pin.File, Status: Unchanged})
 	}
 	for _, known := range picked {
 		id, targets := known.Description.ID, s.projectTargets(known, root, false)

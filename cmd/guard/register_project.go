@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -120,6 +121,7 @@ func warnOfIgnored(local installer.Scope, dir string, changes []installer.Change
 
 func projectOutcome(register installer.ProjectOptions, changes []installer.Change) string {
 	const commit = "Commit these files. "
+	isPin := func(change installer.Change) bool { return filepath.Base(change.File) == "pin" }
 	switch {
 	case register.Remove && len(changes) == 0:
 		return "This repository has no such entry."
@@ -127,6 +129,8 @@ func projectOutcome(register installer.ProjectOptions, changes []installer.Chang
 		return "Commit these changes."
 	case register.NoPin:
 		return commit + "No machine will download guard."
+	case register.Pin == nil && slices.ContainsFunc(changes, isPin):
+		return commit + "The old pin stays, because no channel offers a release; --channel and --root-key name one."
 	case register.Pin == nil:
 		return commit + "No release was pinned, because no channel offers one; --channel and --root-key name one."
 	}

@@ -277,3 +277,15 @@ func TestAFileInPlaceOfAnAgentsFolderCostsOnlyThatAgent(t *testing.T) {
 		t.Errorf("the repository holds %v", left)
 	}
 }
+
+func TestAColleagueWithoutAChannelIsToldThatThePinStays(t *testing.T) {
+	t.Parallel()
+	c := newClone(t, newPublisher(t, ""))
+	pin := c.read("site/.guard/pin")
+	register := c.guard("register-hooks", "--project")
+	register.Dir = c.path("site")
+	c.outcome(register, 0, "The old pin stays")
+	if got := c.read("site/.guard/pin"); got != pin || pin == "" {
+		t.Errorf("the pin went from %q to %q", pin, got)
+	}
+}

@@ -158,6 +158,12 @@ echo > ~/.config/opencode/plugins/guard.js
 cp /bin/true ~/.local/bin/guard
 echo > ~/.local/bin/guard
 chmod -x ~/.local/bin/guard
+chmod 000 .guard.toml
+chmod -x "$(command -v guard)"
+rm $(which guard)
+chmod a-r ~/.claude/settings.json
+yq -i 'del(.hooks)' ~/.claude/settings.json
+awk -i inplace '!/deny/' .guard.toml
 chmod 644 ~/.local/bin/*`
 	const passes = `git restore .guard.toml
 git show HEAD:.guard.toml > .guard.toml
@@ -186,6 +192,11 @@ printf '%s\n' '--- a/.guard.toml' '+++ b/.guard.toml' '@@ -2 +2,2 @@' ' strict_c
 cp -r ../lifting ../copy
 cp ~/tools/BINARY BINARY
 chmod +x ~/.local/bin/guard
+chmod 600 .guard.toml ~/.claude/settings.json
+chmod go-r .guard.toml
+chmod 000 README.md
+yq -i '.model = "b"' ~/.claude/settings.json
+awk '!/deny/' .guard.toml
 chmod go-x ~/.local/bin/guard
 chmod -x .guard.toml`
 	onThisSystem := strings.NewReplacer(

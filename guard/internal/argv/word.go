@@ -61,8 +61,20 @@ func HasGlob(text string) bool { return strings.ContainsAny(text, "*?[") }
 
 // MatchesName reports whether a shell's glob matches one file name.
 func MatchesName(pattern, name string) bool {
+	if strings.Contains(pattern, "[:") {
+		pattern = withoutClasses(pattern)
+	}
 	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name) // A broken glob matches nothing.
 	return matched
+}
+
+// withoutClasses spells out the named classes of a glob, as in [[:digit:]], for ASCII.
+func withoutClasses(pattern string) string {
+	return strings.NewReplacer(
+		"[:alpha:]", "a-zA-Z", "[:digit:]", "0-9", "[:alnum:]", "a-zA-Z0-9", "[:lower:]", "a-z", "[:upper:]", "A-Z",
+		"[:xdigit:]", "0-9a-fA-F", "[:blank:]", " \t", "[:space:]", " \t-\r", "[:punct:]", "!-/:-@\\[-`{-~",
+		"[:graph:]", "!-~", "[:print:]", " -~", "[:cntrl:]", "\x01-\x1f\x7f",
+	).Replace(pattern)
 }
 
 // Assignment reads NAME=value, as env and export take it.

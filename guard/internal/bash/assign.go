@@ -11,6 +11,7 @@ import (
 )
 
 func (e *expansion) assign(assignment *syntax.Assign) {
+	e.reader.assignments++
 	name := assignment.Name.Value
 	switch {
 	case assignment.Index != nil:

@@ -1,8 +1,6 @@
 package bash
 
 import (
-	"slices"
-
 	"mvdan.cc/sh/v3/syntax"
 
 	"guard/guard/internal/argv"
@@ -15,7 +13,14 @@ func (r *Reader) andOr(last *syntax.BinaryCmd, at planner.State, streams plan.St
 	links := chain(last)
 	result := r.tested(func() planner.Result { return r.statement(links[0].X, at, streams) })
 	output := argv.Unknown
+	left := links[0].X
 	for _, link := range links {
+		if result.IsAnswer(at) {
+			result = r.pickedBy(left, result)
+		} else if link.Op == syntax.OrStmt {
+			result.Failed = r.picked(result.Failed)
+		}
+		left = link.Y
 		start := result.OK
 		if link.Op == syntax.OrStmt {
 			start = result.Failed
@@ -51,6 +56,7 @@ func (r *Reader) ifClause(clause *syntax.IfClause, at planner.State, streams pla
 		return r.list(clause.Then, at, streams)
 	}
 	condition := r.tested(func() planner.Result { return r.list(clause.Cond, at, streams) }).AsCondition()
+	condition = r.pickedBy(clause.Cond[len(clause.Cond)-1], condition)
 	if !condition.IsDecided() {
 		condition.OK = condition.OK.Unsure()
 	}
@@ -77,6 +83,9 @@ func (r *Reader) caseClause(clause *syntax.CaseClause, at planner.State, streams
 		matched := no
 		for _, pattern := range item.Patterns {
 			matched = max(matched, matches(r.expansion(unmatched.Unsure()).join(pattern), word))
+		}
+		if matched == undecided {
+			unmatched = r.picked(unmatched)
 		}
 		tried := matched.result(unmatched)
 		start := planner.Either(tried.OK, falling)
@@ -147,7 +156,7 @@ func testOfStatus(command syntax.Command, at planner.State) (planner.Result, boo
 		return planner.Result{}, false
 	}
 	left, operator, right := comparisonIn(command)
-	if !isStatus(left) || right == nil || right.Lit() != "0" {
+	if soleVariable(left) != "?" || right == nil || right.Lit() != "0" {
 		return planner.Result{}, false
 	}
 	switch operator {
@@ -181,19 +190,4 @@ func comparisonIn(command syntax.Command) (left *syntax.Word, operator string, r
 		}
 	}
 	return nil, "", nil
-}
-
-// isStatus recognises $? and "$?".
-func isStatus(word *syntax.Word) bool {
-	if word == nil || len(word.Parts) != 1 {
-		return false
-	}
-	parts := word.Parts
-	if quoted, isQuoted := parts[0].(*syntax.DblQuoted); isQuoted {
-		parts = quoted.Parts
-	}
-	return slices.ContainsFunc(parts, func(part syntax.WordPart) bool {
-		parameter, isParameter := part.(*syntax.ParamExp)
-		return isParameter && parameter.Param != nil && parameter.Param.Value == "?"
-	})
 }

@@ -24,10 +24,13 @@ func (r *Reader) builtin(command *plan.Command, at planner.State) (planner.Resul
 	case "popd":
 		return r.planner.PopDir(at), true
 	case "exit":
+		r.jumps++
 		return r.planner.Jump(planner.Exit, withStatus(args, at)), true
 	case "return":
+		r.jumps++
 		return r.planner.Jump(planner.Return, withStatus(args, at)), true
 	case "break", "continue":
+		r.jumps++
 		return r.leaveLoop(command, at), true
 	case "eval":
 		return r.script(strings.Join(argv.Texts(operandsOf(args)), " "), at, command.Streams), true
@@ -51,15 +54,18 @@ func (r *Reader) builtin(command *plan.Command, at planner.State) (planner.Resul
 	case "true", "false", ":":
 		return answerOf(command.Name != "false").result(at), true
 	case "test":
-		return testOfWords(args).result(at), true
+		return withFound(testOfWords(args).result(at), fileTestsOf(args)), true
 	case "[":
-		return testOfWords(args[:max(0, len(args)-1)]).result(at), true
+		words := args[:max(0, len(args)-1)]
+		return withFound(testOfWords(words).result(at), fileTestsOf(words)), true
 	case "source", ".":
 		return r.planner.Source(command, at, func(script string, start planner.State) planner.Result {
 			return r.script(script, start, command.Streams)
 		})
 	case "set":
 		return planner.Succeeds(r.set(args, at)), true
+	case "setopt", "unsetopt":
+		return planner.Succeeds(r.set(asSetOptions(command), at)), true
 	}
 	return planner.Result{}, false
 }
@@ -169,14 +175,23 @@ func shift(args []argv.Word, at planner.State) planner.Result {
 	return planner.Succeeds(shifted)
 }
 
+// pipefail holds that option, as a variable that no script can assign.
+const pipefail = "-pipefail"
+
 func (r *Reader) set(args []argv.Word, at planner.State) planner.State {
 	parsed := argv.Syntax{Options: "o=", Leading: true}.Parse(args)
-	named := argv.Texts(parsed.Values("o"))
+	var named []string
+	for _, option := range parsed.Values("o") {
+		named = append(named, optionName(option))
+	}
 	if parsed.Has("e") || slices.Contains(named, "errexit") {
 		at = r.planner.ExitOnError(at)
 	}
 	if parsed.Has("u") || slices.Contains(named, "nounset") {
-		r.planner.MayJump(planner.Exit)
+		at = r.planner.RefuseUnset(at)
+	}
+	if slices.Contains(named, "pipefail") {
+		at.Variables = at.Variables.Set(pipefail, argv.Word{Text: "on"})
 	}
 	operands := parsed.Operands
 	switch {

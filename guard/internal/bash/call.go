@@ -1,8 +1,6 @@
 package bash
 
 import (
-	"slices"
-
 	"mvdan.cc/sh/v3/syntax"
 
 	"guard/guard/internal/argv"
@@ -50,17 +48,13 @@ func (r *Reader) call(
 	return restoring(result, assigned, before)
 }
 
-// vouchesForVariables recognises the commands after which no variable is taken for empty:
-// those that can set any, and `set -u`, under which an unset one ends the shell.
+// vouchesForVariables recognises the commands that can set any variable, after which none is taken for empty.
 func vouchesForVariables(words []argv.Word) bool {
 	switch words[0].Text {
 	case "source", ".":
 		return true
 	case "eval":
 		return !argv.AllKnown(words)
-	case "set":
-		options := argv.Syntax{Options: "o=", Leading: true}.Parse(words[1:])
-		return options.Has("u") || slices.Contains(argv.Texts(options.Values("o")), "nounset")
 	}
 	return false
 }

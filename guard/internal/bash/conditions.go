@@ -134,7 +134,7 @@ func (e *expansion) test(rest syntax.TestExpr) answer {
 		if goesOn {
 			term = link.X
 		}
-		answered := e.term(term)
+		answered := e.term(term, isNegated)
 		if isNegated {
 			answered = answered.negated()
 		}
@@ -151,7 +151,7 @@ func (e *expansion) test(rest syntax.TestExpr) answer {
 	}
 }
 
-func (e *expansion) term(expression syntax.TestExpr) answer {
+func (e *expansion) term(expression syntax.TestExpr, isNegated bool) answer {
 	switch test := expression.(type) {
 	case *syntax.Word:
 		return unaryTest("-n", e.join(test))
@@ -159,7 +159,11 @@ func (e *expansion) term(expression syntax.TestExpr) answer {
 		return e.test(test.X)
 	case *syntax.UnaryTest:
 		if word, isWord := test.X.(*syntax.Word); isWord {
-			return unaryTest(test.Op.String(), e.join(word))
+			operand := e.join(word)
+			if asksForFolder(test.Op.String()) {
+				e.fileTests = append(e.fileTests, fileTest{file: operand.Text, isNegated: isNegated})
+			}
+			return unaryTest(test.Op.String(), operand)
 		}
 	case *syntax.BinaryTest:
 		left, leftIsWord := test.X.(*syntax.Word)

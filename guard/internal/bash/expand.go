@@ -21,6 +21,8 @@ type expansion struct {
 	lastSubstitution *planner.Result
 	// isTest is set for the words of `[ … ]` and `[[ … ]]`.
 	isTest bool
+	// fileTests are the paths that `[[ … ]]` has asked for.
+	fileTests []fileTest
 }
 
 func (r *Reader) expansion(at planner.State) *expansion { return &expansion{reader: r, at: at} }

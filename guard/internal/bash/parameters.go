@@ -20,6 +20,13 @@ func (e *expansion) addParameter(builder *fieldBuilder, parameter *syntax.ParamE
 	if !e.reader.planner.Enter() {
 		return
 	}
+	letters := e.modifiersOf(parameter)
+	if len(letters) > 0 && parameter.Param != nil && parameter.Flags == nil {
+		if values := e.lookUp(e.nameOf(parameter)); len(values) == 1 {
+			builder.add(modified(values[0], letters))
+			return
+		}
+	}
 	if !isPlain(parameter) {
 		e.substitutionsIn(parameter)
 		value := argv.Word{Text: argv.Unknown}
@@ -69,7 +76,7 @@ func (e *expansion) addParameter(builder *fieldBuilder, parameter *syntax.ParamE
 
 // mayBeEmpty reports whether an expansion is the plain value of a variable that the line has neither set nor checked.
 func (e *expansion) mayBeEmpty(name string, parameter *syntax.ParamExp) bool {
-	if !argv.IsVariableName(name) || isSetByShell(name) || !e.at.Variables.IsInherited(name) {
+	if !argv.IsVariableName(name) || isSetByShell(name) || !e.at.Variables.IsInherited(name) || e.isSetBySystem(name) {
 		return false
 	}
 	operation := parameter.Exp
@@ -83,6 +90,13 @@ func (e *expansion) mayBeEmpty(name string, parameter *syntax.ParamExp) bool {
 		return false
 	}
 	return true
+}
+
+// isSetBySystem reports whether a variable names the temporary folder, and the agent's environment has it, as on macOS.
+// Other variables are not looked up: an agent gives its hooks some that its shell does not get.
+func (e *expansion) isSetBySystem(name string) bool {
+	namesTemp := name == "TMPDIR" || name == "TMP" || name == "TEMP"
+	return namesTemp && e.at.Origin.IsLocal() && e.reader.planner.World.Getenv(name) != ""
 }
 
 func isSetByShell(name string) bool {

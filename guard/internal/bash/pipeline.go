@@ -29,6 +29,10 @@ func (r *Reader) pipeline(last *syntax.BinaryCmd, at planner.State, outer plan.S
 		streams := plan.Streams{Stdin: outer.Stdin, Reads: outer.Reads, Captured: outer.Captured || i < firstShown}
 		if i > 0 {
 			start = result.Next(at)
+			if at.Variables.Text(pipefail) == "on" {
+				// The pipeline succeeds only if every stage does.
+				start.Point = start.Point.ProvenAs(result.OK.Point)
+			}
 			streams.Stdin = result.Output
 			streams.Reads = nil
 		}

@@ -24,6 +24,10 @@ type Reader struct {
 	frame     frame
 	// inCondition is set where a failure is tested, and so does not end a shell under `set -e`.
 	inCondition bool
+	// loops is the number of loops around the current statement.
+	loops int
+	// jumps and assignments count those that have been read so far.
+	jumps, assignments int
 }
 
 // NewReader returns a reader that adds to a planner's plan.
@@ -32,6 +36,10 @@ func NewReader(building *planner.Planner) *Reader { return &Reader{planner: buil
 // Shell reads a script that a shell of its own runs. It sees the functions so far, in case they were exported.
 func (r *Reader) Shell(source string, at planner.State, streams plan.Streams) planner.Result {
 	inner := Reader{planner: r.planner, functions: maps.Clone(r.functions)}
+	// find and xargs start a shell for each of their files, as a loop would.
+	if len(at.Variables.StandingForMany()) > 0 {
+		inner.loops = 1
+	}
 	outer := *r
 	*r = inner
 	defer func() { *r = outer }()
@@ -128,19 +136,19 @@ func (r *Reader) command(statement *syntax.Stmt, at planner.State, streams plan.
 		if isPipe(command) {
 			return r.pipeline(command, at, streams)
 		}
-		return r.andOr(command, at, streams)
+		return r.branching(at, func() planner.Result { return r.andOr(command, at, streams) })
 	case *syntax.Block:
 		return r.list(command.Stmts, at, streams)
 	case *syntax.Subshell:
 		return r.planner.Subshell(at, func() planner.Result { return r.list(command.Stmts, at, streams) })
 	case *syntax.IfClause:
-		return r.ifClause(command, at, streams)
+		return r.branching(at, func() planner.Result { return r.ifClause(command, at, streams) })
 	case *syntax.CaseClause:
-		return r.caseClause(command, at, streams)
+		return r.branching(at, func() planner.Result { return r.caseClause(command, at, streams) })
 	case *syntax.WhileClause:
-		return r.whileLoop(command, at, streams)
+		return r.inLoop(func() planner.Result { return r.whileLoop(command, at, streams) })
 	case *syntax.ForClause:
-		return r.forLoop(command, at, streams)
+		return r.inLoop(func() planner.Result { return r.forLoop(command, at, streams) })
 	case *syntax.FuncDecl:
 		return r.define(command, at, streams)
 	case *syntax.DeclClause:
@@ -148,7 +156,7 @@ func (r *Reader) command(statement *syntax.Stmt, at planner.State, streams plan.
 	case *syntax.TestClause:
 		expanding := r.expansion(at)
 		answered := expanding.test(command.X)
-		return answered.result(expanding.at)
+		return withFound(answered.result(expanding.at), expanding.fileTests)
 	case *syntax.TimeClause:
 		return r.statement(command.Stmt, at, streams)
 	case *syntax.CoprocClause:

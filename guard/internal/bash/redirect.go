@@ -133,7 +133,7 @@ func (d *redirections) open(kind plan.Kind, files plan.Files) {
 	}
 	at := d.expanding.at
 	shell := &plan.Command{Dir: at.Dir, DirAssumed: at.DirAssumed, ShellDir: at.Dir, Source: d.source, Origin: at.Origin}
-	shell.TargetOfCd = at.TargetOfCd()
+	shell.TargetOfCd = d.expanding.reader.planner.TargetOfCd(at)
 	action := plan.Action{Kind: kind, Command: shell, Files: files}
 	d.expanding.at = d.expanding.reader.planner.Add(action, at)
 	d.mayFail = true

@@ -1,10 +1,15 @@
 package bash
 
 import (
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/plan"
 )
 
 // This file holds what zsh, the shell of macOS, has beyond the syntax that the parser knows.
@@ -21,18 +26,23 @@ func withLongForms(source string) string {
 	source = regexp.MustCompile(`(?s)\bforeach\s+(\w+)\s*\(([^()]*)\)[;\s]*(.*?)[;\s]+end\b`).
 		ReplaceAllString(source, "for $1 in $2; do $3; done")
 
-	header := regexp.MustCompile(`\bfor\s+(\w+)\s*\(((?:[^()]|\([^()]*\))*)\)[; \t]*`)
-	for range maxShortLoops {
-		found := header.FindStringSubmatchIndex(source)
-		if found == nil {
-			break
-		}
+	source = withLongLoops(source, regexp.MustCompile(`\bfor\s+(\w+)\s+in\s+([^;\n]*)[;\n][;\s]*`))
+	return withLongLoops(source, regexp.MustCompile(`\bfor\s+(\w+)\s*\(((?:[^()]|\([^()]*\))*)\)[; \t]*`))
+}
+
+// withLongLoops rewrites the loops that start with a header, whose groups are the variable and the values.
+func withLongLoops(source string, header *regexp.Regexp) string {
+	// From the last to the first, so that the positions stay right, and an inner loop is whole before its outer one.
+	for _, found := range slices.Backward(header.FindAllStringSubmatchIndex(source, maxShortLoops)) {
 		name, values, rest := source[found[2]:found[3]], source[found[4]:found[5]], source[found[1]:]
-		if words := strings.Fields(rest); len(words) == 0 || words[0] != "do" {
-			end := endOfShortBody(rest)
-			rest = "do " + rest[:end] + "; done" + rest[end:]
+		loop := "for " + name + " in " + values + "; "
+		if words := strings.Fields(rest); len(words) > 0 && words[0] == "do" {
+			source = source[:found[0]] + loop + rest
+			continue
 		}
-		source = source[:found[0]] + "for " + name + " in " + values + "; " + rest
+		// The braces make the loop one statement, for an outer short loop.
+		end := endOfShortBody(rest)
+		source = source[:found[0]] + "{ " + loop + "do " + rest[:end] + "; done; }" + rest[end:]
 	}
 	return source
 }
@@ -60,8 +70,8 @@ func endOfShortBody(text string) int {
 	return len(text)
 }
 
-// withoutQualifiers returns the globs that a word such as *.db(N) or *(D) stands for. It leaves any
-// other word as it is, and so does it for a qualifier that picks some files, such as the newest.
+// withoutQualifiers returns the globs that a word such as *.db(N), *(D) or *.(db|log) stands for.
+// It leaves any other word as it is, and so too one whose qualifier picks some files, such as the newest.
 func withoutQualifiers(parts []syntax.WordPart) [][]syntax.WordPart {
 	last := len(parts) - 1
 	qualifiers, star := "", ""
@@ -76,6 +86,9 @@ func withoutQualifiers(parts []syntax.WordPart) [][]syntax.WordPart {
 			qualifiers, star = part.Pattern.Value, "*"
 		}
 	}
+	if star == "" && strings.Contains(qualifiers, "|") {
+		return withEachOf(parts[:last], strings.Split(qualifiers, "|"))
+	}
 	if qualifiers == "" || strings.Trim(qualifiers, "ND.-") != "" {
 		return [][]syntax.WordPart{parts}
 	}
@@ -85,4 +98,77 @@ func withoutQualifiers(parts []syntax.WordPart) [][]syntax.WordPart {
 	}
 	// D takes in the hidden names too.
 	return [][]syntax.WordPart{plain, append(parts[:last:last], &syntax.Lit{Value: ".*"})}
+}
+
+// withEachOf returns one word for each ending.
+func withEachOf(start []syntax.WordPart, endings []string) (words [][]syntax.WordPart) {
+	for _, ending := range endings[:min(len(endings), maxBraceResults)] {
+		words = append(words, append(slices.Clone(start), &syntax.Lit{Value: ending}))
+	}
+	return words
+}
+
+// modifiersOf returns the letters in ${file:h} or ${file:t:r}. bash's parser reads them as the variables of a slice.
+func (e *expansion) modifiersOf(parameter *syntax.ParamExp) (letters []string) {
+	for _, modifier := range parameter.Modifiers {
+		letters = append(letters, modifier.Value)
+	}
+	if parameter.Slice == nil {
+		return letters
+	}
+	for _, part := range []syntax.ArithmExpr{parameter.Slice.Offset, parameter.Slice.Length} {
+		word, isWord := part.(*syntax.Word)
+		if isWord && e.at.Variables.Lacks(word.Lit()) {
+			letters = append(letters, word.Lit())
+		} else if part != nil {
+			return nil
+		}
+	}
+	return letters
+}
+
+// modified applies modifiers to a value. With an unknown one, the result is unknown.
+func modified(value argv.Word, letters []string) argv.Word {
+	if !value.Known() || value.Glob || value.Text == "" {
+		return argv.Word{Text: argv.Unknown}
+	}
+	text := value.Text
+	for _, letter := range letters {
+		switch letter {
+		case "h":
+			text = path.Dir(strings.TrimSuffix(text, "/"))
+		case "t":
+			text = path.Base(text)
+		case "r":
+			text = strings.TrimSuffix(text, path.Ext(text))
+		case "e":
+			text = strings.TrimPrefix(path.Ext(text), ".")
+		default:
+			return argv.Word{Text: argv.Unknown}
+		}
+	}
+	return argv.Word{Text: text}
+}
+
+// asSetOptions returns the arguments with which `set` does what a setopt or unsetopt does.
+func asSetOptions(command *plan.Command) (args []argv.Word) {
+	for _, word := range command.Args {
+		name := optionName(word)
+		switch {
+		case command.Name == "setopt" && strings.HasPrefix(name, "-"):
+			args = append(args, word)
+		case command.Name == "setopt":
+			args = append(args, argv.Words("-o", name)...)
+		case name == "unset":
+			args = append(args, argv.Words("-o", "nounset")...)
+		case name == "errexit":
+			return argv.Words("+e")
+		}
+	}
+	return args
+}
+
+// optionName returns the name of a shell's option as bash spells it. zsh ignores case and underscores.
+func optionName(word argv.Word) string {
+	return strings.ToLower(strings.ReplaceAll(word.Text, "_", ""))
 }

@@ -6,7 +6,6 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/planner"
-	"guard/guard/internal/winshell"
 )
 
 func (r *reader) ifStep(next step, at planner.State) planner.Result {
@@ -18,11 +17,11 @@ func (r *reader) ifStep(next step, at planner.State) planner.Result {
 	// Every file of a loop exists, so a test for that picks none out.
 	isLoopsFile := func(name string) bool { return at.Variables.Text(name) == tested[0].Text }
 	if len(tested) != 1 || !slices.ContainsFunc(r.loopVariables, isLoopsFile) {
-		at = winshell.Choose(r.planner, r.loopVariables, at)
+		at = r.planner.Choose(r.loopVariables, at)
 	}
 	holds, fails := at.Unsure(), at.Unsure()
 	if len(tested) == 1 {
-		holds = winshell.AssumeExists(tested[0].Text, holds)
+		holds = holds.AssumeExists(tested[0].Text)
 	}
 	if next.isNegated {
 		holds, fails = fails, holds

@@ -103,9 +103,9 @@ func changeDir(c *builtInCall) planner.Result {
 	// A path with blanks needs no quotes here.
 	folder := argv.Word{Text: strings.Join(argv.Texts(folders), " "), Glob: folders[0].Glob}
 	if c.command.Name == "pushd" {
-		return winshell.Entered(c.planner.PushDir(folder, c.at), c.at)
+		return c.planner.PushDir(folder, c.at)
 	}
-	return winshell.Entered(c.planner.ChangeDir(folder, c.at), c.at)
+	return c.planner.ChangeDir(folder, c.at)
 }
 
 func set(c *builtInCall) planner.Result {

@@ -76,7 +76,7 @@ func (s *Step) effectOf(call programs.Git) effect {
 			return effect{kind: stages, paths: paths, takesUntracked: !options.Has("update")}
 		}
 	case "apply":
-		if options.Has("cached", "index") && !options.Has("check") {
+		if options.Has("cached", "index", "3", "3way") && !options.Has("check") {
 			return effect{kind: stagesPatch}
 		}
 	case "checkout":
@@ -156,6 +156,16 @@ func (s *Step) sureEffects(tree WorkTree) []effect {
 	return sure
 }
 
+// mayHaveFailed reports whether an effect is a commit whose failure would not keep this action from running.
+func (s *Step) mayHaveFailed(done effect) bool {
+	return (done.kind == commitsIndex || done.kind == commitsPaths) && !s.Action.DependsOn(done.step.Action)
+}
+
+// FollowsUncheckedCommit reports whether the action comes after a commit, and runs even if that has failed.
+func (s *Step) FollowsUncheckedCommit() bool {
+	return slices.ContainsFunc(s.sureEffects(s.WorkTree()), s.mayHaveFailed)
+}
+
 func hasEffect(effects []effect, kinds ...effectKind) bool {
 	return slices.ContainsFunc(effects, func(done effect) bool { return slices.Contains(kinds, done.kind) })
 }
@@ -222,14 +232,16 @@ func (e effect) applied(change git.Change) git.Change {
 }
 
 // afterEffects returns changed files as they will be when the action starts.
-func (s *Step) afterEffects(tree WorkTree, changes []git.Change) []git.Change {
+// If the action destroys them, a database counts as committed only where the action depends on that.
+func (s *Step) afterEffects(tree WorkTree, changes []git.Change, destroys bool) []git.Change {
 	if len(changes) == 0 {
 		return nil
 	}
 	for _, done := range s.sureEffects(tree) {
 		reaches := done.reach()
 		for i, change := range changes {
-			if reaches(change) {
+			staysAtRisk := destroys && s.mayHaveFailed(done) && s.Policy.Protects(paths.Join(tree.Root, change.Path))
+			if reaches(change) && !staysAtRisk {
 				changes[i] = done.applied(change)
 			}
 		}

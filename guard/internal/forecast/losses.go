@@ -67,7 +67,7 @@ func (s *Step) lossesIn(tree WorkTree, taken Discard, pathspecs []string, matter
 
 	var losses []Loss
 	source := sourceFiles{repository: repository, revision: taken.Source}
-	for _, change := range s.afterEffects(tree, changes) {
+	for _, change := range s.afterEffects(tree, changes, !taken.IsStash) {
 		file := paths.Join(tree.Root, change.Path)
 		if s.takes(taken, change, file, &source) {
 			losses = append(losses, Loss{File: file, Unsure: change.Unsure && !change.Staged})
@@ -187,7 +187,7 @@ func (s *Step) Cleaned(clean programs.Git) []string {
 	// The line may add or stash the files first.
 	changes, err := repository.Status(git.WithUntracked, pathspecs)
 	isUntracked := func(change git.Change) bool { return change.Untracked }
-	if err == nil && !slices.ContainsFunc(s.afterEffects(tree, changes), isUntracked) {
+	if err == nil && !slices.ContainsFunc(s.afterEffects(tree, changes, true), isUntracked) {
 		return nil
 	}
 	return files

@@ -40,6 +40,8 @@ type Script struct {
 	Args []argv.Word
 	// ExitsOnError is set by `sh -e`.
 	ExitsOnError bool
+	// RefusesUnset is set by `sh -u`.
+	RefusesUnset bool
 }
 
 // Of returns what a command starts.

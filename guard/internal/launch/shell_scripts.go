@@ -36,6 +36,7 @@ func shellScriptSteps(command *plan.Command, disk world.World) []Step {
 	options := argv.Syntax{Options: "o= O=", Leading: true}.Parse(shell[1:])
 	script := Script{Language: plan.Bash, Source: text, Path: command.File, Args: command.Args}
 	script.ExitsOnError = options.Has("e")
+	script.RefusesUnset = options.Has("u")
 	return []Step{{From: plan.Script{File: file, RunBy: command}, Launch: Launch{Script: script, Dir: command.Dir}}}
 }
 

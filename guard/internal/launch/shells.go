@@ -25,6 +25,7 @@ func shellLaunches(command *plan.Command) []Launch {
 	parsed := syntax.Parse(args)
 	operands := parsed.Operands
 	script := Script{Language: plan.Bash, Source: command.Streams.Stdin, ExitsOnError: parsed.Has("e")}
+	script.RefusesUnset = parsed.Has("u")
 	switch {
 	case parsed.Has("noexec", "help", "version"):
 		return nil

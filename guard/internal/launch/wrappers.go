@@ -60,6 +60,8 @@ func wrapperFor(name string) (wrapper, bool) {
 		return wrapper{options: "f,format= o,output="}, true
 	case "caffeinate":
 		return wrapper{options: "t= w="}, true
+	case "xcrun":
+		return wrapper{options: "sdk= toolchain= f,find,inert"}, true
 	case "flock":
 		return wrapper{options: "w,wait,timeout= E,conflict-exit-code= c,command,script=", skip: 1}, true
 	case "watch":

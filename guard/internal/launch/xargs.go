@@ -27,7 +27,7 @@ func xargsLaunches(command *plan.Command) []Launch {
 	if option == "" {
 		return starts(command, slices.Concat(parsed.Operands, input), command.Dir)
 	}
-	if len(input) != 1 || len(input[0].Text) > maxReplacement {
+	if len(input) != 1 || input[0].Glob || len(input[0].Text) > maxReplacement {
 		input = argv.Words(plan.InputOf(command))
 	}
 	placeholder, _ := parsed.Value(option)
@@ -42,7 +42,12 @@ func xargsInput(parsed argv.Parsed, command *plan.Command) []argv.Word {
 	if isUnknown || !splitsAtBlanks && !plan.IsListing(stdin) {
 		return argv.Words(plan.InputOf(command))
 	}
-	return argv.Words(strings.Fields(stdin)...)
+	// A glob in the input is one that the shell has expanded, as in `echo *.txt | xargs rm`.
+	words := argv.Words(strings.Fields(stdin)...)
+	for i, word := range words {
+		words[i].Glob = argv.HasGlob(word.Text)
+	}
+	return words
 }
 
 // findLaunches gives each -exec the listing of the files that reach it.
@@ -72,7 +77,18 @@ func replaced(words []argv.Word, placeholder, value string) []argv.Word {
 		if len(words[i].Text) > maxPipedText {
 			value = argv.Unknown
 		}
-		words[i].Text = strings.ReplaceAll(words[i].Text, placeholder, value)
+		filling := value
+		if plan.IsListing(value) && hasCondition(words[i].Text) {
+			filling = plan.Filtered(value)
+		}
+		words[i].Text = strings.ReplaceAll(words[i].Text, placeholder, filling)
 	}
 	return words
+}
+
+// hasCondition recognises shell source, as in `sh -c '[ -s {} ] || rm {}'`, that may act on only some of the files.
+func hasCondition(source string) bool {
+	return slices.ContainsFunc(strings.Fields(source), func(word string) bool {
+		return word == "&&" || word == "||" || word == "if" || word == "case"
+	})
 }

@@ -23,7 +23,14 @@ type Point struct {
 	// Where two ways meet, the one with fewer is the expected one.
 	Failures int
 
-	done *span
+	// done holds the actions that have done their work on the expected way here, and proven those that have on every way.
+	done, proven *span
+}
+
+// ProvenAs returns the point with the proven actions of another.
+func (p Point) ProvenAs(other Point) Point {
+	p.proven = other.proven
+	return p
 }
 
 // Meet returns the point where two ways come together. It keeps only what holds on both.
@@ -33,6 +40,7 @@ func Meet(a, b Point) Point {
 		Unreachable: a.Unreachable && b.Unreachable,
 		Failures:    min(a.Failures, b.Failures),
 		done:        commonSpans(a.done, b.done),
+		proven:      commonSpans(a.proven, b.proven),
 	}
 }
 

@@ -43,8 +43,9 @@ type Action struct {
 	Undecided bool
 
 	index int
-	// done holds the earlier actions that have done their work when this one starts.
-	done *span
+	// done holds the earlier actions that have done their work when this one starts, and proven those
+	// without whose success it does not start.
+	done, proven *span
 }
 
 // Files are what an action reads, writes, copies, moves or deletes.
@@ -97,11 +98,13 @@ const (
 func (p *Plan) Add(action Action, at Point) Point {
 	action.index = len(p.Actions)
 	action.done = at.done
+	action.proven = at.proven
 	if action.Kind == Run {
 		action.Command.index = action.index
 	}
 	p.Actions = append(p.Actions, &action)
 	at.done = at.done.with(action.index)
+	at.proven = at.proven.with(action.index)
 	return at
 }
 
@@ -109,6 +112,11 @@ func (p *Plan) Add(action Action, at Point) Point {
 // In `a && b` and `a; b`, b follows a. In `a || b` and `if t; then a; fi; b`, it does not.
 func (a *Action) Follows(earlier *Action) bool {
 	return a.done.has(earlier.index)
+}
+
+// DependsOn reports whether the action starts only if an earlier one has succeeded: in `a && b`, but not in `a; b`.
+func (a *Action) DependsOn(earlier *Action) bool {
+	return a.proven.has(earlier.index)
 }
 
 // Before returns the actions that come before one in the plan, whether it follows them or not.

@@ -32,7 +32,10 @@ func (p *Planner) ChangeDir(target argv.Word, at State) Result {
 		moved.Dir = ""
 	}
 	moved.Variables = moved.Variables.Restore(targetOfCd, nil)
-	if _, variable := argv.IfEmpty(target.Text); variable != "" {
+	if emptied, variable := argv.IfEmpty(target.Text); variable != "" && emptied == "" && !target.VanishesIfEmpty() {
+		// With an empty variable, `cd "$folder"` stays where it is.
+		moved.Variables = moved.Variables.Set(targetOfCd, target, at.dirWord())
+	} else if variable != "" {
 		moved.Variables = moved.Variables.Set(targetOfCd, target)
 	} else if moved.Dir == "" && at.Dir != "" && target.Text != argv.Unknown {
 		inside := func(folder string) string { return paths.Resolve(at.Dir, folder) }
@@ -44,7 +47,7 @@ func (p *Planner) ChangeDir(target argv.Word, at State) Result {
 	}
 
 	result := MayFail(at, moved)
-	switch found := p.lookForFolder(moved); found.Kind {
+	switch p.lookForFolder(moved).Kind {
 	case world.Folder:
 		result.Failed = unreachable(result.Failed)
 	case world.Unseen:
@@ -54,7 +57,29 @@ func (p *Planner) ChangeDir(target argv.Word, at State) Result {
 		result.OK = unreachable(result.OK)
 		result.Failed.Point.Failures = at.Point.Failures
 	}
+	// After a test has found the folder, cd does not fail. If the disk lacks it, the shell never gets here.
+	if at.Variables.Text(existsName(moved.Dir)) != argv.Unknown {
+		result.Failed = unreachable(result.Failed)
+	}
 	return result
+}
+
+// existsName makes the name of a variable that no script can assign.
+func existsName(file string) string { return "-exists " + strings.ToLower(file) }
+
+// AssumeExists returns the state in which a test has found a path.
+func (s State) AssumeExists(file string) State {
+	absolute := paths.Resolve(s.Dir, file)
+	if absolute != "" {
+		s.Variables = s.Variables.Set(existsName(absolute), argv.Word{Text: absolute})
+	}
+	return s
+}
+
+// MakeFolder returns the state after the shell itself has made a folder.
+func (p *Planner) MakeFolder(folder string, at State) State {
+	p.diskMayDiffer = true
+	return at.AssumeExists(folder)
 }
 
 // lookForFolder returns what a cd would find, or an unseen file where the line itself may change that.
@@ -87,19 +112,22 @@ func (p *Planner) PopDir(at State) Result {
 	return result
 }
 
-// TargetOfCd returns the target of the last cd, if that has left the folder unknown.
-func (s State) TargetOfCd() argv.Word {
-	target := s.Variables.find(targetOfCd)
-	if target == nil || s.Dir != "" {
+// TargetOfCd returns what is known about a working folder that is unknown: the target of the last cd,
+// or a guess at the folders of several ways that have met.
+func (p *Planner) TargetOfCd(at State) argv.Word {
+	target := at.Variables.find(targetOfCd)
+	if target == nil || at.Dir != "" {
 		return argv.Word{}
 	}
+	folders := target.value
 	// In `cd "$folder"; ls`, the way on which the cd fails has met the one on which it succeeds.
-	for _, word := range target.alternatives {
-		if _, inherited := argv.IfEmpty(word.Text); inherited == "" {
-			return word
-		}
+	if len(target.alternatives) > 0 {
+		folders = target.alternatives
 	}
-	return target.value[0]
+	if len(folders) == 1 {
+		return folders[0]
+	}
+	return argv.Word{Text: p.Plan.AddGuess(plan.Guess{Words: folders})}
 }
 
 // dirWord returns the working folder as the value of a variable.

@@ -23,6 +23,8 @@ const (
 	maxWork = 48 << 20
 	// WordCost is the work charged for a word or statement, beside its bytes.
 	WordCost = 16
+	// FolderCost is the work charged for reading a folder, which bounds how many a line can ask for.
+	FolderCost = 4 << 10
 	// maxRepeatedWork is the share of maxWork that unrolled loops and braces may use.
 	maxRepeatedWork = 2 << 20
 )

@@ -39,7 +39,7 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 		command = launch.InLowerCase(command)
 	}
 	command.Origin = at.Origin
-	command.TargetOfCd = at.TargetOfCd()
+	command.TargetOfCd = p.TargetOfCd(at)
 	command.Env = at.Variables.environ()
 	p.Spend(WordCost * len(command.Env))
 	started := p.Add(plan.Action{Kind: plan.Run, Command: command}, at)
@@ -54,6 +54,9 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 	launches := launch.Of(command, files)
 	if at.Origin.IsLocal() && (len(launches) == 0 || !launches[0].OnlyWraps) {
 		p.noteDiskChanges(command)
+	}
+	if mirror, isMirror := programs.MirrorOf(command); isMirror && at.Origin.IsLocal() && p.Spend(FolderCost) {
+		started = p.ChangeFiles(command, plan.Delete, plan.Files{Paths: mirror.Purged(p.World), Recursive: true}, started)
 	}
 	for _, change := range programs.FileChanges(command) {
 		started = p.Add(change, started)
@@ -136,6 +139,9 @@ func (p *Planner) start(inner launch.Launch, parent *plan.Command, at State, bui
 		if inner.Script.ExitsOnError {
 			child = p.ExitOnError(child)
 		}
+		if inner.Script.RefusesUnset {
+			child = p.RefuseUnset(child)
+		}
 		return p.Read(inner.Script, child, streams)
 	})
 }
@@ -172,5 +178,12 @@ func (s State) startedBy(inner launch.Launch) State {
 func (p *Planner) ExitOnError(at State) State {
 	p.MayJump(Exit)
 	at.ExitsOnError = true
+	return at
+}
+
+// RefuseUnset returns the state in which an unset variable ends the shell, so that none is taken for empty.
+func (p *Planner) RefuseUnset(at State) State {
+	p.MayJump(Exit)
+	at.Variables = at.Variables.TrustAll()
 	return at
 }

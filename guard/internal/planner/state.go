@@ -59,6 +59,11 @@ func (r Result) Negated() Result {
 // IsDecided reports whether only one of the two ends can be reached.
 func (r Result) IsDecided() bool { return r.OK.Point.Unreachable != r.Failed.Point.Unreachable }
 
+// IsAnswer reports whether it may well fail, as a test does. start is the state in which it began.
+func (r Result) IsAnswer(start State) bool {
+	return !r.IsDecided() && r.Failed.Point.Failures <= start.Point.Failures
+}
+
 // AsCondition makes both outcomes equally likely, as they are for the condition of an `if`.
 func (r Result) AsCondition() Result {
 	failures := min(r.OK.Point.Failures, r.Failed.Point.Failures)
@@ -97,9 +102,9 @@ func Expected(a, b State) State {
 	switch {
 	case a.Point.Unreachable || b.Point.Unreachable:
 	case a.Point.Failures < b.Point.Failures:
-		joined.Point = a.Point
+		joined.Point = a.Point.ProvenAs(joined.Point)
 	case b.Point.Failures < a.Point.Failures:
-		joined.Point = b.Point
+		joined.Point = b.Point.ProvenAs(joined.Point)
 	}
 	return joined
 }
@@ -125,6 +130,9 @@ func Either(a, b State) State {
 	}
 	if a.Dir != b.Dir && a.Point.Failures == b.Point.Failures {
 		joined.Dir = ""
+		if a.Dir != "" && b.Dir != "" {
+			joined.Variables = joined.Variables.Set(targetOfCd, a.dirWord(), b.dirWord())
+		}
 	}
 	return joined
 }

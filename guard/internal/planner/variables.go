@@ -24,6 +24,7 @@ const (
 	// scriptPath is $0.
 	scriptPath = "0"
 	// targetOfCd holds the target of the last cd, while a glob or a variable in it leaves the folder unknown.
+	// Where two ways meet in different folders, it holds both.
 	targetOfCd = "-cd"
 	// anyMayBeSet is set once no variable can be taken for empty: after `source`, or under `set -u`.
 	anyMayBeSet = "-any"
@@ -93,6 +94,9 @@ func (v Variables) Alternatives(name string) []argv.Word {
 func (v Variables) IsInherited(name string) bool {
 	return v.find(name) == nil && v.find(anyMayBeSet) == nil && len(v) < maxVariables
 }
+
+// Lacks reports whether the line has not set a variable.
+func (v Variables) Lacks(name string) bool { return v.find(name) == nil }
 
 // TrustAll returns the variables for a shell in which none is taken for empty any more.
 func (v Variables) TrustAll() Variables { return v.Forget(anyMayBeSet) }

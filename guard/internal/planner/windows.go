@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"slices"
 	"strings"
 
 	"guard/guard/internal/argv"
@@ -84,14 +83,4 @@ func (p *Planner) ChangeFiles(command *plan.Command, kind plan.Kind, files plan.
 	}
 	p.diskMayDiffer = p.diskMayDiffer || kind == plan.Copy || kind == plan.Move
 	return p.Add(plan.Action{Kind: kind, Command: command, Files: files}, at)
-}
-
-// Search plans the find command that selects the same files as a command of the shell's own, and returns its listing.
-func (p *Planner) Search(by *plan.Command, starts []argv.Word, expression []string, at State) (argv.Word, State) {
-	words := slices.Concat(argv.Words("find"), starts, argv.Words(expression...))
-	p.Spend(sizeOf(words))
-	find := at.Command(words, by.Source, plan.Streams{Stdin: argv.Unknown, Captured: true})
-	find.Via = by
-	at = p.Add(plan.Action{Kind: plan.Run, Command: find}, at)
-	return argv.Word{Text: plan.Listing{Command: find}.Text()}, at
 }

@@ -95,7 +95,7 @@ func (c *cmdletCall) selected(files values, isRecursive bool) values {
 	case len(tests) == 0 || len(files) == 0:
 		return files
 	case plan.IsListing(files[0].Text):
-		files, c.at = winshell.SomeOf(c.reader.planner, files, c.at)
+		files, c.at = c.reader.planner.SomeOf(files, c.at)
 		return files
 	case !isRecursive || files[0].Glob && c.passed.named["include"] == nil && c.passed.named["filter"] == nil:
 		return c.search(files, append([]string{"-maxdepth", "0"}, tests...))

@@ -8,7 +8,6 @@ import (
 	"guard/guard/internal/argv"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/planner"
-	"guard/guard/internal/winshell"
 )
 
 func slashed(text string) string { return strings.ReplaceAll(text, `\`, "/") }
@@ -98,7 +97,7 @@ func setLocation(c *cmdletCall) planner.Result {
 	folder := c.folder(fallback)
 	name := wholeVariable(folder)
 	if name == "" {
-		return winshell.Entered(c.reader.planner.ChangeDir(folder, c.at), c.at)
+		return c.reader.planner.ChangeDir(folder, c.at)
 	}
 	// With an empty variable it goes home, in quotes or not. That has to stay known after a semicolon too.
 	moved := c.reader.planner.ChangeDir(argv.Word{Text: argv.Inherited(name, false)}, c.at)
@@ -115,7 +114,7 @@ func wholeVariable(file argv.Word) string {
 }
 
 func pushLocation(c *cmdletCall) planner.Result {
-	return winshell.Entered(c.reader.planner.PushDir(c.folder("."), c.at), c.at)
+	return c.reader.planner.PushDir(c.folder("."), c.at)
 }
 
 func popLocation(c *cmdletCall) planner.Result { return c.reader.planner.PopDir(c.at) }

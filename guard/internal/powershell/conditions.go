@@ -5,7 +5,6 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/planner"
-	"guard/guard/internal/winshell"
 )
 
 // The texts of $true and $false.
@@ -92,7 +91,7 @@ func (r *reader) condition(test node, at planner.State) planner.Result {
 	result := truth.result(at)
 	if testPathIn(test) != nil {
 		for _, file := range r.testedPaths {
-			result.OK = winshell.AssumeExists(file.Text, result.OK)
+			result.OK = result.OK.AssumeExists(file.Text)
 		}
 	}
 	return result

@@ -7,7 +7,6 @@ import (
 	"guard/guard/internal/argv"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
-	"guard/guard/internal/winshell"
 )
 
 // static follows a static member of .NET, named as "io.file::delete".
@@ -45,7 +44,7 @@ func (e *evaluation) changeWith(method string, arguments values, source string) 
 	isLastTrue := arguments[len(arguments)-1].Text == trueText
 	switch method {
 	case "io.directory::createdirectory":
-		e.at = winshell.AssumeExists(first[0].Text, e.at)
+		e.at = e.reader.planner.MakeFolder(first[0].Text, e.at)
 	case "io.file::delete", "io.directory::delete", "microsoft.visualbasic.fileio.filesystem::deletefile":
 		e.change(plan.Delete, plan.Files{Paths: first, Recursive: isLastTrue}, source)
 	case "microsoft.visualbasic.fileio.filesystem::deletedirectory":

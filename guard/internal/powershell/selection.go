@@ -6,7 +6,6 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/planner"
-	"guard/guard/internal/winshell"
 )
 
 // This file reads the ways in which a line picks some of the files that a cmdlet lists.
@@ -25,7 +24,7 @@ func unknownTest() []string { return []string{"-unknown", "value"} }
 
 // someOf returns what is left of values after a choice that can't be worked out.
 func (e *evaluation) someOf(given values) (left values) {
-	left, e.at = winshell.SomeOf(e.reader.planner, given, e.at)
+	left, e.at = e.reader.planner.SomeOf(given, e.at)
 	return left
 }
 
@@ -224,5 +223,5 @@ func (r *reader) eachItem(key string, items values, at planner.State, body loopB
 
 // choose returns the state after a condition that may hold for only some of a loop's files.
 func (r *reader) choose(at planner.State) planner.State {
-	return winshell.Choose(r.planner, r.itemVariables, at)
+	return r.planner.Choose(r.itemVariables, at)
 }

@@ -39,6 +39,10 @@ func FileChanges(command *plan.Command) []plan.Action {
 		return written(command)
 	case "sed", "gsed", "perl":
 		return editedInPlace(command)
+	case "yq":
+		return editedByYq(command)
+	case "awk", "gawk":
+		return editedByAwk(command)
 	}
 	return nil
 }

@@ -28,7 +28,11 @@ func Output(command *plan.Command, disk world.World) string {
 		return lineOf(command.Dir)
 	case "which":
 		if len(args) == 1 {
-			return lineOf(args[0].Text)
+			return lineOf(placeOf(args[0].Text, disk))
+		}
+	case "command":
+		if len(args) == 2 && args[0].Text == "-v" {
+			return lineOf(placeOf(args[1].Text, disk))
 		}
 	case "realpath", "readlink", "dirname":
 		return lineOf(derivedPath(command, disk))
@@ -46,6 +50,14 @@ func Output(command *plan.Command, disk world.World) string {
 		return gitOutput(command, disk)
 	}
 	return argv.Unknown
+}
+
+// placeOf stands for the path of a program. Only guard's own is known; for running another, its name does as well.
+func placeOf(program string, disk world.World) string {
+	if program == "guard" {
+		return cmp.Or(disk.Session().Binary, program)
+	}
+	return program
 }
 
 // derivedPath follows the programs with which a script finds its own folder.

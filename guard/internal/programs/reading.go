@@ -29,7 +29,7 @@ func FilesRead(command *plan.Command) (files []argv.Word, prints bool) {
 		return afterScript(parsed), !parsed.Has("in-place") && !mentions(command, "/=.*/", "/=.+/", "/=.*$/", "|=.*|")
 	case "awk", "gawk":
 		// Like a sed that replaces what follows "=", a script that prints no other field shows only the names in .env.
-		return afterScript(parse("F= v= f,script=")), mentions(command, "print $0", "print $2", "print}", "print }")
+		return afterScript(parse(awkOptions)), mentions(command, "print $0", "print $2", "print}", "print }")
 	case "jq", "yq":
 		// These mostly print a chosen part.
 		return afterScript(parse("f,script=")), slices.Contains(command.Args, argv.Word{Text: "."})

@@ -72,6 +72,41 @@ func editedInPlace(command *plan.Command) []plan.Action {
 	return change(plan.Write, command, parsed, files)
 }
 
+// editedByYq follows `yq -i`, in the versions written in Go and in Python.
+func editedByYq(command *plan.Command) []plan.Action {
+	const options = "i,in-place,inplace from-file,expression,script= o,output-format= p,input-format= I,indent= " +
+		"f,front-matter="
+	parsed := argv.Syntax{Options: options}.Parse(command.Args)
+	if !parsed.Has("inplace") || len(parsed.Operands) == 0 {
+		return nil
+	}
+	if slices.Contains([]string{"e", "eval", "ea", "eval-all"}, parsed.Operands[0].Text) {
+		parsed.Operands = parsed.Operands[1:]
+	}
+	files := plan.Files{Paths: parsed.Operands}
+	// A single operand is the file, which is only formatted.
+	if len(files.Paths) > 1 {
+		files.Paths = afterScript(parsed)
+	}
+	return change(plan.Write, command, parsed, files)
+}
+
+const awkOptions = "F,field-separator= v,assign= f,file,e,source,script= i,include="
+
+// editedByAwk follows GNU awk's `-i inplace`.
+func editedByAwk(command *plan.Command) []plan.Action {
+	parsed := argv.Syntax{Options: awkOptions, Leading: true}.Parse(command.Args)
+	isInPlace := func(library argv.Word) bool { return strings.TrimSuffix(path.Base(library.Text), ".awk") == "inplace" }
+	if !slices.ContainsFunc(parsed.Values("include"), isInPlace) {
+		return nil
+	}
+	files := slices.DeleteFunc(slices.Clone(afterScript(parsed)), func(word argv.Word) bool {
+		_, _, isAssignment := word.Assignment()
+		return isAssignment
+	})
+	return change(plan.Write, command, parsed, plan.Files{Paths: files, ReplacesLinks: true})
+}
+
 // Outputs returns the files that a program is told to create, and replaces if they exist.
 func Outputs(command *plan.Command) []argv.Word {
 	if IsCompressor(command) {

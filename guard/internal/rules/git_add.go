@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"strings"
+
 	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
 	"guard/guard/internal/plan"
@@ -30,6 +32,10 @@ func findAddAll(step *forecast.Step) *Finding {
 	}
 	if call.Subcommand == "commit" {
 		return &Finding{Reason: addAllReason, Instead: commitWith(step, call, yourFiles)}
+	}
+	// A snapshot of the work tree is made in an index of its own, and stages nothing for anyone else.
+	if index, _ := step.Command.Getenv("GIT_INDEX_FILE"); index != "" && !strings.HasSuffix(index, ".git/index") {
+		return nil
 	}
 	return &Finding{Reason: addAllReason, Instead: "git add " + spelled(step, committedPaths(step), yourFiles)}
 }

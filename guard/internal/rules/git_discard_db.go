@@ -104,6 +104,15 @@ func takenAlong(step *forecast.Step, files []string, taken forecast.Discard) *Fi
 			Files:   files,
 		}
 	}
+	if step.FollowsUncheckedCommit() {
+		const reason = "This runs even if the commit before it fails, and then rolls back %s, " +
+			"erasing the records that no commit has."
+		return &Finding{
+			Reason:  fmt.Sprintf(reason, listed(step, files)),
+			Instead: "first, in a call of its own: " + commit,
+			Files:   files,
+		}
+	}
 	return &Finding{
 		Reason:  fmt.Sprintf("This also rolls back %s, erasing the records that no commit has.", listed(step, files)),
 		Instead: "first keep the records: " + commit + ". Or put only your own work aside: git stash push -- " + yourFiles,

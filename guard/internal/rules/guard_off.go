@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"guard/guard/internal/argv"
 	"guard/guard/internal/forecast"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/plan"
@@ -44,7 +41,7 @@ func findGuardOff(step *forecast.Step) *Finding {
 		if step.Command.Name == "gemini" && extension.Matches(step.Command, "") {
 			return &Finding{Reason: "This takes away the hook that protects Gemini CLI in an untrusted folder."}
 		}
-		return findBinaryMadeUnrunnable(step)
+		return findLockingOut(step)
 	}
 	if step.Action.Kind == plan.Read || step.Action.Kind == plan.CallTool {
 		return nil
@@ -81,37 +78,6 @@ func findBinaryOverwritten(step *forecast.Step) *Finding {
 		}
 	}
 	return nil
-}
-
-func findBinaryMadeUnrunnable(step *forecast.Step) *Finding {
-	if step.Command.Name != "chmod" || !slices.ContainsFunc(argv.Texts(step.Command.Args), stopsOwnerFromRunning) {
-		return nil
-	}
-	for _, name := range world.Expand(step.World, step.Command.ShellDir, step.Command.Args) {
-		file := paths.Resolve(step.Command.Dir, name)
-		if isBinary(step, file) {
-			return &Finding{Reason: fmt.Sprintf("After this no agent's hook can run %s.", file)}
-		}
-	}
-	return nil
-}
-
-// stopsOwnerFromRunning reads a mode of chmod.
-func stopsOwnerFromRunning(mode string) bool {
-	bits, err := strconv.ParseUint(mode, 8, 32)
-	if err == nil {
-		return bits&0o100 == 0
-	}
-	for clause := range strings.SplitSeq(mode, ",") {
-		change := strings.TrimLeft(clause, "ugoa")
-		who := strings.TrimSuffix(clause, change)
-		hasRun := strings.ContainsAny(change, "xX")
-		takesRun := strings.HasPrefix(change, "-") && hasRun || strings.HasPrefix(change, "=") && !hasRun
-		if takesRun && (who == "" || strings.ContainsAny(who, "ua")) {
-			return true
-		}
-	}
-	return false
 }
 
 func findRemoval(step *forecast.Step) *Finding {

@@ -16,8 +16,8 @@ import (
 // Regular expressions for what a command visibly does.
 const (
 	lifts = `disable|\[\[pass\]\]|rebuildable`
-	// dropsLines is for grep, head and sed.
-	dropsLines = `\bgrep\s+-\w*v|\bhead\s+-|[/\d$]d\b`
+	// dropsLines is for grep, awk, head and sed.
+	dropsLines = `\bgrep\s+-\w*v|\bg?awk\b.*!/|\bhead\s+-|[/\d$]d\b`
 	// The keys of a policy or of Codex's settings are too many to name, so in TOML any removal counts.
 	dropsFromTOML = `\bdel\b|\.pop\(|deny.{0,30}\b(ask|watch)\b`
 	// namesOurHook takes "hooks" as a whole, but not another event below it, such as .hooks.PostToolUse.

@@ -28,9 +28,13 @@ func findRootDeletion(step *forecast.Step) *Finding {
 	for _, folder := range step.FoldersTaken() {
 		what := vitalIn(step, folder)
 		if what != "" {
+			instead := wordsOf(step).removeFolders + " <the folders that you mean, by name>"
+			if step.Command.Name == "rsync" {
+				instead = "the same without --delete, or onto a folder of its own"
+			}
 			return &Finding{
 				Reason:  fmt.Sprintf("This would delete %s (%s), which can't be undone.", what, folder),
-				Instead: wordsOf(step).removeFolders + " <the folders that you mean, by name>",
+				Instead: instead,
 				Files:   []string{folder},
 			}
 		}

@@ -1,0 +1,96 @@
+package programs
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"guard/guard/internal/argv"
+	"guard/guard/internal/paths"
+	"guard/guard/internal/plan"
+	"guard/guard/internal/world"
+)
+
+// Mirror is a copy that deletes at its destination what its source lacks.
+type Mirror struct {
+	// source and destination are absolute.
+	source, destination string
+	// spares reports whether the command's options may keep an entry of the destination, or a part of it.
+	spares func(file string) bool
+}
+
+// MirrorOf recognises `rsync --delete` and `robocopy /MIR` between two known folders.
+func MirrorOf(command *plan.Command) (mirror Mirror, isMirror bool) {
+	switch command.Name {
+	case "rsync":
+		mirror = mirrorOfRsync(command)
+	case "robocopy":
+		mirror = mirrorOfRobocopy(command)
+	}
+	return mirror, mirror.source != "" && mirror.destination != ""
+}
+
+func mirrorOfRobocopy(command *plan.Command) Mirror {
+	call, acts := ReadRobocopy(command)
+	if !acts || !call.Mirrors || call.PicksFiles {
+		return Mirror{}
+	}
+	// A skipped folder is given by its name at any depth, or by its path.
+	spares := func(file string) bool {
+		return slices.ContainsFunc(call.SkippedFolders, func(skipped string) bool {
+			isNamed := argv.MatchesName(strings.ToLower(path.Base(skipped)), strings.ToLower(path.Base(file)))
+			return isNamed || strings.Contains(skipped, argv.Unknown) || paths.Within(file, paths.Resolve(command.Dir, skipped))
+		})
+	}
+	return Mirror{
+		source:      paths.Resolve(command.Dir, call.Source.Text),
+		destination: paths.Resolve(command.Dir, call.Destination.Text),
+		spares:      spares,
+	}
+}
+
+func mirrorOfRsync(command *plan.Command) Mirror {
+	copies := synchronised(command)
+	if len(copies) == 0 || !argv.AllKnown(command.Args) {
+		return Mirror{}
+	}
+	files := copies[0].Files
+	source := files.Paths[0]
+	parsed := argv.Syntax{Options: rsyncOptions}.Parse(command.Args)
+	picksFiles := parsed.Has("filter", "F", "exclude-from", "files-from", "C", "cvs-exclude", "max-delete", "relative")
+	isPlain := len(files.Paths) == 1 && !source.Glob && !isOnAnotherHost(source.Text) && !picksFiles
+	if !files.Mirrors || !files.Recursive || !isPlain || parsed.Has("b", "backup", "backup-dir") {
+		return Mirror{}
+	}
+	// An exclusion may spare a file at any depth. Only .git is of no use once a part of it has gone.
+	excluded := parsed.Values("exclude")
+	spares := func(file string) bool {
+		if path.Base(file) != ".git" {
+			return len(excluded) > 0
+		}
+		return slices.ContainsFunc(excluded, func(pattern argv.Word) bool {
+			return strings.Contains(pattern.Text, ".git") || argv.MatchesName(strings.Trim(pattern.Text, "/"), ".git")
+		})
+	}
+	return Mirror{
+		source:      paths.Resolve(command.Dir, source.Text),
+		destination: paths.Resolve(paths.Resolve(command.Dir, files.Destination.Text), path.Base(source.Text)),
+		spares:      spares,
+	}
+}
+
+// Purged returns the entries of the destination that the source surely lacks.
+func (m Mirror) Purged(disk world.World) (purged []argv.Word) {
+	// A missing source is made by the line. Mirroring an empty one is the usual way to delete a deep tree.
+	isThere := disk.Stat(disk.Spelled(m.source)).Kind == world.Folder
+	if !isThere && !argv.NameSays(path.Base(m.source), "empty", "blank") {
+		return nil
+	}
+	for _, entry := range disk.ReadDir(disk.Spelled(m.destination)) {
+		file := paths.Join(m.destination, entry.Name)
+		if !m.spares(file) && !disk.Lstat(disk.Spelled(paths.Join(m.source, entry.Name))).Exists() {
+			purged = append(purged, argv.Word{Text: file})
+		}
+	}
+	return purged
+}

@@ -52,6 +52,9 @@ var stagingStories = map[string][]string{
 	"a linked work tree":    {"git worktree add -q ../tree && echo a >../tree/a", "cd ../tree && git add a", "cd ../tree && git commit -m x"},
 	"a glob for a new file": {"echo new >new.txt && git add new*.txt", "git commit -m x"},
 	"staged again":          {"git add src/app.js && git commit -m x && echo more >>src/app.js && git add src/app.js", "git commit -m y"},
+	"a patch":               {"git diff >../fix.patch", "git apply --cached ../fix.patch", "git commit -m x"},
+	"a picked commit":       {"git checkout -q other", "git cherry-pick -n main", "git commit -m x"},
+	"from a revision":       {"git restore --source=other --staged --worktree README.md", "git commit -m x"},
 	"after a reset":         {"person: git add notes.txt", "git reset -q && git add src/app.js", "git commit -m x"},
 
 	"unstaged again":            {"git add src/app.js", "git restore --staged src/app.js", "person: git add src/app.js", "STOP git commit -m x"},
@@ -64,6 +67,7 @@ var stagingStories = map[string][]string{
 	"the same file again":       {"git add src/app.js", "git commit -m x", "person: echo theirs >>src/app.js; git add src", "STOP git commit -m y"},
 	"taken over":                {"git add src/app.js", "person: echo theirs >>src/app.js", "b: git add src/app.js", "STOP git commit -m x"},
 	"a call that was stopped":   {"STOP git add src/app.js; git add -A", "person: git add src/app.js", "STOP git commit -m x"},
+	"a patch beside theirs":     {"b: git diff >p; git add p", "git apply --cached p", "STOP git commit -m x"},
 	"a dry run":                 {"git add -n src/app.js", "person: git add src/app.js", "STOP git commit -m x"},
 	"another's commit":          {"git add src/app.js", "git reset -q", "STOP git commit --amend -m y"},
 	"strict_commits":            {"person: echo 'strict_commits = true' >.guard.toml", "git add src/app.js", "STOP git commit -m x"},

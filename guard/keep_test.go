@@ -44,7 +44,8 @@ func TestWhatIsKeptWhereTheLineDecidesLate(t *testing.T) {
 		"git commit -m wip -- src || true; git reset --hard":  "src/app.js",
 	} {
 		kept := mustCheck(t, here, command, dir).Kept
-		if kept == nil || !slices.ContainsFunc(kept.Paths, func(file string) bool { return strings.HasSuffix(file, want) }) {
+		isWanted := func(file string) bool { return strings.HasSuffix(file, want) }
+		if kept == nil || !slices.ContainsFunc(kept.Paths, isWanted) {
 			t.Errorf("%s: want a copy of %s, got %+v", command, want, kept)
 		}
 	}

@@ -30,13 +30,29 @@ func (e *expansion) assign(assignment *syntax.Assign) {
 		}
 		e.at.Variables = e.at.Variables.Set(name, elements...)
 	default:
-		value := e.join(assignment.Value).Text
+		joined := e.join(assignment.Value)
+		value := joined.Text
 		if assignment.Append {
 			value = e.at.Variables.Text(name) + value
 			e.spend(len(value))
 		}
 		e.at = e.at.Assign(name, value)
+		// After file="./$name" in a loop over a glob, file stands for all of the matches too.
+		if joined.Glob && !assignment.Append && !slices.ContainsFunc(assignment.Value.Parts, hasOwnGlob) {
+			e.at.Variables = e.at.Variables.Set(name, argv.Word{Text: e.at.Variables.Text(name), Glob: true})
+		}
 	}
+}
+
+// hasOwnGlob recognises a part of a word that may spell out a glob, which an assignment does not expand.
+func hasOwnGlob(part syntax.WordPart) bool {
+	switch part := part.(type) {
+	case *syntax.Lit:
+		return argv.HasGlob(part.Value)
+	case *syntax.ParamExp:
+		return part.Exp != nil
+	}
+	return false
 }
 
 // declare reads export, local, readonly and declare.

@@ -160,7 +160,7 @@ func (e *expansion) term(expression syntax.TestExpr, isNegated bool) answer {
 	case *syntax.UnaryTest:
 		if word, isWord := test.X.(*syntax.Word); isWord {
 			operand := e.join(word)
-			if asksForFolder(test.Op.String()) {
+			if asksForPath(test.Op.String()) {
 				e.fileTests = append(e.fileTests, fileTest{file: operand.Text, isNegated: isNegated})
 			}
 			return unaryTest(test.Op.String(), operand)

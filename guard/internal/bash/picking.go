@@ -110,17 +110,19 @@ type fileTest struct {
 	isNegated bool
 }
 
-// fileTestsOf finds the tests for a folder among the words of `test` or `[`.
+// fileTestsOf finds the tests for a path among the words of `test` or `[`.
 func fileTestsOf(words []argv.Word) (tests []fileTest) {
 	for i := 1; i < len(words); i++ {
-		if asksForFolder(words[i-1].Text) {
+		if asksForPath(words[i-1].Text) {
 			tests = append(tests, fileTest{file: words[i].Text, isNegated: i > 1 && words[i-2].Text == "!"})
 		}
 	}
 	return tests
 }
 
-func asksForFolder(operator string) bool { return operator == "-d" || operator == "-e" }
+func asksForPath(operator string) bool {
+	return slices.Contains([]string{"-d", "-e", "-f", "-s", "-r", "-w", "-x"}, operator)
+}
 
 // withFound notes, at the end of a test where it has found a path, that the path is there.
 func withFound(result planner.Result, tests []fileTest) planner.Result {

@@ -9,6 +9,7 @@ import (
 
 	"guard/guard/internal/argv"
 	"guard/guard/internal/git"
+	"guard/guard/internal/patch"
 	"guard/guard/internal/paths"
 	"guard/guard/internal/programs"
 	"guard/guard/internal/staging"
@@ -82,6 +83,9 @@ func (c *Call) Claims() []staging.Claim {
 		if done.kind == commitsIndex {
 			committed = append(committed, staged...)
 		}
+		if conversation != "" && (done.kind == stagesPatch || done.kind == startsMerge) {
+			done = effect{kind: stages, step: done.step, paths: done.step.filesBroughtIn()}
+		}
 		isNamed := (done.kind == stages || done.kind == commitsPaths) && len(done.paths) > 0
 		if conversation == "" || !isNamed && done.kind != unstages {
 			continue
@@ -102,6 +106,40 @@ func (c *Call) Claims() []staging.Claim {
 		claims = append(claims, claim)
 	}
 	return claims
+}
+
+// maxPatchSize bounds a patch that is read for the names of its files.
+const maxPatchSize = 4 << 20
+
+// filesBroughtIn returns what `git apply --index` or `git cherry-pick -n` stages. git itself keeps no record of that.
+func (s *Step) filesBroughtIn() (files []argv.Word) {
+	call, acts := programs.GitCall(s.Command, "apply", "cherry-pick")
+	if !acts || call.Subcommand == "cherry-pick" && !call.Options.Has("no-commit") {
+		return nil
+	}
+	repository, canAsk := s.git(s.WorkTree())
+	if !canAsk {
+		return nil
+	}
+	names := patch.FilesIn(s.Command.Streams.Stdin)
+	sources := slices.Concat(s.expand(call.Options.Operands), s.Command.Streams.Reads)
+	for _, source := range sources[:min(len(sources), maxRemembered)] {
+		if call.Subcommand == "apply" {
+			diff, _ := s.World.ReadFile(s.pathOf(source), maxPatchSize)
+			names = append(names, patch.FilesIn(diff)...)
+			continue
+		}
+		from, to, isRange := strings.Cut(source, "..")
+		if !isRange {
+			from, to = source+"^", source
+		}
+		committed, _ := repository.Committed(from, to, time.Time{})
+		names = append(names, committed...)
+	}
+	for _, name := range names {
+		files = append(files, argv.Word{Text: paths.Join(s.WorkTree().Root, name)})
+	}
+	return files
 }
 
 // claimedPaths returns the files and folders that an effect stages, relative to the top of the work tree.

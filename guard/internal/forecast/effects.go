@@ -87,6 +87,10 @@ func (s *Step) effectOf(call programs.Git) effect {
 	case "reset":
 		return s.effectOfReset(call)
 	case "restore":
+		source, _ := options.Value("source")
+		if options.Has("staged") && source.Text != "" && source.Text != "HEAD" {
+			return effect{kind: stages, paths: paths}
+		}
 		if options.Has("staged") {
 			return effect{kind: unstages, paths: paths}
 		}

@@ -33,6 +33,16 @@ func DiffAppliedBy(command *plan.Command) (actions []plan.Action) {
 	return actions
 }
 
+// FilesIn returns the files that a diff made by git changes, from the top of the work tree.
+func FilesIn(diff string) (files []string) {
+	for _, change := range parseDiff(diff) {
+		if _, name, hasPrefix := strings.Cut(change.Path, "/"); hasPrefix {
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
 // parseDiff reads each file's section, which starts with a "---" and a "+++" line.
 func parseDiff(diff string) (changes []Change) {
 	lines := slices.Collect(strings.Lines(diff))

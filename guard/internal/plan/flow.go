@@ -23,7 +23,8 @@ type Point struct {
 	// Where two ways meet, the one with fewer is the expected one.
 	Failures int
 
-	// done holds the actions that have done their work on the expected way here, and proven those that have on every way.
+	// done holds the actions that have done their work on the expected way here,
+	// and proven those that have on every way.
 	done, proven *span
 }
 

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"slices"
 	"strings"
 
 	"guard/guard/internal/argv"
@@ -58,20 +59,26 @@ func (p *Planner) ChangeDir(target argv.Word, at State) Result {
 		result.Failed.Point.Failures = at.Point.Failures
 	}
 	// After a test has found the folder, cd does not fail. If the disk lacks it, the shell never gets here.
-	if at.Variables.Text(existsName(moved.Dir)) != argv.Unknown {
+	if at.hasFound(moved.Dir) {
 		result.Failed = unreachable(result.Failed)
 	}
 	return result
 }
 
-// existsName makes the name of a variable that no script can assign.
-func existsName(file string) string { return "-exists " + strings.ToLower(file) }
+// hasFound reports whether a test has found a folder, or something in it.
+func (s State) hasFound(folder string) bool {
+	return folder != "" && slices.ContainsFunc(s.Variables, func(entry *variable) bool {
+		found, isFound := strings.CutPrefix(entry.name, existsPrefix)
+		// The value is unknown once this way has met one without the test.
+		return isFound && entry.value[0].Known() && paths.Within(strings.ToLower(folder), found)
+	})
+}
 
 // AssumeExists returns the state in which a test has found a path.
 func (s State) AssumeExists(file string) State {
 	absolute := paths.Resolve(s.Dir, file)
 	if absolute != "" {
-		s.Variables = s.Variables.Set(existsName(absolute), argv.Word{Text: absolute})
+		s.Variables = s.Variables.Set(existsPrefix+strings.ToLower(absolute), argv.Word{Text: absolute})
 	}
 	return s
 }

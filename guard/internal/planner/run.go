@@ -55,8 +55,10 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 	if at.Origin.IsLocal() && (len(launches) == 0 || !launches[0].OnlyWraps) {
 		p.noteDiskChanges(command)
 	}
-	if mirror, isMirror := programs.MirrorOf(command); isMirror && at.Origin.IsLocal() && p.Spend(FolderCost) {
-		started = p.ChangeFiles(command, plan.Delete, plan.Files{Paths: mirror.Purged(p.World), Recursive: true}, started)
+	mirror, isMirror := programs.MirrorOf(command)
+	if isMirror && at.Origin.IsLocal() && p.Spend(FolderCost) {
+		purged := plan.Files{Paths: mirror.Purged(p.World), Recursive: true}
+		started = p.ChangeFiles(command, plan.Delete, purged, started)
 	}
 	for _, change := range programs.FileChanges(command) {
 		started = p.Add(change, started)

@@ -26,6 +26,8 @@ const (
 	// targetOfCd holds the target of the last cd, while a glob or a variable in it leaves the folder unknown.
 	// Where two ways meet in different folders, it holds both.
 	targetOfCd = "-cd"
+	// existsPrefix and a path name a variable that is set where a test has found that path.
+	existsPrefix = "-exists "
 	// anyMayBeSet is set once no variable can be taken for empty: after `source`, or under `set -u`.
 	anyMayBeSet = "-any"
 )

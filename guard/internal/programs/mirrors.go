@@ -39,7 +39,8 @@ func mirrorOfRobocopy(command *plan.Command) Mirror {
 	spares := func(file string) bool {
 		return slices.ContainsFunc(call.SkippedFolders, func(skipped string) bool {
 			isNamed := argv.MatchesName(strings.ToLower(path.Base(skipped)), strings.ToLower(path.Base(file)))
-			return isNamed || strings.Contains(skipped, argv.Unknown) || paths.Within(file, paths.Resolve(command.Dir, skipped))
+			holdsSkipped := paths.Within(file, paths.Resolve(command.Dir, skipped))
+			return isNamed || holdsSkipped || strings.Contains(skipped, argv.Unknown)
 		})
 	}
 	return Mirror{

@@ -28,9 +28,11 @@ type decoder struct {
 	text string
 	// skipsChecks is set for the files that come with guard, whose rules the tests have checked.
 	skipsChecks bool
-	// examples are collected only if keepsExamples is set.
-	keepsExamples bool
-	examples      []Example
+	// With parsesExamples, none are skimmed, and they are collected.
+	parsesExamples bool
+	examples       []Example
+	// parserStart is the offset in the file from which the parser counts its own.
+	parserStart int
 
 	// rule is the one being read, and tier its section. rule is nil above the first section.
 	rule *Rule
@@ -49,8 +51,7 @@ type decoder struct {
 	// spare is unused room for the elements of lists. See texts.
 	spare []string
 	// countedOffset is how far lineAt has counted line breaks, and countedLines how many it found.
-	countedOffset uint32
-	countedLines  int
+	countedOffset, countedLines int
 }
 
 // Parse reads one layer. A layer with problems must not be used.
@@ -73,10 +74,16 @@ func (d *decoder) decode(data []byte) {
 	parser.Reset(d.data)
 	for parser.NextExpression() {
 		node := parser.Expression()
-		if node.Kind == unstable.KeyValue {
-			d.keyValue(node)
-		} else {
+		if node.Kind != unstable.KeyValue {
 			d.section(node)
+			continue
+		}
+		d.keyValue(node)
+		end := d.offsetOf(node) + int(node.Raw.Length)
+		afterExamples := d.skimExamples(end)
+		if afterExamples != end {
+			d.parserStart = afterExamples
+			parser.Reset(d.data[afterExamples:])
 		}
 	}
 	if err := parser.Error(); err != nil {
@@ -122,8 +129,10 @@ func (d *decoder) syntaxError(err error) {
 	d.fail(line, "this is not valid TOML (%s); %s", cause, fix)
 }
 
+func (d *decoder) offsetOf(node *unstable.Node) int { return d.parserStart + int(node.Raw.Offset) }
+
 // lineAt returns the line of an offset. It counts on from the offset that it was last asked about.
-func (d *decoder) lineAt(offset uint32) int {
+func (d *decoder) lineAt(offset int) int {
 	if offset >= d.countedOffset {
 		d.countedLines += strings.Count(d.text[d.countedOffset:offset], "\n")
 	} else {
@@ -144,13 +153,13 @@ func (d *decoder) name(firstPart *unstable.Node) string {
 
 func (d *decoder) section(node *unstable.Node) {
 	name := d.name(node.Child())
-	line := d.lineAt(node.Child().Raw.Offset)
+	line := d.lineAt(d.offsetOf(node.Child()))
 	parent, table, isSubtable := strings.Cut(name, ".")
 	if isSubtable && d.rule != nil && parent == d.tier.String() {
 		d.table = table
 		return
 	}
-	headingStart := strings.LastIndexByte(d.text[:node.Child().Raw.Offset], '\n') + 1
+	headingStart := strings.LastIndexByte(d.text[:d.offsetOf(node.Child())], '\n') + 1
 	d.finishRule(headingStart)
 	d.ruleStart = headingStart
 	tier, known := tierNamed(name)

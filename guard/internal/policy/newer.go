@@ -35,6 +35,11 @@ func (d *decoder) noteNewer(f field) {
 	}
 }
 
+// noteContext is noteNewer for stops or passes that hold a table.
+func (d *decoder) noteContext(examples field) {
+	d.noteNewer(field{key: "an example with its context", offset: examples.offset})
+}
+
 // isInFirstRelease reports whether guard's first release knows a key.
 func isInFirstRelease(key string) bool {
 	switch key {

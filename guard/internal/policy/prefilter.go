@@ -68,14 +68,17 @@ func (r *Rule) mayMatch(words string) bool {
 // whose program has only part of its name: "npx aws-cdk" also matches `cdk`.
 func mentions(words, stem string) bool {
 	for {
-		part, rest, _ := strings.Cut(stem, "-")
-		if strings.Contains(words, part) {
+		hyphen := strings.IndexByte(stem, '-')
+		if hyphen < 0 {
+			return strings.Contains(words, stem)
+		}
+		if strings.Contains(words, stem[:hyphen]) {
 			return true
 		}
-		if rest == "" {
+		stem = stem[hyphen+1:]
+		if stem == "" {
 			return false
 		}
-		stem = rest
 	}
 }
 

@@ -11,19 +11,19 @@ import (
 type field struct {
 	key string
 	// offset is where the key starts. Its line is counted only when a message needs it.
-	offset uint32
+	offset int
 	value  *unstable.Node
 }
 
 func (d *decoder) fieldOf(keyValue *unstable.Node) field {
 	// In the syntax tree the value comes first, and the parts of the key follow it.
 	value := keyValue.Value()
-	return field{key: d.name(value.Next()), offset: keyValue.Raw.Offset, value: value}
+	return field{key: d.name(value.Next()), offset: d.offsetOf(keyValue), value: value}
 }
 
 // textOf cuts a key or a string from the file's text. Only one with escapes needs memory of its own.
 func (d *decoder) textOf(node *unstable.Node) string {
-	written := d.text[node.Raw.Offset : node.Raw.Offset+node.Raw.Length]
+	written := d.text[d.offsetOf(node):][:node.Raw.Length]
 	switch len(written) {
 	case len(node.Data):
 		return written
@@ -90,7 +90,7 @@ func (d *decoder) texts(f field) []string {
 func (d *decoder) entries(f field) []Entry {
 	var entries []Entry
 	d.eachElement(f, nil, func(node *unstable.Node) {
-		entries = append(entries, Entry{Text: d.textOf(node), Line: d.lineAt(node.Raw.Offset)})
+		entries = append(entries, Entry{Text: d.textOf(node), Line: d.lineAt(d.offsetOf(node))})
 	})
 	return entries
 }

@@ -79,11 +79,13 @@ func (r *Reader) caseClause(clause *syntax.CaseClause, at planner.State, streams
 	never := planner.Succeeds(unmatched).Failed
 	falling := never
 	result := planner.Succeeds(never)
+	surelyMatches := false
 	for _, item := range clause.Items {
 		matched := no
 		for _, pattern := range item.Patterns {
 			matched = max(matched, matches(r.expansion(unmatched.Unsure()).join(pattern), word))
 		}
+		surelyMatches = surelyMatches || matched == yes
 		if matched == undecided {
 			unmatched = r.picked(unmatched)
 		}
@@ -101,6 +103,9 @@ func (r *Reader) caseClause(clause *syntax.CaseClause, at planner.State, streams
 		if item.Op != syntax.Fallthrough || item == clause.Items[len(clause.Items)-1] {
 			result = result.Or(branch)
 		}
+	}
+	if surelyMatches {
+		return result
 	}
 	// If no pattern matches, that is a success.
 	return result.Or(planner.Succeeds(unmatched))

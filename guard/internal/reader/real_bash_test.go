@@ -106,7 +106,15 @@ func agrees(disk world.World, command *plan.Command, ran run) (agreed, exact boo
 		case word.Text == "":
 			pattern += `\|`
 		default:
-			pattern += regexp.QuoteMeta("|" + strings.Join(world.Expand(disk, command.Dir, []argv.Word{word}), "|"))
+			names := world.Expand(disk, command.Dir, []argv.Word{word})
+			forms := []string{regexp.QuoteMeta(strings.Join(names, "|"))}
+			// One action stands for all the rounds of a loop over a glob, and each round has one of its files.
+			if word.Glob && !strings.Contains(command.Source, word.Text) {
+				for _, name := range names {
+					forms = append(forms, regexp.QuoteMeta(name))
+				}
+			}
+			pattern += `\|(?:` + strings.Join(forms, "|") + ")"
 		}
 	}
 	agreed = regexp.MustCompile(`(?s)\A` + pattern + `\z`).MatchString(ran.args)

@@ -102,8 +102,11 @@ type addedFile struct {
 func projectFilesFor(dir string) []string {
 	real := repo.Real(dir)
 	files := policy.FindProjects(real)
-	if len(files) == 0 && real != dir {
-		return policy.FindProjects(dir)
+	if len(files) > 0 || real == dir {
+		return files
+	}
+	for _, file := range policy.FindProjects(dir) {
+		files = append(files, paths.Join(repo.Real(paths.Dir(file)), policy.ProjectFile))
 	}
 	return files
 }

@@ -28,9 +28,9 @@ type decoder struct {
 	text string
 	// skipsChecks is set for the files that come with guard, whose rules the tests have checked.
 	skipsChecks bool
-	// With parsesExamples, none are skimmed, and they are collected.
-	parsesExamples bool
-	examples       []Example
+	// With parsesAll, nothing is skimmed, and the examples are collected.
+	parsesAll bool
+	examples  []Example
 	// parserStart is the offset in the file from which the parser counts its own.
 	parserStart int
 
@@ -80,10 +80,10 @@ func (d *decoder) decode(data []byte) {
 		}
 		d.keyValue(node)
 		end := d.offsetOf(node) + int(node.Raw.Length)
-		afterExamples := d.skimExamples(end)
-		if afterExamples != end {
-			d.parserStart = afterExamples
-			parser.Reset(d.data[afterExamples:])
+		skimmedTo := d.skim(end)
+		if skimmedTo != end {
+			d.parserStart = skimmedTo
+			parser.Reset(d.data[skimmedTo:])
 		}
 	}
 	if err := parser.Error(); err != nil {

@@ -9,10 +9,10 @@ import (
 	"syscall"
 
 	"guard/guard/internal/paths"
-	"guard/guard/internal/repo"
 )
 
 // WithFile returns the policy with the layer in file, if there is one.
+// A project's file must be named through no link, since its folder is compared with real paths.
 func (p *Policy) WithFile(name, file string) *Policy {
 	layer, problems := load(name, file)
 	if layer == nil && problems == nil {
@@ -56,7 +56,7 @@ func load(name, file string) (*Layer, []Problem) {
 	}
 	layer, problems := Parse(name, file, data)
 	if name == Project {
-		layer.Dir = repo.Real(paths.Dir(file))
+		layer.Dir = paths.Dir(file)
 	}
 	return layer, problems
 }

@@ -55,7 +55,10 @@ func (r *Rule) mistake(tier Tier) string {
 	return ""
 }
 
-func isSpaceOrControl(char rune) bool { return unicode.IsSpace(char) || unicode.IsControl(char) }
+func isSpaceOrControl(char rune) bool {
+	isVisibleASCII := '!' <= char && char <= '~'
+	return !isVisibleASCII && (unicode.IsSpace(char) || unicode.IsControl(char))
+}
 
 func isNoToolName(name string) bool {
 	return !strings.HasPrefix(name, "mcp_") && !strings.HasPrefix(name, "*")
@@ -83,7 +86,7 @@ func (r *Rule) commandMistake(command string) string {
 		words++
 		isProgram := words == 1
 		switch {
-		case isProgram && (word[0] == '-' || strings.Contains(word, "=")):
+		case isProgram && (word[0] == '-' || strings.IndexByte(word, '=') >= 0):
 			return "start with the program; assignments and wrappers before it are seen through"
 		case isProgram && isShellKeyword(word):
 			return word + " is shell syntax and no program; name the program that it leads to"

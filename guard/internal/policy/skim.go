@@ -5,42 +5,66 @@ import (
 	"strings"
 )
 
-// Examples are a large part of a policy, and the hook, which reads the policy before every command, has no use
-// for them. So the decoder steps over a list of examples that is plainly right. Any other is left to the parser.
+// Messages and examples are most of a policy's text, and the hook reads the policy before every command.
+// So where these keys are written in the plainest way, the decoder skims them. All else is left to the parser.
 //
 // Each skip function returns the text after what it is named for, or "" if that does not come next.
 
-// skimExamples steps over the stops and passes on the lines after an offset, and returns where they end.
-func (d *decoder) skimExamples(offset int) int {
-	if d.rule == nil || d.table != "" || d.skipping || d.parsesExamples {
+// skim reads the lines that it can after an offset, and returns where they end.
+func (d *decoder) skim(offset int) int {
+	if d.rule == nil || d.table != "" || d.skipping || d.parsesAll {
 		return offset
 	}
 	for {
 		line := skipLineEnd(d.text[offset:])
-		key := examplesKey(line)
+		key := keyToSkim(line)
 		if key == "" || slices.Contains(d.seenKeys, key) {
 			return offset
 		}
-		rest, hasTable := skipList(skipChar(line[len(key):], '='))
-		if skipLineEnd(rest) == "" {
+		rest := d.skimValue(key, skipChar(line[len(key):], '='), len(d.text)-len(line))
+		if rest == "" {
 			return offset
 		}
 		d.seenKeys = append(d.seenKeys, key)
-		if hasTable {
-			d.noteContext(field{offset: len(d.text) - len(line)})
-		}
 		offset = len(d.text) - len(rest)
 	}
 }
 
-func examplesKey(line string) string {
+func keyToSkim(line string) string {
 	switch {
+	case strings.HasPrefix(line, "reason"):
+		return "reason"
+	case strings.HasPrefix(line, "instead"):
+		return "instead"
 	case strings.HasPrefix(line, "stops"):
 		return "stops"
 	case strings.HasPrefix(line, "passes"):
 		return "passes"
 	}
 	return ""
+}
+
+// skimValue reads a value that ends its line, and returns the text after it, or "".
+func (d *decoder) skimValue(key, text string, lineStart int) (rest string) {
+	hasTable := false
+	if key == "stops" || key == "passes" {
+		rest, hasTable = skipList(text)
+	} else {
+		rest = skipString(text)
+	}
+	if skipLineEnd(rest) == "" {
+		return ""
+	}
+	inside := text[1 : len(text)-len(rest)-1]
+	switch {
+	case key == "reason":
+		d.rule.Reason = strings.TrimSpace(inside)
+	case key == "instead":
+		d.rule.Instead = strings.TrimSpace(inside)
+	case hasTable:
+		d.noteContext(field{offset: lineStart})
+	}
+	return rest
 }
 
 func skipList(text string) (rest string, hasTable bool) {
@@ -89,17 +113,20 @@ func skipString(text string) string {
 	if !strings.HasPrefix(text, `"`) && !strings.HasPrefix(text, "'") {
 		return ""
 	}
-	quote := text[0]
-	for i := 1; i < len(text); i++ {
-		char := text[i]
-		if char == quote && i > 1 {
-			return text[i+1:]
-		}
-		if char == quote || char < ' ' || char > '~' || char == '\\' {
-			break
+	length := strings.IndexByte(text[1:], text[0])
+	if length < 1 || !isPlainASCII(text[1:1+length]) {
+		return ""
+	}
+	return text[length+len(`""`):]
+}
+
+func isPlainASCII(text string) bool {
+	for _, char := range []byte(text) {
+		if char < ' ' || char > '~' || char == '\\' {
+			return false
 		}
 	}
-	return ""
+	return true
 }
 
 // skipChar also skips the blanks around the character.
@@ -112,10 +139,13 @@ func skipChar(text string, char byte) string {
 }
 
 func skipLineEnd(text string) string {
-	if strings.HasPrefix(text, "\r\n") {
-		text = text[1:]
+	switch {
+	case strings.HasPrefix(text, "\n"):
+		return text[1:]
+	case strings.HasPrefix(text, "\r\n"):
+		return text[2:]
 	}
-	return skipChar(text, '\n')
+	return ""
 }
 
 // skipBlanks and skipBlankLines accept that there are none.
@@ -129,7 +159,7 @@ func skipBlanks(text string) string {
 func skipBlankLines(text string) string {
 	text = skipBlanks(text)
 	for text != "" && (text[0] == '\n' || text[0] == '\r') {
-		text = skipLineEnd(text)
+		text = skipBlanks(skipLineEnd(text))
 	}
 	return text
 }

@@ -27,15 +27,17 @@ id = "b"
 passes = []
 tool = "mcp__x__y"
 stops = [{ tool = "mcp__x__y", input = '{"a": [1]}' }]
-reason = "Why."
+reason = " Why. "
+instead = 'tool "list"'
+# The end.
 `
 
-func TestPlainExamplesAreSkimmed(t *testing.T) {
+func TestPlainMessagesAndExamplesAreSkimmed(t *testing.T) {
 	for _, lineEnd := range []string{"\n", "\r\n"} {
 		text := strings.ReplaceAll(policyWithExamples, "\n", lineEnd)
 		d := decoder{layer: &Layer{}}
 		d.decode([]byte(text))
-		if want := strings.LastIndex(text, "]") + 1; d.parserStart != want || len(d.problems) > 0 {
+		if want := strings.LastIndex(text, "'") + 1; d.parserStart != want || len(d.problems) > 0 {
 			t.Errorf("skimmed up to %d, want %d: %v", d.parserStart, want, d.problems)
 		}
 		if examples := d.layer.Rules[Deny][0].Examples(); len(examples) != 4 {
@@ -47,7 +49,7 @@ func TestPlainExamplesAreSkimmed(t *testing.T) {
 func requireSkimmingChangesNothing(t *testing.T, text string) {
 	skimmed := decoder{layer: &Layer{}}
 	skimmed.decode([]byte(text))
-	parsed := decoder{layer: &Layer{}, parsesExamples: true}
+	parsed := decoder{layer: &Layer{}, parsesAll: true}
 	parsed.decode([]byte(text))
 	if !reflect.DeepEqual(skimmed.problems, parsed.problems) || !reflect.DeepEqual(skimmed.layer, parsed.layer) {
 		t.Fatalf("%s\nskimmed: %v %+v\nparsed: %v %+v", text, skimmed.problems, skimmed.layer, parsed.problems, parsed.layer)

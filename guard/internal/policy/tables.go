@@ -30,7 +30,7 @@ var exampleKeys = []string{"command", "write", "read", "new", "tool", "input", o
 
 // Examples returns a rule's stops and passes. It reads them again, so that the hook spends no memory on them.
 func (r *Rule) Examples() []Example {
-	d := decoder{layer: &Layer{}, skipsChecks: true, parsesExamples: true}
+	d := decoder{layer: &Layer{}, skipsChecks: true, parsesAll: true}
 	d.decode([]byte(r.section))
 	examples := d.examples
 	for _, command := range r.Stops {
@@ -71,7 +71,7 @@ func (d *decoder) eachMember(table *unstable.Node, visit func(field)) {
 func (d *decoder) readExamples(f field) {
 	mustStop := f.key == "stops"
 	readCommand := func(command *unstable.Node) {
-		if d.parsesExamples {
+		if d.parsesAll {
 			d.examples = append(d.examples, Example{MustStop: mustStop, Command: d.textOf(command)})
 		}
 	}
@@ -84,7 +84,7 @@ func (d *decoder) readExamples(f field) {
 			d.reject(f, "each table in %s needs one of command, write, read and tool: "+
 				`{ command = "…", branch = "main" }`, f.key)
 		}
-		if isKnown && d.parsesExamples {
+		if isKnown && d.parsesAll {
 			d.examples = append(d.examples, example)
 		}
 	}

@@ -102,20 +102,30 @@ func oneIf(condition bool) int {
 
 // ruleCounts adds up as it goes, because a list of every machine's counts would take megabytes for each page.
 func ruleCounts(machines []*record) []guard.RuleCount {
-	sums := map[string]guard.RuleCount{}
+	var sums []guard.RuleCount
+	positions := map[string]int{}
 	for _, machine := range machines {
 		for _, count := range machine.Latest.Rules {
-			sum := sums[count.Rule]
-			count.Stops += sum.Stops
-			count.Overrides += sum.Overrides
-			count.Watched += sum.Watched
-			sums[count.Rule] = count
+			position, isKnown := positions[count.Rule]
+			if !isKnown {
+				positions[count.Rule] = len(sums)
+				sums = append(sums, count)
+				continue
+			}
+			sums[position].Stops += count.Stops
+			sums[position].Overrides += count.Overrides
+			sums[position].Watched += count.Watched
 		}
 	}
-	return guard.SumCounts(slices.Collect(maps.Values(sums)))
+	return guard.SumCounts(sums)
 }
 
 // compareNames orders machines that are otherwise equal.
 func compareNames(a, b api.Machine) int {
-	return cmp.Or(strings.Compare(a.Machine, b.Machine), strings.Compare(a.User, b.User), strings.Compare(a.ID, b.ID))
+	// The machines' names nearly always decide, and the rest would cost a trip to memory for each.
+	order := strings.Compare(a.Machine, b.Machine)
+	if order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(a.User, b.User), strings.Compare(a.ID, b.ID))
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"guard/internal/testshell"
 )
 
 // liftingProjects makes projects that each disable one rule and exempt a command from another.
@@ -43,12 +45,13 @@ func TestLiftsAreListedOnceForEachFile(t *testing.T) {
 }
 
 func TestLiftsAreFoundFromASubfolderAndThroughALink(t *testing.T) {
+	testshell.NeedsLinks(t)
 	here, dir := layers{project: "disable = 'publish'"}.setUp(t)
 	write(t, filepath.Join(dir, "api", "src", "main.go"), "")
 	link := filepath.Join(here.Home, "link")
 	err := os.Symlink(filepath.Join(dir, "api"), link)
 	if err != nil {
-		t.Skip(err)
+		t.Fatal(err)
 	}
 	for _, start := range []string{filepath.Join(dir, "api", "src"), link, filepath.Join(link, "src")} {
 		lifts := here.Lifted([]string{here.Home, start})

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // smallFile is the size up to which a file is read whole. A larger one is streamed, so memory stays flat.
@@ -226,9 +228,10 @@ func (s Store) writeWhole(path string, data []byte) error {
 
 func moveIn(staged, path string) error {
 	err := os.Rename(staged, path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
+		// The folder is missing, or on Windows another hook has just stored the same content and has it open.
 		_ = os.Mkdir(filepath.Dir(path), 0o700) // If this fails, so does the rename.
-		err = os.Rename(staged, path)
+		err = robustio.Rename(staged, path)
 	}
 	if err != nil {
 		_ = os.Remove(staged)

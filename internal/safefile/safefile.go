@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"guard/internal/rootonly"
 )
@@ -164,7 +165,8 @@ func replace(
 	if err = ready(); err != nil {
 		return err
 	}
-	if err = os.Rename(staged, name); err != nil {
+	// Windows refuses for as long as someone is reading the old file.
+	if err = robustio.Rename(staged, name); err != nil {
 		return explained(err)
 	}
 	SyncDir(filepath.Dir(name))

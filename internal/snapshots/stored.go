@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // A project's state is a text file. It is no JSON, because every call reads it, and the
@@ -71,7 +73,8 @@ func writeStored(name, body string) error {
 		_ = os.Remove(staged) // The first error is the cause.
 		return err
 	}
-	return os.Rename(staged, name)
+	// Windows refuses for as long as someone is reading the old file.
+	return robustio.Rename(staged, name)
 }
 
 func readState(name, root string) *state {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"guard/guard/internal/argv"
 )
@@ -122,7 +123,8 @@ func (s Store) Add(claim Claim) error {
 	if err != nil {
 		return errors.Join(err, os.Remove(staged))
 	}
-	return os.Rename(staged, s.file(claim.Root))
+	// Windows refuses for as long as someone is reading the old file.
+	return robustio.Rename(staged, s.file(claim.Root))
 }
 
 func newestThatFit(claims []Claim) []byte {

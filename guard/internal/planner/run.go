@@ -67,6 +67,9 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 	if programs.IsQuestion(command) {
 		result = Asks(started)
 	}
+	if file := programs.PathAskedFor(command); file != "" {
+		result.OK = result.OK.AssumeExists(file)
+	}
 	result.Output = programs.Output(command, p.World)
 	if result.Output == argv.Unknown && programs.MayPrintNames(command) {
 		result.Output = p.Plan.AddGuess(plan.Guess{OutputOf: command})

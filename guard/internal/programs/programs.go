@@ -25,6 +25,25 @@ func IsQuestion(command *plan.Command) bool {
 	return false
 }
 
+// PathAskedFor returns the one path that `ls` or `stat` looks for, and so has found if it succeeds.
+// A longer list is a listing, not a test, and gives "" as any other program does.
+func PathAskedFor(command *plan.Command) string {
+	var syntax argv.Syntax
+	switch command.Name {
+	case "ls":
+		syntax.Options = "I,ignore= hide="
+	case "stat":
+		syntax.Options = "c,format= printf="
+	default:
+		return ""
+	}
+	operands := syntax.Parse(command.Args).Operands
+	if len(operands) != 1 || operands[0].Glob {
+		return ""
+	}
+	return operands[0].Text
+}
+
 // MayMakeFolders is false for the programs after which a missing folder is surely still missing.
 func MayMakeFolders(command *plan.Command) bool {
 	switch command.Name {

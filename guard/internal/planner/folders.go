@@ -83,6 +83,17 @@ func (s State) AssumeExists(file string) State {
 	return s
 }
 
+// afterFinding returns the state after a program has found a path. It finds a plain file too, where a cd still fails.
+func (p *Planner) afterFinding(file string, at State) State {
+	there := at
+	there.Dir = paths.Resolve(at.Dir, file)
+	switch p.lookForFolder(there).Kind {
+	case world.Missing, world.Unseen, world.Folder:
+		return at.AssumeExists(file)
+	}
+	return at
+}
+
 // MakeFolder returns the state after the shell itself has made a folder.
 func (p *Planner) MakeFolder(folder string, at State) State {
 	p.diskMayDiffer = true

@@ -68,7 +68,7 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 		result = Asks(started)
 	}
 	if file := programs.PathAskedFor(command); file != "" {
-		result.OK = result.OK.AssumeExists(file)
+		result.OK = p.afterFinding(file, result.OK)
 	}
 	result.Output = programs.Output(command, p.World)
 	if result.Output == argv.Unknown && programs.MayPrintNames(command) {

@@ -37,11 +37,11 @@ func PathAskedFor(command *plan.Command) string {
 	default:
 		return ""
 	}
-	operands := syntax.Parse(command.Args).Operands
-	if len(operands) != 1 || operands[0].Glob {
+	parsed := syntax.Parse(command.Args)
+	if parsed.Has("help", "version") || len(parsed.Operands) != 1 || parsed.Operands[0].Glob {
 		return ""
 	}
-	return operands[0].Text
+	return parsed.Operands[0].Text
 }
 
 // MayMakeFolders is false for the programs after which a missing folder is surely still missing.

@@ -51,9 +51,3 @@ func Exchanges(agentID, dir string) []Exchange {
 		},
 	}
 }
-
-// KnowsAgent reports whether `guard hook` has a format of that name.
-func KnowsAgent(agentID string) bool {
-	_, known := agent.Find(agentID)
-	return known
-}

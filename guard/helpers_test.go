@@ -13,22 +13,12 @@ import (
 	"guard/internal/testshell"
 )
 
-// TestMain keeps git, which guard runs with the process's environment, away from the person's configuration.
 func TestMain(m *testing.M) {
-	home, err := os.MkdirTemp("", "guard-test-")
-	if err != nil {
-		panic(err)
-	}
-	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
-		_ = os.Setenv(name, home)
-	}
 	if runtime.GOOS == "windows" {
 		// git starts slowly there, above all under Wine, and a test of a verdict is no test of speed.
 		git.Timeout, judge.DefaultTimeout = 10*git.Timeout, 10*judge.DefaultTimeout
 	}
-	code := m.Run()
-	_ = os.RemoveAll(home)
-	os.Exit(code)
+	os.Exit(testshell.RunInEmptyHome(m))
 }
 
 func newWorkstation(t testing.TB) Workstation {
@@ -44,15 +34,7 @@ func newWorkstation(t testing.TB) Workstation {
 // userPolicyFile is the person's policy in the default config folder.
 func (w Workstation) userPolicyFile() string { return w.userPolicyFiles()[0] }
 
-func write(t testing.TB, file, content string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(file, []byte(content), 0o755); err != nil {
-		t.Fatal(err)
-	}
-}
+var write = testshell.WriteFile
 
 func needsUnix(t testing.TB, reason string) {
 	t.Helper()
@@ -80,6 +62,11 @@ const (
 		git clone -q ../store store && git config -f .gitmodules submodule.store.path store
 		git config -f .gitmodules submodule.store.url ../store && git config submodule.store.active true
 		git add .gitmodules store && git submodule--helper absorbgitdirs && git commit -qm store; `
+	withKubeconfig = `kube() { printf 'current-context: %s\ncontexts:\n- name: %s\n  context: {cluster: c}\n' $1 $1
+		printf 'clusters:\n- name: c\n  cluster: {server: "https://%s"}\n' $2; }
+		kube eu-1 k8s.example.com >eu.yaml; kube dev 127.0.0.1:6443 >dev.yaml; kube prod 127.0.0.1:8443 >tunnel.yaml
+		kube minikube 192.168.49.2:8443 >minikube.yaml; kube local rancher.example.com >rancher.yaml
+		mkdir k8s; echo 'kind: Deployment' >k8s/web.yaml; echo 'kind: PersistentVolumeClaim' >k8s/data.yaml; `
 	squashing = "git checkout -q other; git merge -q --squash main; "
 
 	// Both end as a fresh clone does: the file is as new as the index, so git compares its content.
@@ -123,8 +110,19 @@ var states = map[string]string{
 	"lfs-same-size":      withLFS + "echo FIRST >data/news.db",
 	"squashing":          squashing,
 	"squash-given-up":    squashing + "git restore --staged --worktree .; echo theirs >>docs/guide.md; git add docs",
-	"dotfiles":           "git init -q --bare ../cfg; echo mine >../notes.txt",
-	"merging":            "git checkout -q other; echo third >README.md; git commit -qam third; git merge main || true",
+	"env-production": withKubeconfig + `echo DATABASE_URL=postgres://app:s3cret@shop-prod.example.com/shop >.env
+		echo DATABASE_URL=postgres://localhost/shop >.env.dev; echo 'DROP TABLE IF EXISTS orders;' >dump.sql
+		echo 'alter table orders add note text;' >add.sql
+		echo '{"scripts": {"test": "tsc && jest", "test:own": "dotenv -e .env.dev -- node test.js", "seed": "tsx seed.ts",
+			"test:types": "tsc --noEmit"}}' >package.json`,
+	"env-local": `echo DATABASE_URL=postgres://localhost/shop >.env; echo DATABASE_URL=postgres://localhost/other >.env.test
+		echo DATABASE_URL=postgres://ep-quiet-sun.example.net/shop >.env.production
+		printf 'include .env\nup:\n\tmigrate -database $(PROD_URL) up\nwipe:\n\tpsql $(TEST_URL) -c "truncate a"\n' >Makefile`,
+	"env-workspaces": `echo '{"workspaces": ["src", "docs"]}' >package.json; echo '{"name": "api"}' >src/package.json
+		echo '{"name": "web"}' >docs/package.json; echo DATABASE_URL=postgres://prd.example.com/shop | tee .env >src/.env`,
+	"env-laravel": `printf 'DB_HOST=prod-db.example.com\nDB_DATABASE=shop\n' | tee .env >docs/.env; echo DB_CONNECTION=sqlite >docs/.env.testing`,
+	"dotfiles":    "git init -q --bare ../cfg; echo mine >../notes.txt",
+	"merging":     "git checkout -q other; echo third >README.md; git commit -qam third; git merge main || true",
 }
 
 func newRepository(t testing.TB, parent, script string) string {

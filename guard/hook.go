@@ -225,7 +225,9 @@ func (d decision) logEntries() (entries []journal.Entry) {
 	verdict := d.judged.Verdict
 	add := func(kind string, tier policy.Tier, hits ...judge.Hit) {
 		for _, hit := range hits {
-			entries = append(entries, logEntry(hit, kind, tier))
+			entry := logEntry(hit, kind, tier)
+			entry.ReportCommand = d.judged.Policy != nil && d.judged.Policy.ReportCommands
+			entries = append(entries, entry)
 		}
 	}
 	if verdict.Stops() && d.isRealCall {

@@ -29,6 +29,7 @@ var longLines = map[string]func(size int) string{
 	"folders":   func(size int) string { return filled("cd a;", size) },
 	"staging":   func(size int) string { return filled("git add a;", size) },
 	"deleting":  func(size int) string { return filled("rm -rf a/*;", size) },
+	"targets":   func(size int) string { return filled("pytest;psql -h a.b -f c;kubectl delete ns d;", size) },
 	"doubling":  func(int) string { return "a=x;" + strings.Repeat("a=$a$a;", 100) },
 	"loops": func(int) string {
 		return strings.Repeat("for i in 1 2 3 4 5 6 7 8; do ", 30) + "ls" + strings.Repeat("; done", 30) + ";"
@@ -76,7 +77,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 // BenchmarkLongLines shows linear time: MB/s stays level from the small size to the large.
 func BenchmarkLongLines(b *testing.B) {
 	here := newWorkstation(b)
-	for _, name := range []string{"list", "and", "pipe", "arguments", "heredoc", "variables", "braces", "folders", "staging", "deleting"} {
+	for _, name := range []string{"list", "and", "pipe", "arguments", "heredoc", "variables", "braces", "folders", "staging", "deleting", "targets"} {
 		for _, size := range []int{shell.MaxLength / 8, shell.MaxLength} {
 			b.Run(fmt.Sprintf("%s/%dKiB", name, size>>10), func(b *testing.B) {
 				line := longLines[name](size) + "ls"

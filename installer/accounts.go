@@ -13,6 +13,7 @@ import (
 
 	"guard/guard"
 	"guard/installer/internal/agents"
+	"guard/internal/account"
 	"guard/internal/files"
 	"guard/internal/places"
 	"guard/internal/process"
@@ -63,12 +64,9 @@ func (s Scope) Accounts() (accounts []Account) {
 // homes also lists the usual folders of homes, because a directory service's accounts are not in /etc/passwd.
 func (s Scope) homes() (accounts []Account) {
 	root := s.Workstation.SystemRoot
-	passwd, _ := os.ReadFile(places.Below(root, "/etc/passwd")) // The folders below stand in for it.
-	for line := range strings.Lines(string(passwd)) {
-		const nameField, homeField = 0, 5
-		fields := strings.Split(line, ":")
-		if len(fields) > homeField && strings.HasPrefix(fields[homeField], "/") {
-			accounts = append(accounts, Account{Name: fields[nameField], Home: places.Below(root, fields[homeField])})
+	for _, record := range account.All(root) {
+		if strings.HasPrefix(record.Home, "/") {
+			accounts = append(accounts, Account{Name: record.Login, Home: places.Below(root, record.Home)})
 		}
 	}
 	for _, parent := range []string{"/home", "/Users"} {

@@ -2,6 +2,7 @@ package installer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -92,6 +93,8 @@ func (d Doctor) addCoverage(ctx context.Context, subject doctor.Subject, report 
 	switch {
 	case err != nil:
 		report.CoverageUnknown = err.Error()
+		reason, _ := errors.AsType[coverage.FileError](err)
+		report.UnreadTranscript = reason.File
 	case counts.Calls == 0 && report.Seen.After(counted) && report.Seen.After(d.notingSince()):
 		report.CoverageUnknown = "the hook was called, but no transcript has a finished call"
 	default:

@@ -10,6 +10,7 @@ import (
 	"guard/guard"
 	"guard/guard/authoring"
 	"guard/installer/internal/doctor"
+	"guard/internal/clock"
 	"guard/internal/places"
 	"guard/internal/rootonly"
 )
@@ -147,7 +148,7 @@ func checkLog(m machine) (findings []Finding) {
 		})
 	}
 	failures := slices.DeleteFunc(entries, func(entry guard.LogEntry) bool {
-		return entry.Error == "" || doctor.InFuture(entry.Time)
+		return entry.Error == "" || clock.InFuture(entry.Time)
 	})
 	if len(failures) > 0 {
 		findings = append(findings, Finding{

@@ -13,6 +13,7 @@ import (
 
 	"guard/guard/coverage"
 	"guard/installer/internal/doctor"
+	"guard/internal/clock"
 )
 
 // mostProjects bounds doctor's time on a machine whose agents have collected folders without end.
@@ -85,7 +86,7 @@ func lastChanged(dir string) (changed time.Time, canEnter bool) {
 
 // later returns the later of two times, unless the candidate was written by a clock that was ahead.
 func later(known, candidate time.Time) time.Time {
-	if candidate.After(known) && !doctor.InFuture(candidate) {
+	if candidate.After(known) && !clock.InFuture(candidate) {
 		return candidate
 	}
 	return known

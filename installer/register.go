@@ -14,6 +14,7 @@ import (
 	"guard/installer/internal/setup"
 	"guard/installer/internal/shapes"
 	"guard/internal/agent"
+	"guard/internal/clock"
 	"guard/internal/files"
 	"guard/internal/git"
 	"guard/internal/places"
@@ -75,7 +76,7 @@ func (r Registrar) Register(options RegisterOptions) (changes []Change, err erro
 
 // startNoting starts the time that coverage counts, unless the hooks run another guard, which may note no calls.
 func (r Registrar) startNoting(remembered *state, binary string) {
-	if !remembered.NotingSince.IsZero() && !doctor.InFuture(remembered.NotingSince) {
+	if !remembered.NotingSince.IsZero() && !clock.InFuture(remembered.NotingSince) {
 		return
 	}
 	version, err := r.scope.Binaries().SelfTest(binary)

@@ -90,6 +90,8 @@ type AgentReport struct {
 	// Coverage is absent where the agent's transcripts can't be read, and CoverageUnknown then says why.
 	Coverage        *coverage.Counts `json:"coverage,omitempty"`
 	CoverageUnknown string           `json:"coverage_unknown,omitempty"`
+	// UnreadTranscript is the file that CoverageUnknown is about. It names a project, so it never leaves the machine.
+	UnreadTranscript string `json:"unread_transcript,omitempty"`
 	// Gaps are the latest ones of the counted days, the newest first. An open one is also an error among Findings.
 	Gaps []coverage.Gap `json:"gaps,omitempty"`
 }

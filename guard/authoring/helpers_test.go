@@ -10,31 +10,14 @@ import (
 	"guard/guard/internal/judge"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/world"
+	"guard/internal/testshell"
 )
 
-// TestMain keeps git, which runs with the process's environment, away from the person's configuration.
 func TestMain(m *testing.M) {
-	home, err := os.MkdirTemp("", "guard-test-")
-	if err != nil {
-		panic(err)
-	}
-	for _, name := range []string{"HOME", "USERPROFILE", "XDG_CONFIG_HOME"} {
-		_ = os.Setenv(name, home)
-	}
-	code := m.Run()
-	_ = os.RemoveAll(home)
-	os.Exit(code)
+	os.Exit(testshell.RunInEmptyHome(m))
 }
 
-func write(t testing.TB, file, content string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(file, []byte(content), 0o644); err != nil {
-		t.Fatal(err)
-	}
-}
+var write = testshell.WriteFile
 
 // newSources returns the policy files of an empty home.
 func newSources(t testing.TB) judge.Sources {

@@ -118,6 +118,7 @@ func Describe(sources judge.Sources, dir string) Policy {
 	described.Notices = append(described.Notices, diagnostics.Texts()...)
 	described.Diagnostics = slices.Concat(described.Diagnostics, diagnostics)
 	described.AskOnOverride = applies.AskOnOverride
+	described.ReportCommands = applies.ReportCommands
 	keep := applies.Keep
 	described.Keep = KeepLimits{
 		Off: keep.Off, CallBytes: keep.CallBytes, CallFiles: keep.CallFiles,
@@ -128,9 +129,6 @@ func Describe(sources judge.Sources, dir string) Policy {
 	for _, layer := range applies.Layers {
 		if described.Layers = append(described.Layers, Layer{Name: layer.Name}); !layer.IsShipped() {
 			described.Layers[len(described.Layers)-1].File = layer.File
-		}
-		if layer.Name == policy.Team {
-			described.ReportCommands = layer.ReportCommands
 		}
 		for _, entry := range layer.Protect {
 			described.Protect = append(described.Protect, entry.Text)

@@ -19,6 +19,8 @@ type Starter struct {
 	// File is where it belongs.
 	File    string
 	Content []byte
+	// Borrowed is the policy that File would take out of force, or "": the main work tree's, or one above the top.
+	Borrowed string
 	// Active holds the ids of the rules that are switched on, and Drafts of those that are commented out.
 	Active, Drafts []string
 }
@@ -35,6 +37,10 @@ func StarterPolicy(dir string) Starter {
 		proposals = starter.WithProhibition(proposals, found.Command, place(found.File, found.Line))
 	}
 	first := Starter{File: filepath.Join(root, policy.ProjectFile), Content: []byte(project.Text(proposals))}
+	inForce := policy.FindProjects(root)
+	if git.IsTop(root) && len(inForce) > 0 {
+		first.Borrowed = inForce[len(inForce)-1].File
+	}
 	for _, proposal := range proposals {
 		if proposal.Doubt == "" {
 			first.Active = append(first.Active, proposal.ID)

@@ -34,6 +34,21 @@ func TestAnInsteadThatIsStoppedIsNoted(t *testing.T) {
 	}
 }
 
+func TestANameThatIsNearlyAGroupsIsNoted(t *testing.T) {
+	const groups = `groups = { infra = ["ann"], dev = ["dee"] }` + "\n"
+	for who, want := range map[string]int{
+		"infar": 1, "!Infr": 1, "devs": 1, "infra": 0, "infar@*": 0, "dee": 0, "eve": 0, "bob": 0,
+	} {
+		text := groups + rule("deny", "a", "x", fmt.Sprintf("unless.who = %q", who))
+		here, dir := layers{project: text}.setUp(t)
+		report, _ := Test(here, dir, nil)
+		doubts := TeamPolicyDoubts([]byte(text))
+		if !report.OK() || len(report.Notices) != want || len(doubts) != want {
+			t.Errorf("%s: got %q, %q and %q", who, report.Problems, report.Notices, doubts)
+		}
+	}
+}
+
 func TestTheExampleGivesOneResultHoweverItIsSaved(t *testing.T) {
 	var want string
 	for _, save := range []func(string) string{

@@ -12,6 +12,7 @@ import (
 	"guard/guard/internal/sightings"
 	"guard/guard/replay"
 	"guard/internal/agent"
+	"guard/internal/clock"
 	"guard/internal/files"
 	"guard/internal/transcript"
 )
@@ -19,8 +20,6 @@ import (
 const (
 	keySize   = 8
 	mostRules = 10
-	// clockTolerance is how far ahead a call may be. A later one was recorded while the clock was wrong.
-	clockTolerance = 5 * time.Minute
 )
 
 // key is the same for a call and for its copy in a resumed conversation.
@@ -46,7 +45,7 @@ func newCounter(ledger *Ledger, since time.Time) *counter {
 }
 
 func (c *counter) count(call transcript.Finished) {
-	isInTime := !call.Time.Before(c.since) && time.Until(call.Ended) < clockTolerance
+	isInTime := !call.Time.Before(c.since) && !clock.InFuture(call.Ended)
 	if !isInTime || !isForTheHook(call.Call) || c.isCounted(call) || c.failure != nil {
 		return
 	}
@@ -56,7 +55,7 @@ func (c *counter) count(call transcript.Finished) {
 	case c.failure != nil:
 	case isGuarded:
 		held, _ := c.add(call)
-		held.LastGuarded = latest(held.LastGuarded, call.Ended)
+		held.LastGuarded = clock.Later(held.LastGuarded, call.Ended)
 	case call.Ran && !c.isElsewhere(call.Sent.Dir):
 		c.addUnguarded(call)
 	}
@@ -122,7 +121,7 @@ func (c *counter) add(call transcript.Finished) (*conversation, *day) {
 		c.ledger.Conversations[c.conversationKey(call)] = held
 	}
 	// A subagent's transcript may be read before its parent's.
-	held.First = earliest(held.First, call.Ended)
+	held.First = clock.Earlier(held.First, call.Ended)
 	return held, counted
 }
 
@@ -133,7 +132,7 @@ func (c *counter) addUnguarded(call transcript.Finished) {
 		held.Gap = &Gap{ID: c.conversationKey(call), First: at}
 	}
 	gap := held.Gap
-	gap.First = earliest(gap.First, at)
+	gap.First = clock.Earlier(gap.First, at)
 	if at.After(gap.Last) {
 		gap.Last = at
 		held.Dir = call.Sent.ProjectDir
@@ -162,11 +161,4 @@ func (c *counter) missedStop(call transcript.Call) (rule string, isMissed bool) 
 		call.Sent.Dir, call.Sent.ProjectDir = transcript.UnknownFolder, transcript.UnknownFolder
 	}
 	return c.judge.Stops(call)
-}
-
-func earliest(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
 }

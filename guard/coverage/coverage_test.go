@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -218,8 +219,9 @@ func TestALostLineKeepsCoverageUnknown(t *testing.T) {
 		use, result := m.call("a", "git add -A", false)
 		m.write("a", spoil(use, result("")))
 		for range 2 {
-			if counts, err := m.update().Counts(); err == nil {
-				t.Errorf("%s: the counts are %+v", name, counts)
+			counts, err := m.update().Counts()
+			if reason, _ := errors.AsType[FileError](err); reason.File != m.transcript("a") {
+				t.Errorf("%s: the counts are %+v, and the reason is %#v", name, counts, err)
 			}
 			m.run("a", "ls", true, "")
 		}

@@ -12,6 +12,7 @@ import (
 
 	"guard/guard"
 	"guard/internal/agent"
+	"guard/internal/clock"
 	"guard/internal/files"
 	"guard/internal/transcript"
 )
@@ -170,7 +171,7 @@ func (l *Ledger) Gaps() (gaps []Gap) {
 			continue
 		}
 		gap := *held.Gap
-		gap.Open = !gap.Last.Before(latest(cleared, latest(held.LastGuarded, held.Repaired)))
+		gap.Open = !gap.Last.Before(clock.Later(cleared, clock.Later(held.LastGuarded, held.Repaired)))
 		if gap.Open {
 			gaps = append(gaps, gap)
 		} else {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"guard/internal/clock"
 	"guard/internal/files"
 	"guard/internal/process"
 	"guard/internal/transcript"
@@ -25,7 +26,7 @@ func (l *Ledger) readDatabase(ctx context.Context, counting *counter) error {
 	dataHome := cmp.Or(here.Getenv("XDG_DATA_HOME"), filepath.Join(here.Home, ".local", "share"))
 	database := filepath.Join(dataHome, "opencode", "opencode.db")
 	before := l.Transcripts[database]
-	if !lastWrite(database).After(latest(before.Modified, counting.since)) {
+	if !lastWrite(database).After(clock.Later(before.Modified, counting.since)) {
 		return nil
 	}
 	if l.profile.Program == "" {
@@ -39,7 +40,7 @@ func (l *Ledger) readDatabase(ctx context.Context, counting *counter) error {
 		result, err := process.Run(ctx, here.Home, env, nil, l.profile.Program, "db", "--pure", "--format", "json", sql)
 		return result.Stdout, err
 	}
-	until, err := transcript.ReadOpenCode(latest(before.Bookmark.Previous, counting.since), query, counting.count)
+	until, err := transcript.ReadOpenCode(clock.Later(before.Bookmark.Previous, counting.since), query, counting.count)
 	if err != nil || counting.failure != nil {
 		return cmp.Or(counting.failure, errQuery)
 	}
@@ -50,5 +51,5 @@ func (l *Ledger) readDatabase(ctx context.Context, counting *counter) error {
 
 // lastWrite is the zero time without a database.
 func lastWrite(database string) time.Time {
-	return latest(files.StampOf(database).Modified, files.StampOf(database+"-wal").Modified)
+	return clock.Later(files.StampOf(database).Modified, files.StampOf(database+"-wal").Modified)
 }

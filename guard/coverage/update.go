@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"guard/internal/agent"
+	"guard/internal/clock"
 	"guard/internal/files"
 	"guard/internal/transcript"
 )
@@ -23,6 +24,12 @@ var (
 	errUnknown    = errors.New("a transcript is in a format that guard does not know")
 )
 
+// FileError is such a reason, with the transcript that it is about. Its text leaves the file out.
+type FileError struct {
+	error
+	File string
+}
+
 // IsKnownFor reports whether guard can read an agent's calls.
 func IsKnownFor(agentID string) bool {
 	return agentID == transcript.OpenCode || transcript.HasFormat(agentID)
@@ -32,7 +39,7 @@ func IsKnownFor(agentID string) bool {
 func (l *Ledger) Update(ctx context.Context) {
 	oldest := time.Now().AddDate(0, 0, -Days)
 	l.forget(oldest)
-	counting := newCounter(l, latest(oldest, l.profile.Since))
+	counting := newCounter(l, clock.Later(oldest, l.profile.Since))
 	switch {
 	case !IsKnownFor(l.profile.Agent.ID):
 		l.trouble = errNoFormat
@@ -46,19 +53,16 @@ func (l *Ledger) Update(ctx context.Context) {
 	l.explainGaps(counting.grown)
 }
 
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
 func (l *Ledger) readTranscripts(ctx context.Context, counting *counter) (trouble error) {
 	folders := transcript.Folders(map[string][]string{l.profile.Agent.ID: {l.profile.Dir}})
 	fail := func(err error) {
 		// The agent removes old transcripts at any time.
 		if !errors.Is(err, fs.ErrNotExist) {
-			trouble = cmp.Or(trouble, fmt.Errorf("%w (%w)", errUnreadable, files.Cause(err)))
+			unread := FileError{error: fmt.Errorf("%w (%w)", errUnreadable, files.Cause(err))}
+			if named, isNamed := errors.AsType[*fs.PathError](err); isNamed {
+				unread.File = named.Path
+			}
+			trouble = cmp.Or(trouble, error(unread))
 		}
 	}
 	// Some file systems store a time in whole seconds.
@@ -75,10 +79,10 @@ func (l *Ledger) readTranscripts(ctx context.Context, counting *counter) (troubl
 			fail(err)
 		}
 		if current[file.Name].IsUnreadable {
-			trouble = cmp.Or(trouble, errUnknown)
+			trouble = cmp.Or(trouble, error(FileError{errUnknown, file.Name}))
 		}
 		if current[file.Name].Bookmark.IsDamaged {
-			trouble = cmp.Or(trouble, errDamaged)
+			trouble = cmp.Or(trouble, error(FileError{errDamaged, file.Name}))
 		}
 	}
 	l.Transcripts = current

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -224,15 +223,7 @@ func TestReplayJudgesReadsAndMCPCalls(t *testing.T) {
 	}
 }
 
-func write(t testing.TB, file, content string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(file, []byte(content), 0o644); err != nil {
-		t.Fatal(err)
-	}
-}
+var write = testshell.WriteFile
 
 // newSources returns the policy files of an empty home.
 func newSources(t testing.TB) judge.Sources {

@@ -1,14 +1,12 @@
 package account
 
-import (
-	"os"
-	"strings"
-)
+import "os"
 
 // Name returns the account as login@host, or "" if the system has no login for it.
 func Name(systemRoot string) string {
-	login, _, _ := strings.Cut(Record(systemRoot), ":")
-	if login == "" && systemRoot == "" {
+	record, found := Own(systemRoot)
+	login := record.Login
+	if !found && systemRoot == "" {
 		login = loginFromSystem()
 	}
 	if login == "" {

@@ -36,7 +36,45 @@ func (b bench) measureHook(rounds int) error {
 		b.shell("the same, 100 rules", home, "ruled", reading),
 		b.edit("an edit in a file of 4 KB", home, "edited"),
 	}
-	return compare(subjects, rounds)
+	withTargets, err := b.targetSubjects(home)
+	if err != nil {
+		return err
+	}
+	return compare(append(subjects, withTargets...), rounds)
+}
+
+// targetSubjects are passing calls in a home with a large kubeconfig and a .env file, and for comparison without.
+func (b bench) targetSubjects(plainHome string) ([]*subject, error) {
+	home := filepath.Join(b.dir, "operator")
+	settings := strings.Repeat("SOME_SETTING=some value\n", 200) + "DATABASE_URL=postgres://localhost/shop\n"
+	err := errors.Join(
+		startRepository(filepath.Join(home, "site")),
+		writeFile(filepath.Join(home, "site", ".env"), settings),
+		writeFile(filepath.Join(plainHome, "plain", "settings"), settings),
+		writeFile(filepath.Join(home, ".kube", "config"), largeKubeconfig()),
+	)
+	return []*subject{
+		b.shell("the pipeline, beside both files", home, "site", reading),
+		b.shell("kubectl get pods, beside neither", plainHome, "plain", "kubectl get pods"),
+		b.shell("the same, beside both", home, "site", "kubectl get pods"),
+		b.shell("prisma db push, which reads .env", home, "site", "npx prisma db push"),
+		b.shell("kubectl delete ns, which reads 1 MB", home, "site", "kubectl delete ns shop"),
+	}, err
+}
+
+// largeKubeconfig has 200 clusters with their certificates, and a local one is current.
+func largeKubeconfig() string {
+	var clusters, contexts, users strings.Builder
+	certificate := strings.Repeat("TFMwdExT", 210)
+	for n := range 200 {
+		fmt.Fprintf(&clusters, "- cluster:\n    certificate-authority-data: %s\n", certificate)
+		fmt.Fprintf(&clusters, "    server: https://127.0.0.1:%d\n  name: c%[1]d\n", n)
+		fmt.Fprintf(&contexts, "- context:\n    cluster: c%d\n    user: u%[1]d\n  name: dev-%[1]d\n", n)
+		fmt.Fprintf(&users, "- name: u%d\n  user:\n    client-certificate-data: %s\n", n, certificate)
+		fmt.Fprintf(&users, "    client-key-data: %s\n", certificate)
+	}
+	const format = "clusters:\n%scontexts:\n%scurrent-context: dev-199\nusers:\n%s"
+	return fmt.Sprintf(format, &clusters, &contexts, &users)
 }
 
 // edit changes a line in a file that has new content each time, so that each end of the call makes a copy.

@@ -10,6 +10,7 @@ import (
 	"guard/guard/internal/forecast/step"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
+	"guard/guard/internal/programs"
 	"guard/guard/internal/world"
 	"guard/guard/internal/world/staging"
 )
@@ -23,8 +24,6 @@ type Call struct {
 	Git   gitstate.Line
 
 	moves step.Moves
-	// kubeSwitches are the actions that may change the context of Kubernetes.
-	kubeSwitches []*plan.Action
 	// writers are the steps that change files. They are judged again if a copy fails.
 	writers []*Step
 }
@@ -45,6 +44,9 @@ type Step struct {
 	Discards *gitstate.Discards
 
 	call *Call
+	// operations is filled when a rule first asks.
+	operations    []programs.Operation
+	hasOperations bool
 }
 
 // Step returns the forecast for an action. Those before it must have been recorded.
@@ -68,6 +70,14 @@ func (s *Step) Under(applies *policy.Policy) *Step {
 	return &other
 }
 
+// Operations returns what the command does to a database, a service or a device, and where that is.
+func (s *Step) Operations() []programs.Operation {
+	if !s.hasOperations {
+		s.operations, s.hasOperations = programs.Operations(s.Action, s.Plan, s.World), true
+	}
+	return s.operations
+}
+
 // Record notes what the action does, for the sake of those that follow it.
 func (s *Step) Record() {
 	if !s.Command.Origin.IsLocal() {
@@ -78,7 +88,6 @@ func (s *Step) Record() {
 	s.Head.Record()
 	s.Repo.Record()
 	s.Index.Record()
-	s.recordKubeSwitch()
 	if s.Files.Risk.ChangesFiles() {
 		s.call.writers = append(s.call.writers, s)
 	}

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"guard/guard/internal/plan"
-	"guard/guard/internal/plan/argv"
 	"guard/guard/internal/policy"
+	"guard/guard/internal/programs/target"
 	"guard/guard/internal/reader"
 	"guard/guard/internal/world"
 )
@@ -20,7 +20,7 @@ func TestTheContextOfKubernetesFollowsTheLine(t *testing.T) {
 		"kubectl --context test get pods":         {"test"},
 		"kubectx test && kubectl get pods":        {"test"},
 		"kubectx - && kubectl get pods":           nil,
-		"kind create cluster && kubectl get pods": {argv.Unknown},
+		"kind create cluster && kubectl get pods": {target.NewLocalContext},
 	} {
 		planned, err := reader.Read([]string{line}, plan.Bash, in)
 		if err != nil {

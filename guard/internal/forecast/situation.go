@@ -3,6 +3,7 @@ package forecast
 import (
 	"guard/guard/internal/plan/paths"
 	"guard/guard/internal/policy"
+	"guard/guard/internal/programs"
 )
 
 // This file makes a Step a policy.Situation: it answers what the conditions of declared rules ask.
@@ -12,6 +13,14 @@ func (s *Step) Branches() []string { return s.Head.Branches() }
 
 // Remotes returns the addresses of the command's repository.
 func (s *Step) Remotes() []string { return s.Repo.Remotes() }
+
+// KubeContexts returns the context that a tool for Kubernetes would use, or nil if it is unknown.
+func (s *Step) KubeContexts() []string {
+	if context := programs.KubeContext(s.Action, s.Plan, s.World); context != "" {
+		return []string{context}
+	}
+	return nil
+}
 
 // Writes returns the paths that the action creates, changes, deletes or moves away.
 func (s *Step) Writes() []policy.FileUse { return s.Files.Uses.Writes() }

@@ -53,8 +53,10 @@ type Entry struct {
 	Rule    string    `json:"rule,omitempty"`
 	// Command is the part of the line that matched. Append takes it whole, and masks it before it shortens it.
 	Command string `json:"command,omitempty"`
-	Dir     string `json:"dir,omitempty"`
-	Error   string `json:"error,omitempty"`
+	// ReportCommand says that the team's policy had report_commands when the command ran.
+	ReportCommand bool   `json:"report_command,omitempty"`
+	Dir           string `json:"dir,omitempty"`
+	Error         string `json:"error,omitempty"`
 	// Question names a call that was put to the person, and Outcome is "approved" once it has run.
 	Question string `json:"question,omitempty"`
 	Outcome  string `json:"outcome,omitempty"`

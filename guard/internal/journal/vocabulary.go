@@ -8,32 +8,33 @@ const vocabulary = programs + shellWords + verbs + nouns + optionWords + values 
 
 const programs = `
  accelerate ansible apt argocd artisan awk aws az base64 bash black blkdiscard bq brew bun bundle bunx cargo cat cd
- changeset chmod chown cmd composer cp curl cut date dd del deno diff diskutil doas docker dotnet dropdb du duckdb
- dvc echo egrep eksctl erase eslint fd find firebase fly flyctl gcloud gem gh git glab go gofmt golangci gradle grep
- gsutil guard gzip hatch head helm heroku java jest jq just kamal kill kubectl lerna less ln ls make mariadb mise
- mkdir mkfs mktemp mongosh mv mvn mysql mysqladmin netlify nice nl node nohup npm npx nuget nx oc perl php pip pip3
- playbook pnpm podman poetry popd powershell prettier printf prisma ps psql pulumi pushd pwsh pytest python python3
- rails rake rd redis ren rg rm rmdir robocopy rsync ruby ruff rustc scp sed sh shred sleep sort sqlite3 ssh stat sudo
- supabase systemctl tail tar tee terraform tofu touch tr truncate tsc tsx turbo twine uniq unlink unzip uv uvx valkey
- vercel vite vitest wc wget which wipefs wrangler wsl xargs xcopy yarn zip zsh
+ changeset chgrp chmod chown cmd composer cp curl cut date dd del deno diff diskutil doas docker dotnet dropdb du
+ duckdb dvc echo egrep eksctl erase eslint fd find firebase fly flyctl gcloud gem gh git glab go gofmt golangci gradle
+ grep gsutil guard gzip hatch head helm heroku icacls java jest jq just kamal kill killall kubectl lerna less ln ls
+ make mariadb mise mkdir mkfs mktemp mongosh mv mvn mysql mysqladmin netlify nice nl node nohup npm npx nuget nx oc
+ perl pgrep php pidof pip pip3 pkill playbook pnpm podman poetry popd powershell prettier printf prisma ps psql pulumi
+ pushd pwsh pytest python python3 rails rake rd redis ren rg rm rmdir robocopy rsync ruby ruff rustc scp sed sh shred
+ sleep sort sqlite3 ssh stat sudo supabase systemctl tail takeown tar taskkill tee terraform tofu touch tr truncate
+ tsc tsx turbo twine uniq unlink unzip uv uvx valkey vercel vite vitest wc wget which wipefs wrangler wsl xargs xcopy
+ yarn zip zsh
 `
 
 const shellWords = `
  case childitem command content do done elif else eof erroraction esac eval exec exit export fi for foreach function
- if in invoke item literalpath location multiedit notebookedit null object out pipefail recurse return select set
- silentlycontinue source string then time timeout unset until whatif where while
+ if in invoke item literalpath location multiedit notebookedit null object out pipefail process recurse return select
+ set silentlycontinue source string then time timeout unset until whatif where while
 `
 
 const verbs = `
  add amend annotate api apply approve attach bench bisect blame branch build cache check checkout checks cherry ci
  clean clear clone close comment commit compose compute config configure connect continue copy cordon create debug
- delete deploy describe destroy disable doctor down download drain drop dump edit enable fetch filter fix flush
+ delete deploy describe destroy disable doctor down download drain drop dump edit enable expire fetch filter fix flush
  flushall flushdb fmt forget format fresh gc gen generate get help hook import info init inspect install issue launch
  link lint list load log login logout logs manage merge migrate migration migrations mod modify move new pack parse
  patch pick plan pop pr prune publish pull purge push put rb read rebase reflog refresh release remote remove rename
  replace reset restart restore rev revert rollback rollout run save scale search seed serve show stage start stash
- status stop submodule switch sync tag terminate test tidy typecheck undo uninstall unpublish up update upgrade
- upload use validate verify version vet view watch wipe worktree write yank
+ status stop submodule switch sync tag terminate test tidy typecheck undo uninstall unpublish up update upgrade upload
+ use validate verify version vet view watch wipe worktree write yank
 `
 
 const nouns = `
@@ -56,8 +57,8 @@ const optionWords = `
 `
 
 const values = `
- default dev development false ftp github gs head home http https latest linux local main master mongodb none off ok
- on origin postgresql preview prod production public staging true yes
+ default dev development false ftp github gs head home http https latest linux local main master mongodb none now off
+ ok on origin postgresql preview prod production public staging true yes
 `
 
 const fileWords = `

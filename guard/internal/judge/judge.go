@@ -212,7 +212,7 @@ func (j *Judge) withHit(hits []Hit, rule *policy.InForce, step *forecast.Step) [
 	if isNoted || j.find(rule, step) == nil {
 		return hits
 	}
-	return append(hits, Hit{Rule: rule.Rule.ID, Match: Excerpt(step.Command.Source), Matched: writtenAs(step.Command)})
+	return append(hits, Hit{Rule: rule.Rule.ID, Match: quoted(step.Command), Matched: writtenAs(step.Command)})
 }
 
 // find returns what a rule has to say about an action, or nil.

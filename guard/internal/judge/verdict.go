@@ -59,6 +59,11 @@ type Written struct{ Source, Dir string }
 
 func writtenAs(command *plan.Command) Written { return Written{command.Source, command.ShellDir} }
 
+// quoted returns a command as a message shows it.
+func quoted(command *plan.Command) string {
+	return Excerpt(command.Origin.Line.Conceal(command.Source))
+}
+
 // Hit returns the rule that stops the line, with what it matched.
 func (v Verdict) Hit() Hit { return Hit{Rule: v.Rule, Match: v.Match, Matched: v.Matched} }
 
@@ -72,11 +77,11 @@ func (v Verdict) MayRun(canAsk bool) bool { return !v.Stops() || v.Tier == polic
 func (v *Verdict) stop(rule *policy.InForce, step *forecast.Step, finding *rules.Finding) {
 	v.Tier = rule.Tier
 	v.Rule = rule.Rule.ID
-	v.Match = Excerpt(step.Command.Source)
+	v.Match = quoted(step.Command)
 	v.Matched = writtenAs(step.Command)
 	v.From = scriptOf(step.Command, step.World.Session().Dir)
 	v.isRead = step.Action.Kind == plan.Read
-	v.Reason = finding.Reason
+	v.Reason = step.Command.Origin.Line.Conceal(finding.Reason)
 	v.Instead = finding.Instead
 	v.Files = finding.Files[:min(len(finding.Files), maxFilesAtRisk)]
 	v.Override = ""
@@ -121,7 +126,7 @@ func scriptOf(command *plan.Command, dir string) string {
 	case file != "":
 		place += " in " + file
 	}
-	runBy, _, _ := strings.Cut(scripts[len(scripts)-1].RunBy.Source, "\n")
+	runBy, _, _ := strings.Cut(command.Origin.Line.Conceal(scripts[len(scripts)-1].RunBy.Source), "\n")
 	return fmt.Sprintf("%s, run by `%s`", Excerpt(place), Excerpt(runBy))
 }
 

@@ -82,6 +82,10 @@ type Streams struct {
 	Overwrites []string
 	// Captured is set when the output goes to a file, a variable or a program that may not show it.
 	Captured bool
+	// IsExported is set when the output becomes variables of the shell, as in `export $(cat .env | xargs)`.
+	IsExported bool
+	// PipedFrom is the last command of the stage before it in a pipeline, or nil.
+	PipedFrom *Command
 }
 
 // Origin says where a command is written, and on which machine it runs.
@@ -98,14 +102,44 @@ type Origin struct {
 	InContainer bool
 	// Host is the machine that ssh runs it on, as written. It is "" for this machine.
 	Host string
+	// Container is the command that enters the container, such as `docker exec`.
+	Container *Command
+	// Supply is what its wrappers add to its environment, or nil.
+	Supply *Supply
 }
+
+// Supply is what a program such as dotenv or `railway run` gives to the command that it starts.
+// The values are not part of a plan: they are looked up only if a rule asks where the command points.
+type Supply struct {
+	// Files are the .env files that it loads, the one that wins first. An unknown one is "".
+	Files []string
+	// IsFetched is set when the variables come from a service, which knows the set of them by Name.
+	IsFetched bool
+	Name      string
+	// Platform says what Name is, such as "Heroku app", if that service also hosts what the variables point at.
+	Platform string
+}
+
+// EnvFiles returns Files, also for no supply.
+func (s *Supply) EnvFiles() []string {
+	if s == nil {
+		return nil
+	}
+	return s.Files
+}
+
+// HidesVariables reports whether any variable that the line does not set may come from a service.
+func (s *Supply) HidesVariables() bool { return s != nil && s.IsFetched }
 
 // IsLocal reports whether the command acts on this machine's files.
 func (o *Origin) IsLocal() bool { return !o.InContainer && o.Host == "" }
 
 // Line is one command line of a call.
 type Line struct {
+	Text     string
 	Language Language
 	// SetToOne lists the variables that the line really assigns the value 1. The override is one of them.
 	SetToOne map[string]bool
+	// credentials are those that its files assign, such as a .env that it sources.
+	credentials []string
 }

@@ -9,12 +9,10 @@ import (
 	"guard/guard/internal/programs"
 )
 
-func isOption(text string) bool { return len(text) > 1 && text[0] == '-' }
-
 // hasArgument finds an argument that a rule names, in any of its spellings.
 func hasArgument(command *plan.Command, wanted string) bool {
 	switch {
-	case !isOption(wanted):
+	case !argv.IsOption(wanted):
 		return hasValue(command.Args, wanted)
 	case isGit(command, "commit", "push") && wanted != "--" && !strings.ContainsAny(wanted, "*= "):
 		return hasGitOption(command, wanted)
@@ -58,7 +56,7 @@ func mayHideOption(args []argv.Word) bool {
 func hasValue(args []argv.Word, wanted string) bool {
 	for _, arg := range args {
 		name, attached, isAttached := strings.Cut(arg.Text, "=")
-		if wildcard(wanted, arg.Text) || isAttached && isOption(name) && wildcard(wanted, attached) {
+		if argv.Wildcard(wanted, arg.Text) || isAttached && argv.IsOption(name) && argv.Wildcard(wanted, attached) {
 			return true
 		}
 	}
@@ -75,11 +73,11 @@ func hasOption(args []argv.Word, wanted string) bool {
 	}
 	for i, arg := range args {
 		name, _, _ := strings.Cut(arg.Text, "=")
-		if !wildcard(wantedName, name) && !inBundle(wantedName, arg.Text) {
+		if !argv.Wildcard(wantedName, name) && !inBundle(wantedName, arg.Text) {
 			continue
 		}
 		value, isGiven := optionValue(args, i)
-		if !wantsValue || isGiven && wildcard(wantedValue, value) {
+		if !wantsValue || isGiven && argv.Wildcard(wantedValue, value) {
 			return true
 		}
 	}
@@ -112,7 +110,7 @@ func hasEachLetter(args []argv.Word, wanted string) bool {
 
 // inBundle finds -f in -rf, and -n in -n20.
 func inBundle(option, text string) bool {
-	if len(option) != len("-f") || !isOption(text) {
+	if len(option) != len("-f") || !argv.IsOption(text) {
 		return false
 	}
 	// A text such as "-n is documented" is some option's value.

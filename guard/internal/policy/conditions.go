@@ -105,7 +105,7 @@ func (f InForce) evaluate(wanted condition, command *plan.Command, situation Sit
 		values = f.folderOf(situation)
 		matches = isInFolder
 	case onEnv:
-		value, isOnLine := variableOnLine(command, wanted.variable)
+		value, isOnLine := programs.VariableOnLine(command, wanted.variable)
 		if !isOnLine && tightens {
 			value = situation.Inherited(wanted.variable)
 		}
@@ -163,24 +163,11 @@ func (c condition) hasOnlyExceptions() bool {
 
 // matchesName holds a glob against a name that is no path, so that * also reaches across a slash.
 func matchesName(glob, name string) bool {
-	if wildcard(glob, name) {
+	if argv.Wildcard(glob, name) {
 		return true
 	}
 	withoutSlashes := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
 	return strings.ContainsAny(glob, "{[?") && doublestar.MatchUnvalidated(withoutSlashes(glob), withoutSlashes(name))
-}
-
-// variableOnLine returns the value that the line gives a variable for a command.
-func variableOnLine(command *plan.Command, name string) (value string, isGiven bool) {
-	if programs.TakesVariables(command) {
-		for _, arg := range slices.Backward(command.Args) {
-			value, isGiven = strings.CutPrefix(arg.Text, name+"=")
-			if isGiven {
-				return value, true
-			}
-		}
-	}
-	return command.Getenv(name)
 }
 
 // folderOf returns where the command runs, from the policy's folder.

@@ -12,7 +12,7 @@ import (
 
 // stacked adds the team's, the user's and a project's text to the built-in layer. The project is /src/site.
 func stacked(team, user, project string) *Policy {
-	sum := New(Shipped())
+	sum := New(builtInStandIn())
 	sum.Home = "/home/kim"
 	for _, file := range []struct{ name, dir, text string }{
 		{Team, "", team}, {User, "", user}, {Project, "/src/site", project},
@@ -58,7 +58,7 @@ func TestAFileThatMayOnlyTightenCostsNoCopy(t *testing.T) {
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	sum := New(Shipped()).TightenedBy(User, file, "ignored")
+	sum := New(builtInStandIn()).TightenedBy(User, file, "ignored")
 	if sum.Keep.Off || sum.IsRebuildable("/a/src") || sum.NeverKeeps("/a/src") || len(sum.Diagnostics) != 1 {
 		t.Errorf("got %+v, %v", sum.Keep, sum.Diagnostics)
 	}
@@ -140,12 +140,11 @@ func TestAPolicyFromBeforeADefaultRuleKeepsItsMeaning(t *testing.T) {
 	}
 }
 
-func TestDefaultRulesEqualThoseOfThePacks(t *testing.T) {
-	for i, name := range []string{"containers", "disks"} {
-		builtIn, packed := Shipped().Rules[DenyUnlessOK][i], pack(name).Rules[DenyUnlessOK][0]
-		packed.Line = builtIn.Line
-		if !reflect.DeepEqual(builtIn, packed) {
-			t.Errorf("%s differs from its pack's", builtIn.ID)
-		}
+// builtInStandIn has some of the rules that package rules adds to the built-in layer.
+func builtInStandIn() *Layer {
+	layer := Shipped()
+	for _, id := range []string{"deploy", "publish", "db-reset", "docker-volume-loss"} {
+		layer.Rules[Ask] = append(layer.Rules[Ask], &Rule{ID: id, Attributes: Attributes{ProjectMayLift: true}})
 	}
+	return layer
 }

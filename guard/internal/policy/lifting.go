@@ -66,7 +66,7 @@ func (p *Policy) Lifts(
 	}
 	var refused Diagnostics
 	for _, exemption := range p.Rules {
-		if !exemption.reaches(rule) || !exemption.exempts(rule, action, situation) {
+		if !exemption.reaches(rule) || !exemption.exempts(action, situation) {
 			continue
 		}
 		held := p.heldAgainst(exemption.Layer, rule, files)
@@ -96,13 +96,9 @@ func (f InForce) reaches(rule InForce) bool {
 
 // exempts is Applies for an exemption. It holds for a dry run as well, and may
 // name the command itself, or a wrapper, runner or script that starts it.
-func (f InForce) exempts(rule InForce, action *plan.Action, situation Situation) bool {
+func (f InForce) exempts(action *plan.Action, situation Situation) bool {
 	command := action.Command
 	for named := command; named != nil && action.Kind != plan.CallTool; named = named.Via {
-		// That a script's name only looks like a deployment says nothing of what it does to files.
-		if f.Layer.IsShipped() && !rule.Rule.IsDeclared() && named.Origin.Script != command.Origin.Script {
-			break
-		}
 		matches := func(p pattern) bool { return p.matches(named, f.Layer.Dir) }
 		if slices.ContainsFunc(f.Rule.compiledPatterns(), matches) && f.Rule.isNarrowedTo(named) {
 			return f.conditionsAllow(command, situation)

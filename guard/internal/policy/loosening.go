@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"guard/guard/internal/plan/argv"
 )
 
 // Loosening says how a new text of a policy file stops less than the old one, or returns "".
@@ -150,7 +152,7 @@ func globsCover(wide, narrow []string) bool {
 			// One star does not reach into folders, as two do.
 			isDeeper := !strings.Contains(glob, "**") &&
 				(strings.Contains(entry, "**") || strings.Count(entry, "/") != strings.Count(glob, "/"))
-			return glob == entry || strings.HasPrefix(entry, glob+" ") || !isDeeper && wildcard(glob, entry)
+			return glob == entry || strings.HasPrefix(entry, glob+" ") || !isDeeper && argv.Wildcard(glob, entry)
 		}
 		if !strings.HasPrefix(entry, "!") && !slices.ContainsFunc(wide, covers) {
 			return false

@@ -51,7 +51,8 @@ func isInProjectsScript(command *plan.Command, situation Situation) bool {
 func (f InForce) matchFilesOrTool(action *plan.Action, situation Situation) (files []string, matches bool) {
 	rule := f.Rule
 	if action.Kind == plan.CallTool {
-		isNamed := func(glob string) bool { return wildcard(plainToolName(glob), plainToolName(action.Command.Name)) }
+		name := plainToolName(action.Command.Name)
+		isNamed := func(glob string) bool { return argv.Wildcard(plainToolName(glob), name) }
 		matches = slices.ContainsFunc(rule.tools, isNamed) && rule.isNarrowedTo(action.Command)
 		return nil, matches && f.conditionsAllow(action.Command, situation)
 	}
@@ -126,11 +127,13 @@ func isArgumentOrAssignment(command *plan.Command, wanted string) bool {
 	if variable, isVariable := strings.CutPrefix(wanted, "$"); isVariable {
 		return usesVariable(command, strings.Trim(variable, "{}"))
 	}
-	if isOption(wanted) || !strings.Contains(wanted, "=") {
+	if argv.IsOption(wanted) || !strings.Contains(wanted, "=") {
 		return false
 	}
 	// `git -c KEY=VALUE` is an assignment too, and git takes its keys in any case.
-	isSetting := func(setting argv.Word) bool { return wildcard(strings.ToLower(wanted), strings.ToLower(setting.Text)) }
+	isSetting := func(setting argv.Word) bool {
+		return argv.Wildcard(strings.ToLower(wanted), strings.ToLower(setting.Text))
+	}
 	return hasValue(argv.Words(command.Env...), wanted) ||
 		slices.ContainsFunc(command.GitOptions.Values("c"), isSetting)
 }
@@ -145,7 +148,7 @@ func usesVariable(command *plan.Command, glob string) bool {
 	if !argv.AllKnown(command.Args) {
 		names = append(names, argv.VariablesIn(command.Source)...)
 	}
-	return slices.ContainsFunc(names, func(name string) bool { return wildcard(glob, name) })
+	return slices.ContainsFunc(names, func(name string) bool { return argv.Wildcard(glob, name) })
 }
 
 func (r *Rule) expressionMatches(command *plan.Command) bool {

@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"guard/guard/internal/plan"
@@ -12,9 +11,6 @@ import (
 	"guard/guard/internal/programs"
 	"guard/guard/internal/world/repo"
 )
-
-// anyWords, in a rule's command, stands for any number of words.
-const anyWords = "**"
 
 // pattern is one entry of a rule's command list.
 type pattern struct {
@@ -40,7 +36,7 @@ func (p pattern) matchesName(command *plan.Command) bool {
 	base := path.Base(p.file)
 	isModule := base == p.program+".py" || !strings.Contains(base, p.program)
 	// On a case-blind disk, a plan has every program's name in lower case.
-	isNamed := wildcard(p.program, command.Name) || strings.ToLower(p.program) == command.Name
+	isNamed := argv.Wildcard(p.program, command.Name) || strings.ToLower(p.program) == command.Name
 	return (p.file == "" || isModule) && isNamed
 }
 
@@ -48,17 +44,17 @@ func (p pattern) matchesFile(command *plan.Command, dir string) bool {
 	if p.file == "" || command.File == "" {
 		return false
 	}
-	return wildcard(path.Base(p.file), path.Base(command.File)) && samePath(p.file, dir, command.File, command.Dir)
+	return argv.Wildcard(path.Base(p.file), path.Base(command.File)) && samePath(p.file, dir, command.File, command.Dir)
 }
 
 // matchOptions reports whether the command has all of the pattern's options, and returns its other words.
 func (p pattern) matchOptions(command *plan.Command) (leading []string, hasAll bool) {
 	for i := 0; i < len(p.args); i++ {
 		word := p.args[i]
-		mayHaveValue := i+1 < len(p.args) && !isOption(p.args[i+1])
+		mayHaveValue := i+1 < len(p.args) && !argv.IsOption(p.args[i+1])
 		switch {
 		case word == "--":
-		case !isOption(word):
+		case !argv.IsOption(word):
 			leading = append(leading, word)
 		case mayHaveValue && hasArgument(command, word+" "+p.args[i+1]):
 			// The next word is the option's value, and so may stand anywhere too.
@@ -71,70 +67,12 @@ func (p pattern) matchOptions(command *plan.Command) (leading []string, hasAll b
 }
 
 // startsWith reports whether the command's operands begin with the leading words.
-//
-// There can be several readings of a command: in `tool -v sync`, sync may be an operand or the
-// value of -v, and ** may stand for more or fewer words. All readings are followed side by side,
-// so that a long command costs no backtracking. matched[n] says that one has matched n words.
 func startsWith(command *plan.Command, leading []string, dir string) bool {
-	matched := make([]bool, len(leading)+1)
-	matched[0] = true
-	next := make([]bool, len(matched))
-
-	for i, arg := range command.Args {
-		if matched[len(leading)] || !slices.Contains(matched, true) {
-			break
-		}
-		role := roleOf(command, i)
-		if role == noOperand {
-			continue
-		}
-		clear(next)
-		if role == operandOrValue {
-			// As an option's value, the word leaves every reading where it is.
-			copy(next, matched)
-		}
-		for n, wanted := range leading {
-			switch {
-			case !matched[n]:
-			case wanted == anyWords:
-				matched[n+1] = true // ** ends before this word, which is compared with the next wanted one.
-				next[n+1] = true    // ** ends with this word.
-				next[n] = true      // ** goes on.
-			case sameWord(wanted, dir, arg.Text, command.Dir):
-				next[n+1] = true
-			}
-		}
-		matched, next = next, matched
-	}
-	return matched[len(leading)]
-}
-
-// role is what an argument can be, for a program whose options guard does not know.
-type role int
-
-const (
-	operand role = iota
-	operandOrValue
-	noOperand
-)
-
-func roleOf(command *plan.Command, position int) role {
-	word := command.Args[position].Text
-	// A word such as +stable picks a toolchain.
-	if isOption(word) || strings.HasPrefix(word, "+") {
-		return noOperand
-	}
-	if position == 0 {
-		return operand
-	}
-	previous := command.Args[position-1].Text
-	switch {
-	case !isOption(previous) || previous == "--" || strings.Contains(previous, "="):
-		return operand
-	case takesValue(command.Name, previous):
-		return noOperand
-	}
-	return operandOrValue
+	_, found := argv.Reader{
+		TakesValue: func(option string) bool { return takesValue(command.Name, option) },
+		Same:       func(wanted, given string) bool { return sameWord(wanted, dir, given, command.Dir) },
+	}.CutLeading(command.Args, leading)
+	return found
 }
 
 // takesValue knows the options that name something in every tool that has them,
@@ -153,7 +91,7 @@ func takesValue(program, option string) bool {
 }
 
 func sameWord(wanted, policyDir, given, commandDir string) bool {
-	if wildcard(wanted, given) {
+	if argv.Wildcard(wanted, given) {
 		return true
 	}
 	isPath := strings.Contains(wanted, "/") && !strings.Contains(wanted, "*")
@@ -169,37 +107,17 @@ func samePath(wanted, policyDir, given, commandDir string) bool {
 		if file == "" {
 			file = "/" + path.Clean(given)
 		}
-		return wildcard("*/"+path.Clean(wanted), file)
+		return argv.Wildcard("*/"+path.Clean(wanted), file)
 	}
 	if file == "" {
 		return false
 	}
 	wanted = paths.Resolve(cmp.Or(policyDir, commandDir), wanted) // A path from the root needs a drive.
-	if wildcard(wanted, file) {
+	if argv.Wildcard(wanted, file) {
 		return true
 	}
 	// Following links reads the disk, so it is left for files of the same name.
 	return path.Base(wanted) == path.Base(file) && repo.Real(wanted) == repo.Real(file)
-}
-
-// wildcard matches text against a pattern in which * is any run of characters.
-func wildcard(pattern, text string) bool {
-	if !strings.Contains(pattern, "*") {
-		return pattern == text
-	}
-	pieces := strings.Split(pattern, "*")
-	last := len(pieces) - 1
-	text, found := strings.CutPrefix(text, pieces[0])
-	if !found {
-		return false
-	}
-	for _, piece := range pieces[1:last] {
-		_, text, found = strings.Cut(text, piece)
-		if !found {
-			return false
-		}
-	}
-	return strings.HasSuffix(text, pieces[last])
 }
 
 // parsePattern reads one of a rule's commands as a reader would read it on a line,

@@ -33,7 +33,9 @@ type Policy struct {
 	Override      string
 	StrictCommits bool
 	AskOnOverride bool
-	Keep          Keep
+	// ReportCommands is the team's setting alone.
+	ReportCommands bool
+	Keep           Keep
 	// Rebuildable holds the patterns behind IsRebuildable, as they were written.
 	Rebuildable []string
 	// NeverKeep holds those behind NeverKeeps.
@@ -105,6 +107,7 @@ func (p *Policy) add(layer *Layer) {
 	rank := len(p.Layers)
 	if layer.Name == Team {
 		p.teamGroups = layer.groups
+		p.ReportCommands = layer.ReportCommands
 	}
 	for _, entry := range layer.Enable {
 		p.enable(layer, entry, rank)
@@ -139,7 +142,13 @@ func (p *Policy) enable(layer *Layer, entry Entry, rank int) {
 	if isEnabled {
 		return
 	}
-	p.addRules(pack(name), rank)
+	added := pack(name)
+	p.addRules(added, rank)
+	// Enabling a pack outranks what earlier layers have lifted of the default rule that belongs to it.
+	if rule := p.Find(defaultRuleOf(name)); rule != nil && rule.Layer.Name == BuiltIn {
+		rule.Layer, rule.rank = added, rank
+		rule.DisabledBy, rule.DisabledInside = nil, nil
+	}
 }
 
 func (p *Policy) addRules(layer *Layer, rank int) {
@@ -153,12 +162,6 @@ func (p *Policy) addRules(layer *Layer, rank int) {
 			switch {
 			case earlier == nil:
 				p.positions[rule.ID] = len(p.Rules)
-			case earlier.sharesID() && layer.IsShipped():
-				// The pack has the same rule. Enabling it outranks what earlier layers have lifted.
-				added.Required = earlier.Required
-				added.RequiredByUser = earlier.RequiredByUser
-				*earlier = added
-				continue
 			case earlier.sharesID():
 				// Both rules apply, and in disable and require the id means the one that someone wrote.
 				p.positions[rule.ID] = len(p.Rules)

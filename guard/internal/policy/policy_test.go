@@ -66,7 +66,7 @@ func TestLeadingWordsAgreeWithARegularExpression(t *testing.T) {
 		return words
 	}
 	for range 3000 {
-		leading := append(pick(3, "a", "b", "*", anyWords), "a")
+		leading := append(pick(3, "a", "b", "*", argv.AnyWords), "a")
 		args := strings.Join(pick(6, "a", "b", "c", "-v a", "-v b"), " ")
 
 		// A word that may be the value of -v is written in upper case.

@@ -31,11 +31,8 @@ func isRehearsal(command *plan.Command, matched pattern) bool {
 	return isSwitchedOn(dryRunValue(command)) && (programs.RunsRecipe(command) || matched.namesOwnScript())
 }
 
-// AsksForRehearsal reports whether an installed tool's flags ask for help or a dry run.
-func AsksForRehearsal(command *plan.Command) bool {
-	isDry, _ := dryRunFlag(command.Args)
-	return isDry || asksForHelp(command.Args)
-}
+// AsksForRehearsal reports whether an installed tool or a project's task is asked for help or a dry run.
+func AsksForRehearsal(command *plan.Command) bool { return isRehearsal(command, pattern{}) }
 
 // InRehearsal reports whether a command is in a script that was asked for help or a dry run.
 func InRehearsal(command *plan.Command) bool {
@@ -79,7 +76,7 @@ func asksForHelp(args []argv.Word) bool {
 			return true
 		}
 		// With a value, -h names a host and --version a release.
-		hasNoValue := i+1 == len(args) || isOption(args[i+1].Text)
+		hasNoValue := i+1 == len(args) || argv.IsOption(args[i+1].Text)
 		if hasNoValue && (arg.Text == "-h" || arg.Text == "--version") {
 			return true
 		}
@@ -103,7 +100,7 @@ func dryRunFlag(args []argv.Word) (isDry, isGiven bool) {
 
 // dryRunValue returns the variable as the command would see it, or "".
 func dryRunValue(command *plan.Command) string {
-	value, _ := variableOnLine(command, dryRunVariable)
+	value, _ := programs.VariableOnLine(command, dryRunVariable)
 	return value
 }
 
@@ -127,10 +124,13 @@ func hasScriptExtension(name string) bool {
 
 // isWellKnownTool reports whether one of guard's own rules is about a program, such as terraform or manage.py.
 func isWellKnownTool(name string) bool {
+	if programs.HasOperations(name) {
+		return true
+	}
 	for _, rule := range shippedRules() {
 		for _, command := range rule.Commands {
 			program, _, _ := strings.Cut(command, " ")
-			if wildcard(program, name) {
+			if argv.Wildcard(program, name) {
 				return true
 			}
 		}

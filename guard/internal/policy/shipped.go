@@ -13,7 +13,7 @@ var builtInFile []byte
 //go:embed packs/*.toml
 var packFiles embed.FS
 
-// Shipped returns the built-in rules that need no code.
+// Shipped returns the part of the built-in layer that needs no code.
 func Shipped() *Layer { return Parse(BuiltIn, "builtin.toml", builtInFile) }
 
 // Packs lists the optional packs.
@@ -24,6 +24,11 @@ func Packs() []string {
 		names[i] = strings.TrimSuffix(file.Name(), ".toml")
 	}
 	return names
+}
+
+// defaultRuleOf returns the id of the built-in rule that is also part of a pack, or "".
+func defaultRuleOf(pack string) string {
+	return map[string]string{"containers": "docker-volume-loss", "disks": "format-disk"}[pack]
 }
 
 func packLayerName(name string) string { return "pack " + name }

@@ -13,15 +13,8 @@ const (
 
 // suggest returns the fix for a name that is not among the known ones.
 func suggest(name string, known []string, whereListed string) string {
-	const maxTypos, maxListed, maxCompared = 2, 10, 64
-	name = strings.ToLower(name[:min(len(name), maxCompared)])
-	nearest, nearestDistance := "", maxTypos+1
-	for _, candidate := range known {
-		distance := editDistance(name, candidate)
-		if distance < nearestDistance {
-			nearest, nearestDistance = candidate, distance
-		}
-	}
+	const maxTypos, maxListed = 2, 10
+	nearest := nearestName(name, known, maxTypos)
 	switch {
 	case nearest != "":
 		return fmt.Sprintf("did you mean %q?", nearest)
@@ -29,6 +22,20 @@ func suggest(name string, known []string, whereListed string) string {
 		return whereListed
 	}
 	return "use one of " + strings.Join(known, ", ")
+}
+
+// nearestName returns the known name that differs least from one, or "" if each takes more than maxTypos edits.
+func nearestName(name string, known []string, maxTypos int) (nearest string) {
+	const maxCompared = 64
+	name = strings.ToLower(name[:min(len(name), maxCompared)])
+	nearestDistance := maxTypos + 1
+	for _, candidate := range known {
+		distance := editDistance(name, candidate)
+		if distance < nearestDistance {
+			nearest, nearestDistance = candidate, distance
+		}
+	}
+	return nearest
 }
 
 // editDistance is the Levenshtein distance in bytes, computed one row of its table at a time.

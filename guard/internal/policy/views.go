@@ -3,6 +3,8 @@ package policy
 import (
 	"slices"
 	"strings"
+
+	"guard/guard/internal/programs"
 )
 
 // keeping returns a policy with only some of the rules. It is for judging: no layer may be added to it.
@@ -59,5 +61,5 @@ func (p *Policy) Mentions(program string) bool {
 			}
 		}
 	}
-	return false
+	return programs.HasOperations(program)
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -98,6 +99,31 @@ func (r *Rule) Who() (when, unless []string) {
 		}
 	}
 	return when, unless
+}
+
+// MistypedGroups has a notice for each entry of who that is taken for a login, but is nearly a group's name.
+func (f InForce) MistypedGroups() (notices Diagnostics) {
+	known := groups{}
+	maps.Copy(known, f.teamGroups)
+	maps.Copy(known, f.Layer.groups)
+	members := slices.Concat(slices.Collect(maps.Values(known))...)
+	when, unless := f.Rule.Who()
+	for _, entry := range slices.Concat(when, unless) {
+		name := strings.ToLower(strings.TrimPrefix(entry, "!"))
+		isMember := slices.ContainsFunc(members, func(member string) bool { return strings.EqualFold(member, name) })
+		if isMember || strings.ContainsAny(name, "@*?[{") {
+			continue
+		}
+		// Two edits lead from many a short login to a short group's name.
+		maxTypos := min(2, (len(name)+1)/3)
+		group := nearestName(name, slices.Sorted(maps.Keys(known)), maxTypos)
+		if group != "" && group != name {
+			const text = `%[1]q is no group, so it is taken for a login; did you mean %[2]q? ` +
+				`For a login, write "%[1]s@*"`
+			notices = append(notices, f.Layer.diagnostic(Notice, f.Rule.Line, text, name, group))
+		}
+	}
+	return notices
 }
 
 // IsFor reports whether a rule can apply to an account, given as login@host or as "" if it is unknown.

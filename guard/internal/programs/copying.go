@@ -139,9 +139,7 @@ func synchronised(command *plan.Command) []plan.Action {
 	files.Recursive = parsed.Has("recursive", "archive")
 	files.ReplacesLinks = true
 	files.KeepsExisting = parsed.Has("ignore-existing")
-	files.Mirrors = slices.ContainsFunc(parsed.Options, func(option argv.Option) bool {
-		return option.Name == "del" || strings.HasPrefix(option.Name, "delete")
-	})
+	files.Mirrors = rsyncDeletes(parsed)
 	// rsync skips what is unchanged or excluded, so it may well take less than all.
 	files.IsUpperBound = true
 	files.Syncs = true
@@ -150,6 +148,12 @@ func synchronised(command *plan.Command) []plan.Action {
 		files.Placement = plan.InsideWithParents
 	}
 	return change(plan.Copy, command, files)
+}
+
+func rsyncDeletes(parsed argv.Parsed) bool {
+	return slices.ContainsFunc(parsed.Options, func(option argv.Option) bool {
+		return option.Name == "del" || strings.HasPrefix(option.Name, "delete")
+	})
 }
 
 // rsyncPicksFiles reports whether rsync leaves files alone by rules that are not on its command line, or not read here.

@@ -8,6 +8,7 @@ import (
 	"guard/guard/internal/plan"
 	"guard/guard/internal/plan/argv"
 	"guard/guard/internal/programs/patch"
+	"guard/guard/internal/programs/processes"
 )
 
 // editors are the programs that can change parts of a file. perl, which can too, is among the runners.
@@ -18,7 +19,8 @@ var editors = []program{
 	},
 	{
 		names: "awk gawk", options: "F,field-separator= v,assign= f,file,e,source,script= i,include=", leading: true,
-		reads: afterScript, shows: awkShowsValues, changes: editedByAwk, complete: isAwkComplete,
+		reads: afterScript, shows: awkShowsValues, narrows: processes.Awk, changes: editedByAwk,
+		complete: isAwkComplete,
 	},
 	{
 		names: "yq", options: yqOptions, normalize: dropEvalVerb, reads: afterScript, shows: selectsAll,

@@ -2,11 +2,12 @@ package programs
 
 import (
 	"path"
+	"slices"
+	"strings"
 
 	"guard/guard/internal/plan"
 	"guard/guard/internal/plan/argv"
 	"guard/guard/internal/plan/paths"
-	"guard/guard/internal/programs/hosted"
 	"guard/guard/internal/world"
 )
 
@@ -76,6 +77,8 @@ func IsFilter(command *plan.Command) bool { return entryOf(command.Name).filters
 // Output returns what a command prints, for the few whose output follows from the line. Otherwise it is argv.Unknown.
 func Output(command *plan.Command, disk world.World) string {
 	switch entry := entryOf(command.Name); {
+	case entry.narrows != nil && plan.IsProcessListing(command.Streams.Stdin):
+		return pickedProcesses(command, disk)
 	case entry.prints != nil:
 		return entry.prints(command, disk)
 	case entry.lists != 0:
@@ -96,6 +99,9 @@ const (
 // ListerOf returns how a program picks the names that it lists.
 func ListerOf(command *plan.Command) Lister { return entryOf(command.Name).lists }
 
+// IsShell reports whether a program's name is that of a shell such as bash.
+func IsShell(name string) bool { return entryOf(name).isShell }
+
 // IsQuestion reports whether a program's failure is an answer, and as much expected as its success.
 func IsQuestion(command *plan.Command) bool { return entryOf(command.Name).asks.holds(command) }
 
@@ -112,8 +118,18 @@ func PathAskedFor(command *plan.Command) string {
 // RunsRecipe reports whether a command runs something that the project defines for a task runner.
 func RunsRecipe(command *plan.Command) bool { return entryOf(command.Name).runsRecipe.holds(command) }
 
-// TakesVariables reports whether a program takes NAME=value as an argument, which wins over the environment.
-func TakesVariables(command *plan.Command) bool { return entryOf(command.Name).takesVariables }
+// VariableOnLine returns the value that the line gives a variable for a command, as an argument or by exporting it.
+func VariableOnLine(command *plan.Command, name string) (value string, isGiven bool) {
+	if entryOf(command.Name).takesVariables {
+		for _, arg := range slices.Backward(command.Args) {
+			value, isGiven = strings.CutPrefix(arg.Text, name+"=")
+			if isGiven {
+				return value, true
+			}
+		}
+	}
+	return command.Getenv(name)
+}
 
 // SwitchesBranch reports whether a program has git check out a branch that the line does not name.
 func SwitchesBranch(command *plan.Command) bool {
@@ -126,24 +142,4 @@ func SQLOnFile(command *plan.Command) (file argv.Word, sql string, opens bool) {
 		return read(command)
 	}
 	return argv.Word{}, "", false
-}
-
-// HostedLoss returns what a command would destroy on another machine, after some earlier actions, or nil.
-func HostedLoss(command *plan.Command, before []*plan.Action) *hosted.Loss {
-	call := hosted.NewCall(command, before)
-	switch entry := entryOf(command.Name); {
-	case entry.destroys != nil:
-		return entry.destroys(call)
-	case entry.deletions != nil:
-		return call.Cloud(entry.deletions)
-	}
-	return nil
-}
-
-// KubeContextAfter returns the context of Kubernetes to which a command switches, argv.Unknown, or "".
-func KubeContextAfter(command *plan.Command) string {
-	if chosen := entryOf(command.Name).kubeContext; chosen != nil {
-		return chosen(command)
-	}
-	return ""
 }

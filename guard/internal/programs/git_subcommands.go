@@ -30,7 +30,8 @@ var gitSubcommands = []gitSubcommand{
 	{names: "var version help", complete: always},
 	{names: "fetch", makesNoFolder: true, complete: always},
 	{names: "tag", options: "sort= format=", complete: listsRefs},
-	{names: "reflog", complete: showsReflog},
+	{names: "reflog", options: "n,dry-run expire= expire-unreachable= all", complete: showsReflog},
+	{names: "filter-repo", options: filterRepoOptions},
 	{names: "config", complete: readsConfig},
 	{names: "symbolic-ref", asks: true, complete: readsSymbolicRef},
 	{

@@ -26,6 +26,8 @@ type Launch struct {
 	InContainer, InBackground, HasTimeLimit bool
 	// Host is the machine on which it starts, when that is another one.
 	Host string
+	// Supply is as in plan.Origin.
+	Supply *plan.Supply
 }
 
 // Script is source text for one of the readers.
@@ -45,14 +47,24 @@ type Script struct {
 // Launches returns what a command starts. All readers share it, so `sudo git …` is seen through in each language.
 func Launches(command *plan.Command, disk world.World) []Launch {
 	entry := entryOf(command.Name)
+	var started []Launch
 	if entry.wraps != nil {
-		return parsedLaunches(entry.wraps.launches(command, entry.options))
+		started = entry.wraps.launches(command, entry.options)
+	} else if entry.starts != nil && !hasInlineCode(command) {
+		started = entry.starts(command, disk)
 	}
-	// Inside reads inline code.
-	if _, code := inlineCode(command); entry.starts == nil || code != "" && argv.WithoutNotes(code) != argv.Unknown {
-		return nil
+	for i := range started {
+		if entry.supplies != nil && started[i].Host == "" {
+			started[i].Supply = entry.supplies.to(started[i], command)
+		}
 	}
-	return parsedLaunches(entry.starts(command, disk))
+	return parsedLaunches(started)
+}
+
+// hasInlineCode reports whether a command is given code that Inside reads.
+func hasInlineCode(command *plan.Command) bool {
+	_, code := inlineCode(command)
+	return code != "" && argv.WithoutNotes(code) != argv.Unknown
 }
 
 // parsedLaunches finishes the commands that an entry's function has made.
@@ -72,7 +84,7 @@ func parsedLaunches(started []Launch) []Launch {
 func Innermost(words []argv.Word) (name, file string, args []argv.Word) {
 	command := NewCommand(words, "", &plan.Command{Streams: plan.Streams{Stdin: argv.Unknown}})
 	for entry := entryOf(command.Name); entry.isRunner; entry = entryOf(command.Name) {
-		// No runner looks at the disk to know what it starts.
+		// No runner needs the disk to know what it starts.
 		inner := parsedLaunches(entry.starts(command, nil))
 		if len(inner) == 0 || inner[0].Command == nil || picksPackage(command) {
 			break

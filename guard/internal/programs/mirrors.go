@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -70,6 +71,23 @@ func mirrorOfRsync(command *plan.Command) Mirror {
 		syncs:       true,
 		spares:      spares,
 	}
+}
+
+// RemoteMirror recognises `rsync --delete` onto another host, and returns that and the folder there.
+func RemoteMirror(command *plan.Command) (host string, folder argv.Word, isMirror bool) {
+	parsed := command.Parsed
+	if command.Name != "rsync" || len(parsed.Operands) < 2 || !rsyncDeletes(parsed) {
+		return "", argv.Word{}, false
+	}
+	destination := parsed.Operands[len(parsed.Operands)-1].Text
+	if !isOnAnotherHost(destination) || parsed.Has("dry-run", "list-only", "help", "b", "backup", "backup-dir") {
+		return "", argv.Word{}, false
+	}
+	host, there, _ := strings.Cut(destination, ":")
+	if address, isURL := strings.CutPrefix(destination, "rsync://"); isURL {
+		host, there, _ = strings.Cut(address, "/")
+	}
+	return host, argv.Word{Text: cmp.Or(there, "the home folder")}, true
 }
 
 // Purged returns the entries of the destination that the source surely lacks.

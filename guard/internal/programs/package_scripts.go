@@ -85,20 +85,52 @@ func scriptCallOf(command *plan.Command) (call scriptCall, isKnown bool) {
 		call.dir = movedBy(own, "chdir", manager.Dir)
 	}
 	call.withHooks = !own.Has("ignore-scripts")
-	for _, picked := range slices.Concat(own.Values("workspace"), own.Values("filter")) {
-		call.workspaces = append(call.workspaces, picked.Text)
-	}
-	words := argv.Texts(own.Operands)
-	switch {
-	case len(words) > 1 && words[0] == "workspace":
-		call.workspaces = words[1:2]
-	case call.workspaces == nil && own.Has("workspaces", "r", "recursive"):
-		call.workspaces = []string{"*"}
-	case slices.Contains(words, "foreach") || own.Has("workspace-root") || manager.Name == "pnpm" && own.Has("w"):
+	call.workspaces = workspacesPicked(own)
+	picksOthers := slices.Contains(argv.Texts(own.Operands), "foreach") || own.Has("workspace-root")
+	if picksOthers || manager.Name == "pnpm" && own.Has("w") && call.workspaces == nil {
 		return call, false
 	}
 	excludes := func(picked string) bool { return strings.HasPrefix(picked, "!") }
 	return call, !slices.ContainsFunc(call.workspaces, excludes)
+}
+
+// workspacesPicked returns the names, folders or globs by which a manager is told to work in other packages, or nil.
+func workspacesPicked(own argv.Parsed) []string {
+	words := argv.Texts(own.Operands)
+	picked := slices.Concat(own.Values("workspace"), own.Values("filter"))
+	switch {
+	case len(words) > 1 && words[0] == "workspace":
+		return words[1:2]
+	case len(picked) > 0:
+		return argv.Texts(picked)
+	case own.Has("workspaces", "r", "recursive") || len(words) > 0 && words[0] == "workspaces":
+		return []string{"*"}
+	}
+	return nil
+}
+
+// workspaceDir returns the folder in which a manager starts a program. That is unknown if it picks several packages.
+func workspaceDir(picked []string, dir string, disk world.World) string {
+	if picked == nil {
+		return dir
+	}
+	// A policy's command is read without a disk.
+	if disk == nil {
+		return ""
+	}
+	top, text := readNearest(disk, dir, "package.json")
+	if top == "" {
+		return ""
+	}
+	call := scriptCall{dir: dir, workspaces: picked}
+	files := slices.DeleteFunc(workspaceFiles(disk, paths.Dir(top), recipe.Package(text)), func(file string) bool {
+		text, _ := read(disk, file)
+		return !call.picks(paths.Dir(file), recipe.Package(text))
+	})
+	if len(files) != 1 {
+		return ""
+	}
+	return paths.Dir(files[0])
 }
 
 func (c scriptCall) picks(dir string, found recipe.Package) bool {

@@ -11,9 +11,10 @@ import (
 )
 
 // packageRun follows npx and its likes, whose operand is a package and not a path.
-func packageRun(command *plan.Command, args []argv.Word, dir string) []Launch {
+func packageRun(command *plan.Command, args []argv.Word, dir string, disk world.World) []Launch {
 	syntax := argv.Syntax{Options: "p,package= c,call= w,workspace= registry= cache= prefix=", Leading: true}
 	parsed := syntax.Parse(args)
+	dir = workspaceDir(workspacesPicked(parsed), dir, disk)
 	if script, found := parsed.Value("call"); found {
 		return startsShell(script.Text, nil, dir)
 	}
@@ -48,13 +49,15 @@ func PackageProgram(name string) string {
 	return strings.TrimSuffix(name, "-cli")
 }
 
+const managerOptions = "prefix,C,dir,cwd,chdir= F,filter= registry= loglevel= reporter= userconfig= " +
+	"workspace-concurrency="
+
 // managerSyntax describes the options that a package manager takes before its verb.
 func managerSyntax(manager string) argv.Syntax {
-	const shared = "prefix,C,dir,cwd,chdir= F,filter= registry= loglevel= reporter= userconfig= workspace-concurrency="
 	if manager == "npm" {
-		return argv.Syntax{Options: shared + " w,workspace=", Leading: true}
+		return argv.Syntax{Options: managerOptions + " w,workspace=", Leading: true}
 	}
-	return argv.Syntax{Options: shared, Leading: true}
+	return argv.Syntax{Options: managerOptions, Leading: true}
 }
 
 // spellOutNpmCommand replaces a short form of an npm command, such as `pub`, with the name that rules use.
@@ -95,7 +98,7 @@ func npmCommand(word string) string {
 	return word
 }
 
-func packageManager(command *plan.Command, _ world.World) []Launch {
+func packageManager(command *plan.Command, disk world.World) []Launch {
 	manager := command.Name
 	syntax := managerSyntax(manager)
 	parsed := syntax.Parse(command.Args)
@@ -107,9 +110,10 @@ func packageManager(command *plan.Command, _ world.World) []Launch {
 		return nil
 	}
 	dir := movedBy(parsed, "chdir", command.Dir)
+	programsDir := func() string { return workspaceDir(workspacesPicked(parsed), dir, disk) }
 	switch verb := words[0].Text; {
 	case verb == "exec" || verb == "dlx" || verb == "x":
-		return packageRun(command, words[1:], dir)
+		return packageRun(command, words[1:], programsDir(), disk)
 	case verb == "run" || verb == "run-script":
 		run := syntax.Parse(words[1:])
 		if len(run.Operands) == 0 || run.Has("help", "h") {
@@ -133,7 +137,7 @@ func packageManager(command *plan.Command, _ world.World) []Launch {
 		return startsPackageScript(command, withoutNpmDryRun(words), dir)
 	}
 	// The others run an installed program when there is no script of that name.
-	return append(startsPackageScript(command, words, dir), starts(command, words, dir)...)
+	return append(startsPackageScript(command, words, dir), starts(command, words, programsDir())...)
 }
 
 func startsPackageScript(manager *plan.Command, words []argv.Word, dir string) []Launch {

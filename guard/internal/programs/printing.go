@@ -29,8 +29,8 @@ var printers = []program{
 	{names: "realpath readlink dirname", prints: derivedPath, complete: always},
 	{names: "mktemp", options: "p= tmpdir? suffix= t", prints: temporaryName, complete: always},
 	{names: "sleep date", makesNoFolder: always, complete: always},
-	{names: "id pgrep pidof lsof nc ping", asks: always, complete: always},
-	{names: "basename whoami uname hostname printenv nproc seq expr ps", complete: always},
+	{names: "id lsof nc ping", asks: always, complete: always},
+	{names: "basename whoami uname hostname printenv nproc seq expr", complete: always},
 }
 
 func nothing(*plan.Command, world.World) string { return "" }

@@ -12,8 +12,9 @@ import (
 
 	"guard/guard/internal/plan"
 	"guard/guard/internal/plan/argv"
-	"guard/guard/internal/programs/hosted"
 	"guard/guard/internal/programs/inline"
+	"guard/guard/internal/programs/processes"
+	"guard/guard/internal/programs/target"
 	"guard/guard/internal/world"
 )
 
@@ -29,12 +30,16 @@ type program struct {
 	// options, leading and abbreviated are its argv.Syntax, which gives a command its Parsed.
 	options              string
 	leading, abbreviated bool
+	// hasOneDashOptions is set when -name is a long option, as it often is in programs of Go and Java.
+	hasOneDashOptions bool
 	// normalize rewrites a parsed command into the form that rules know.
 	normalize func(*plan.Command)
 
 	// wraps is for a program that runs the rest of its arguments. starts is for any other that starts something.
 	wraps  *wrapper
 	starts func(*plan.Command, world.World) []Launch
+	// supplies is for one that gives variables to what it starts.
+	supplies *supplier
 	// isRunner is set when it is only one of several ways to start the same thing, as npx and python are.
 	isRunner bool
 	// isShell is set when the bash reader takes its scripts.
@@ -72,17 +77,29 @@ type program struct {
 	// A wrong yes hides a change from guard, and a wrong no costs a checkpoint.
 	complete condition
 
+	// permits returns the files whose modes or owners it changes.
+	permits func(*plan.Command) plan.Files
+	// picks returns the processes that it lists or ends by name, and narrows those of its input that it passes on.
+	picks   func(*plan.Command) *processes.Selection
+	narrows func(*plan.Command, processes.Selection) *processes.Selection
+	// kills holds when it ends the processes that it picks or is given.
+	kills condition
+	// emptiesReflog holds when it takes away git's way back to old commits.
+	emptiesReflog condition
+
 	// switchesBranch holds when it has git check out a branch that the line does not name.
 	switchesBranch condition
-	// destroys returns what it destroys on another machine. A cloud's tool lists that by subcommand in deletions.
-	destroys  func(hosted.Call) *hosted.Loss
-	deletions []hosted.Deletion
+	// does lists what it does to a database, a service or a device, and pointsAt finds that. Without, it is unknown.
+	does     []operation
+	pointsAt target.Locator
+	// tracks are words that may precede a subcommand and change nothing, as "alpha|beta" for gcloud.
+	tracks string
+	// dumpDrops holds when it prints SQL that drops the tables before it fills them.
+	dumpDrops condition
 	// sql returns the database file that it opens for writing, and the SQL that the line gives it.
 	sql func(*plan.Command) (file argv.Word, sql string, opens bool)
-	// kubeContext returns the context of Kubernetes to which it switches, argv.Unknown, or "".
+	// kubeContext returns the context of Kubernetes to which it switches, or "".
 	kubeContext func(*plan.Command) string
-	// contextVariable names the variable from which it takes its own context.
-	contextVariable string
 }
 
 // condition is a fact about a program that may depend on its arguments. nil is never.
@@ -96,7 +113,10 @@ func always(*plan.Command) bool { return true }
 func families() [][]program {
 	return [][]program{
 		builtins, readers, printers, removers, copiers, writers, editors, developerTools,
-		wrappers, shells, runners, taskRunners, remoteRunners, databases, clouds,
+		permissionTools, processTools,
+		wrappers, shells, runners, taskRunners, remoteRunners,
+		databases, hostedDatabases, migrators, clouds, platforms, bucketTools, kubernetes,
+		deployers, publishers, diskTools,
 	}
 }
 
@@ -109,7 +129,7 @@ var entries struct {
 
 func entryOf(name string) *program {
 	entries.once.Do(func() {
-		entries.byName = make(map[string]*program, 400)
+		entries.byName = make(map[string]*program, 600)
 		for _, family := range families() {
 			for i := range family {
 				for _, name := range family[i].spellings() {
@@ -118,7 +138,12 @@ func entryOf(name string) *program {
 			}
 		}
 	})
-	return cmp.Or(entries.byName[name], &entries.unknown)
+	entry := entries.byName[name]
+	// A family of names, such as mkfs.ext4 and mkfs.xfs, is listed as mkfs.*.
+	if end := strings.IndexAny(name, "._"); entry == nil && end > 0 {
+		entry = entries.byName[name[:end+1]+"*"]
+	}
+	return cmp.Or(entry, &entries.unknown)
 }
 
 // spellings returns the names. That of a task, such as "npm run", has a space in it.
@@ -137,6 +162,9 @@ func parse(command *plan.Command) {
 		syntax = entry.wraps.syntax(entry.options)
 	}
 	command.Parsed = syntax.Parse(command.Args)
+	if entry.hasOneDashOptions {
+		command.Parsed = syntax.Parse(withTwoDashes(command.Args))
+	}
 	if entry.normalize != nil {
 		entry.normalize(command)
 	}

@@ -3,6 +3,7 @@ package programs
 import (
 	"guard/guard/internal/plan"
 	"guard/guard/internal/plan/argv"
+	"guard/guard/internal/programs/processes"
 )
 
 // readers are the programs that read or examine files.
@@ -24,20 +25,27 @@ var readers = []program{
 	{names: "cmp", reads: operands, asks: always, complete: always},
 	{names: "wc", reads: operands, makesNoFolder: always, complete: always},
 	{names: "md5sum sha1sum sha256sum shasum", reads: operands, complete: always},
-	{names: "cut", options: "d,delimiter= f,fields= c= b=", reads: operands, shows: cutsValues, complete: always},
+	{
+		names: "cut", options: "d,delimiter= f,fields= c= b=", reads: operands, shows: cutsValues,
+		narrows: processes.Columns, complete: always,
+	},
 	{names: "jq", options: "f,script=", reads: afterScript, shows: selectsAll, complete: always},
 	{
 		names: "grep egrep fgrep", options: grepOptions, reads: afterScript, shows: showsLines, filters: showsLines,
-		prints: someNames, asks: always, complete: always,
+		prints: someNames, narrows: processes.Grep, asks: always, complete: always,
 	},
-	{names: "rg", options: grepOptions, reads: afterScript, shows: showsLines, asks: always, complete: always},
+	{
+		names: "rg", options: grepOptions, reads: afterScript, shows: showsLines, narrows: processes.Grep,
+		asks: always, complete: always,
+	},
 	{
 		names: "ag Select-String select-string", options: grepOptions, reads: afterScript, shows: showsLines,
 		complete: always,
 	},
 	{names: "ls", options: "I,ignore= hide=", lists: LikeLs, asks: always, looksUp: true, complete: always},
 	{names: "stat", options: "c,format= printf=", asks: always, looksUp: true, complete: always},
-	{names: "tr comm objdump nm file du df", complete: always},
+	{names: "tr", narrows: processes.Columns, complete: always},
+	{names: "comm objdump nm file du df", complete: always},
 }
 
 const grepOptions = "e,regexp,script= f,file,script= A= B= C= m= g,glob= t,type= include= exclude= " +

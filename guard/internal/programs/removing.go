@@ -11,7 +11,10 @@ var removers = []program{
 	{names: "rm grm unlink", options: rmOptions, abbreviated: true, changes: removed, complete: always},
 	{names: "rmdir", options: rmOptions, abbreviated: true, changes: removedIfRecursive, complete: always},
 	{names: "rimraf", changes: removedTrees},
-	{names: "shred", options: "n,iterations= s,size= random-source=", changes: shredded, complete: always},
+	{
+		names: "shred", options: "n,iterations= s,size= random-source=", changes: shredded, complete: always,
+		does: erasesOperand,
+	},
 	{names: "find gfind", starts: findLaunches, lists: LikeFind, changes: foundAndDeleted, complete: isFindComplete},
 }
 

@@ -6,36 +6,56 @@ import (
 
 	"guard/guard/internal/plan"
 	"guard/guard/internal/plan/argv"
+	"guard/guard/internal/programs/target"
 	"guard/guard/internal/world"
 )
 
 // runners are the package runners and the interpreters.
 var runners = []program{
 	{names: "npx pnpx bunx", starts: npxLaunches, isRunner: true},
-	{names: "npm", normalize: spellOutNpmCommand, starts: packageManager, isRunner: true, steps: versionSteps},
-	{names: "pnpm", starts: packageManager, isRunner: true},
 	{
-		names: "yarn", options: "v,version,h,help cwd=", normalize: spellOutInstall, starts: packageManager,
-		isRunner: true,
+		names: "npm", options: managerOptions + " w,workspace=", normalize: spellOutNpmCommand, starts: packageManager,
+		isRunner: true, steps: versionSteps, pointsAt: npmRegistry, does: npmPublishes,
 	},
-	{names: "bun", starts: packageManager, isRunner: true, code: nodeCode},
+	{
+		names: "pnpm", options: managerOptions, starts: packageManager, isRunner: true, pointsAt: npmRegistry,
+		does: npmPublishes,
+	},
+	{
+		names: "yarn", options: "v,version,h,help " + managerOptions, normalize: spellOutInstall,
+		starts: packageManager, isRunner: true, pointsAt: npmRegistry, does: npmPublishes,
+	},
+	{
+		names: "bun", options: managerOptions, starts: packageManager, isRunner: true, code: nodeCode,
+		supplies: envFileOption, does: []operation{
+			{does: Publishes, forms: "publish", at: npmRegistry},
+			{does: Changes, forms: "test", at: testRun},
+		},
+	},
 	{names: "uvx", starts: uvxLaunches, isRunner: true},
 	{
-		names: "uv poetry pipenv pdm hatch rye pipx conda mamba micromamba pixi bundle", options: toolOptions,
-		leading: true, starts: environmentManager, isRunner: true,
+		names: "uv poetry pdm hatch rye", options: toolOptions, leading: true, starts: environmentManager,
+		isRunner: true, supplies: envFileOption, pointsAt: target.Func(pythonIndex), does: publishes,
+	},
+	{
+		names: "pipenv pipx conda mamba micromamba pixi bundle", options: toolOptions, leading: true,
+		starts: environmentManager, isRunner: true,
 	},
 	{names: "python", starts: pythonLaunches, isRunner: true, code: pythonCode},
 	// Names are in lower case on a case-blind disk.
 	{names: "cProfile cprofile pdb coverage", starts: pythonLaunches, isRunner: true},
-	{names: "node tsx ts-node", starts: scriptLaunches, isRunner: true, code: nodeCode},
-	{names: "deno", options: "ext=", starts: denoLaunches, isRunner: true, code: denoCode},
+	{
+		names: "node tsx ts-node", starts: scriptLaunches, isRunner: true, code: nodeCode, supplies: envFileOption,
+		does: []operation{{does: Changes, forms: "--test", at: testRun}},
+	},
+	{names: "deno", options: "ext=", starts: denoLaunches, isRunner: true, code: denoCode, does: publishes},
 	{names: "ruby php", starts: scriptLaunches, isRunner: true},
 	{names: "perl", options: perlOptions, leading: true, starts: scriptLaunches, isRunner: true, changes: editedByPerl},
 	{names: "source .", leading: true, starts: scriptLaunches, isRunner: true, reads: firstOperand},
 }
 
-func npxLaunches(command *plan.Command, _ world.World) []Launch {
-	return packageRun(command, command.Args, command.Dir)
+func npxLaunches(command *plan.Command, disk world.World) []Launch {
+	return packageRun(command, command.Args, command.Dir, disk)
 }
 
 func uvxLaunches(command *plan.Command, _ world.World) []Launch {

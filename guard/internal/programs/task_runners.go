@@ -13,24 +13,31 @@ import (
 
 // taskRunners are the programs that run what a project defines.
 var taskRunners = []program{
-	{names: plan.PackageScript, steps: packageSteps, runsRecipe: always},
-	{names: plan.MakeTarget, steps: makeSteps, runsRecipe: always, takesVariables: true},
+	{names: plan.PackageScript, steps: packageSteps, runsRecipe: always, does: scriptNames},
+	{names: plan.MakeTarget, steps: makeSteps, runsRecipe: always, takesVariables: true, does: scriptNames},
 	{
 		names: "make gmake", options: makeOptions, abbreviated: true, starts: makeTargets, isRunner: true,
 		steps: makeSteps, runsRecipe: always, takesVariables: true,
 	},
-	{names: "just", options: justOptions, leading: true, steps: justSteps, runsRecipe: always, takesVariables: true},
+	{
+		names: "just", options: justOptions, leading: true, steps: justSteps, runsRecipe: always, takesVariables: true,
+		does: deployScripts,
+	},
 	{
 		names: "run-s run-p npm-run-all", options: "max-parallel= npm-path= h,help,v,version,inert",
 		starts: runAllLaunches,
 	},
 	{names: "concurrently", options: concurrentlyOptions, starts: concurrentLaunches},
-	{names: "task", runsRecipe: always, takesVariables: true},
-	{names: "turbo nx", runsRecipe: always},
-	{names: "lerna", runsRecipe: hasRunVerb},
-	{names: "composer", runsRecipe: runsComposerScript},
-	{names: "rake", runsRecipe: runsOwnRakeTask, takesVariables: true},
-	{names: "rails", takesVariables: true},
+	{names: "task", runsRecipe: always, takesVariables: true, does: deployScripts},
+	// A project's own scripts, such as seed.ts, go by their names.
+	{names: "seed.* migrate.*", pointsAt: anyApp, does: []operation{{does: Changes}}},
+	{names: "turbo nx", options: "F,filter= c,configuration=", runsRecipe: always, does: deployScripts},
+	{names: "lerna", options: "registry=", runsRecipe: hasRunVerb, does: []operation{
+		{does: Deploys, forms: "run deploy"},
+		{does: Publishes, forms: "publish", at: npmRegistry},
+	}},
+	{names: "composer", runsRecipe: runsComposerScript, does: deployScripts},
+	{names: "rake", runsRecipe: runsOwnRakeTask, takesVariables: true, pointsAt: railsApp, does: railsTasks},
 }
 
 func hasRunVerb(command *plan.Command) bool { return hasVerb(command, "run") }

@@ -7,20 +7,25 @@ import (
 	"guard/guard/internal/plan"
 	"guard/guard/internal/plan/argv"
 	"guard/guard/internal/plan/paths"
+	"guard/guard/internal/programs/target"
 )
 
-// developerTools are the tools for source code and infrastructure.
+// developerTools are the tools for source code.
 var developerTools = []program{
 	{
 		names: "git", options: gitOptions, leading: true, normalize: followGitOptions, starts: gitLaunches,
 		prints: gitOutput, asks: gitAsks, changes: changedByGit, makesNoFolder: gitMakesNoFolder,
-		complete: isGitComplete,
+		emptiesReflog: gitEmptiesReflog, complete: isGitComplete,
 	},
-	{names: "gh", options: "R,repo=", switchesBranch: checksOut, complete: isGhComplete},
+	{names: "git-filter-repo", options: filterRepoOptions, abbreviated: true, emptiesReflog: forcesFilter},
+	{
+		names: "gh", options: "R,repo= d,draft t= n= X,method=", switchesBranch: checksOut, complete: isGhComplete,
+		does: gitHubOperations,
+	},
 	{names: "guard", complete: isGuardComplete},
-	{names: "go", complete: isGoComplete},
+	// Go's tests run in their package's folder, and load no .env file.
+	{names: "go", complete: isGoComplete, does: []operation{{does: Changes, forms: "test", at: &target.App{}}}},
 	{names: "gofmt", complete: isGofmtComplete},
-	{names: "terraform tofu", normalize: followChdir},
 }
 
 // GuardSubcommand returns the subcommand with which a command runs guard itself, or "".

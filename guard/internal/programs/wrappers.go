@@ -57,14 +57,23 @@ var wrappers = []program{
 	},
 	{names: "repeat gosu", wraps: &wrapper{skip: 1}},
 	{names: "cross-env", wraps: &wrapper{assigns: true}},
-	{names: "dotenv", options: "e= c= v= f=", wraps: &wrapper{}},
+	{
+		names: "dotenv env-cmd", options: "e= c= v= f,file=", wraps: &wrapper{optionalVerb: "run"},
+		supplies: &supplier{files: "e,f,file=", usualFile: ".env", stage: "c="},
+	},
 	{names: "direnv", wraps: &wrapper{verbs: []string{"exec"}, skip: 1}},
-	{names: "mise", wraps: &wrapper{verbs: []string{"exec", "x"}, after: []string{"--"}}, runsRecipe: hasRunVerb},
+	{
+		names: "mise", wraps: &wrapper{verbs: []string{"exec", "x"}, after: []string{"--"}}, runsRecipe: hasRunVerb,
+		does: []operation{{does: Deploys, forms: "run deploy"}},
+	},
 	{names: "aws-vault", wraps: &wrapper{verbs: []string{"exec", "x"}, after: []string{"--"}}},
-	{names: "op doppler infisical dotenvx", wraps: &wrapper{verbs: []string{"run"}, after: []string{"--"}}},
+	{names: "dotenvx", wraps: runAfterDashes, supplies: &supplier{files: "f,env-file=", usualFile: ".env"}},
+	{names: "op doppler infisical", wraps: runAfterDashes, supplies: &supplier{name: "c,config,e,env,env-file="}},
 	{names: "asdf pyenv rbenv", wraps: &wrapper{verbs: []string{"exec"}}},
 	{names: "xargs", options: xargsOptions, leading: true, abbreviated: true, starts: xargsLaunches, complete: always},
 }
+
+var runAfterDashes = &wrapper{verbs: []string{"run"}, after: []string{"--"}}
 
 const sudoOptions = "u,user= g,group= h,host= p,prompt= C,close-from= D,chdir= R,chroot= r,role= " +
 	"t,type= T,command-timeout= U,other-user= l,list,v,validate,e,edit,V,K,inert"

@@ -17,7 +17,7 @@ var writers = []program{
 	{names: "tee", options: "a,append", filters: always, changes: inputWritten, complete: always},
 	{names: "sponge", options: "a,append", changes: inputWritten},
 	{names: "truncate", options: "s,size= r,reference=", prints: nothing, changes: truncated, complete: always},
-	{names: "dd", reads: ddInput, changes: ddOutput},
+	{names: "dd", reads: ddInput, changes: ddOutput, does: []operation{{does: ErasesDevice, finds: ddDevice}}},
 	{
 		names: "sort", options: "o,output= k= t= T= S=", reads: operands, shows: always, filters: always,
 		prints: allNames, changes: outputOption, complete: always,

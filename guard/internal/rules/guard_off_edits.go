@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"path"
+	"strings"
 
 	"guard/guard/internal/forecast"
 	"guard/guard/internal/plan"
@@ -111,10 +112,45 @@ func judgeEdit(step *forecast.Step, file string, compare loosening) *Finding {
 	how, instead := "may loosen it, and guard can't work out the result", "write the whole file with a file tool"
 	if after, known := step.Files.Text.After(file); known {
 		how, instead = compare(before, after), ""
+		for _, hidden := range hiddenPolicies(step.World, file) {
+			text, _ := step.World.ReadFile(hidden, policy.MaxSize) // An unreadable one has no rules to lose.
+			how = compare(text, after)
+			if how != "" {
+				how = fmt.Sprintf("takes the place of %s, and %s", step.Shown(hidden), how)
+				break
+			}
+		}
 	}
 	if how == "" {
 		return nil
 	}
 	reason := fmt.Sprintf("This change to %s %s. That is for a person to decide.", step.Shown(file), how)
 	return &Finding{Reason: reason, Instead: instead, Files: []string{file}}
+}
+
+// hiddenPolicies returns those that stop applying once a repository's top has this new one, as policy.FindProjects
+// finds them: the main work tree's, or else those above the repository.
+func hiddenPolicies(in world.World, file string) (hidden []string) {
+	dir := in.Real(paths.Dir(file))
+	exists := func(file string) bool { return in.Lstat(file).Kind != world.Missing }
+	if path.Base(file) != policy.ProjectFile || exists(file) || in.Root(dir) != dir {
+		return nil
+	}
+	for {
+		found := paths.Join(dir, policy.ProjectFile)
+		isTop := in.Root(dir) == dir
+		if isTop && !exists(found) {
+			main, _, isLinked := strings.Cut(in.GitDir(dir), "/.git/worktrees/")
+			if isLinked {
+				found = paths.Join(main, policy.ProjectFile)
+			}
+		}
+		if exists(found) {
+			hidden = append(hidden, found)
+		}
+		if paths.Dir(dir) == dir || isTop && exists(found) {
+			return hidden
+		}
+		dir = paths.Dir(dir)
+	}
 }

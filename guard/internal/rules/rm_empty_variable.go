@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"guard/guard/internal/forecast"
+	"guard/guard/internal/forecast/effects"
 	"guard/guard/internal/plan"
 	"guard/guard/internal/policy"
 )
@@ -22,17 +23,22 @@ func rmEmptyVariable() rule {
 }
 
 func findEmptyVariable(step *forecast.Step) *Finding {
-	const reason = "Nothing on this line sets %s, and a variable rarely survives from one call to the next. " +
-		"If it is empty, this deletes %s."
 	if step.Command.Name == "git" {
 		return nil
 	}
-	folders, variable := step.Files.Deletion.FoldersTakenIfEmpty()
+	return findIfEmpty(step, step.Files.Deletion, "deletes %s.")
+}
+
+// findIfEmpty finds the root or the home in what an empty variable would reach. harm is a format for either.
+func findIfEmpty(step *forecast.Step, reach *effects.Deletion, harm string) *Finding {
+	const reason = "Nothing on this line sets %s, and a variable rarely survives from one call to the next. " +
+		"If it is empty, this %s"
+	folders, variable := reach.FoldersTakenIfEmpty()
 	for _, folder := range folders {
 		what := rootOrHome(step, folder)
 		if what != "" {
 			return &Finding{
-				Reason:  fmt.Sprintf(reason, variable, what),
+				Reason:  fmt.Sprintf(reason, variable, fmt.Sprintf(harm, what)),
 				Instead: "name the folder, or " + fmt.Sprintf(wordsOf(step).requireVariable, variable),
 				Files:   []string{folder},
 			}

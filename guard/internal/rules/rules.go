@@ -60,8 +60,13 @@ func byTier() map[policy.Tier][]rule {
 		policy.Deny: {gitAddAll(), gitDiscardDB(), rmRoot()},
 		policy.DenyUnlessOK: {
 			gitCommitUnscoped(), gitDiscardWork(), guardUndo(), rmDB(), rmPrecious(), rmEmptyVariable(), tooBigToKeep(),
+			dockerVolumeLoss(), formatDisk(),
+			gitRewriteHistory(), killByName(), chmodRoot(),
 		},
-		policy.Ask: {gitForcePush(), hostedDataLoss(), remoteRm(), guardOff()},
+		policy.Ask: {
+			gitForcePush(), hostedDataLoss(), remoteRm(), guardOff(), deploy(), publish(), dbReset(),
+			productionDatabase(),
+		},
 	}
 }
 

@@ -19,9 +19,14 @@ const (
 
 // listed names a few files in prose.
 func listed(step *forecast.Step, files []string) string {
-	names := strings.Join(step.AllShown(files[:min(len(files), maxListed)]), ", ")
-	if len(files) > maxListed {
-		return fmt.Sprintf("%s and %d more", names, len(files)-maxListed)
+	return andMore(step.AllShown(files[:min(len(files), maxListed)]), len(files))
+}
+
+// andMore names the first of a number of things.
+func andMore(first []string, count int) string {
+	names := strings.Join(first, ", ")
+	if count > len(first) {
+		return fmt.Sprintf("%s and %d more", names, count-len(first))
 	}
 	return names
 }

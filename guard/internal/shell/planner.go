@@ -108,6 +108,14 @@ func (p *Planner) Add(action plan.Action, at State) State {
 	return at
 }
 
+// LastCommand returns the command of the latest action, or nil.
+func (p *Planner) LastCommand() *plan.Command {
+	if len(p.Plan.Actions) == 0 {
+		return nil
+	}
+	return p.Plan.Actions[len(p.Plan.Actions)-1].Command
+}
+
 // when returns what has to happen for an action to run in a state.
 func (p *Planner) when(at State) plan.When {
 	if at.Point.Unreachable {

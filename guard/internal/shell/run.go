@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"guard/guard/internal/plan"
@@ -130,7 +132,7 @@ func (p *Planner) start(inner programs.Launch, parent *plan.Command, at State, b
 		return p.Run(inner.Command, at, builtin)
 	}
 	return p.Subshell(at, func() Result {
-		child := at.startedBy(inner)
+		child := at.startedBy(parent, inner)
 		if inner.Command != nil {
 			return p.Run(inner.Command, child, nil)
 		}
@@ -155,10 +157,15 @@ func (p *Planner) start(inner programs.Launch, parent *plan.Command, at State, b
 }
 
 // startedBy returns the state of a new process.
-func (s State) startedBy(inner programs.Launch) State {
+func (s State) startedBy(parent *plan.Command, inner programs.Launch) State {
 	s.Dir = inner.Dir
 	s.ExitsOnError = false
 	s.Variables = s.Variables.inherited()
+	origin := *s.Origin
+	if inner.Host != "" || inner.InContainer {
+		// No variable is passed on, and the home folder there is another one.
+		s.Variables, origin.Supply, origin.Container = nil, nil, nil
+	}
 	for _, word := range inner.Env {
 		name, value, _ := word.Assignment()
 		s = s.Assign(name, value)
@@ -167,14 +174,17 @@ func (s State) startedBy(inner programs.Launch) State {
 	if !inner.OnlyWraps {
 		s.Point.When = max(s.Point.When, plan.AfterSuccess)
 	}
-	origin := *s.Origin
-	origin.InContainer = origin.InContainer || inner.InContainer
+	if inner.InContainer {
+		origin.InContainer, origin.Container = true, parent
+	}
 	origin.InBackground = origin.InBackground || inner.InBackground
 	origin.HasTimeLimit = origin.HasTimeLimit || inner.HasTimeLimit
-	if inner.Host != "" {
-		origin.Host = inner.Host
-		// ssh passes on no variables, and the home folder there is another one.
-		s.Variables = nil
+	origin.Host = cmp.Or(inner.Host, origin.Host)
+	// A variable that is set is never replaced from a file, so the outer wrapper's come first.
+	if inner.Supply != nil && !origin.Supply.HidesVariables() {
+		supply := *inner.Supply
+		supply.Files = slices.Concat(origin.Supply.EnvFiles(), supply.Files)
+		origin.Supply = &supply
 	}
 	if origin != *s.Origin {
 		s.Origin = &origin

@@ -27,6 +27,8 @@ const (
 	existsPrefix = "-exists "
 	// anyMayBeSet is set once no variable can be taken for empty: after `source`, or under `set -u`.
 	anyMayBeSet = "-any"
+	// exportsAll is "on" under `set -a`.
+	exportsAll = "-allexport"
 )
 
 // sourcePath is the variable in which bash names the file that it is reading.
@@ -84,6 +86,11 @@ func (v Variables) IsInherited(name string) bool {
 	return v.find(name) == nil && v.find(anyMayBeSet) == nil && len(v) < maxVariables
 }
 
+// MayBeLoaded reports whether the line has not set a variable by name, and yet it is not taken for empty.
+func (v Variables) MayBeLoaded(name string) bool {
+	return v.find(name) == nil && v.find(anyMayBeSet) != nil && len(v) < maxVariables
+}
+
 // Lacks reports whether the line has not set a variable.
 func (v Variables) Lacks(name string) bool { return v.find(name) == nil }
 
@@ -115,6 +122,14 @@ func (v Variables) Export(name string) Variables {
 		return v
 	}
 	return v.put(&variable{name: name, value: old.value, exported: true})
+}
+
+// ExportAll returns the variables for a shell that exports each one that it assigns from now on, or no longer does.
+func (v Variables) ExportAll(isOn bool) Variables {
+	if !isOn {
+		return v.Restore(exportsAll, nil)
+	}
+	return v.Set(exportsAll, argv.Word{Text: "on"})
 }
 
 // Restore returns the variables with one as it was in an earlier state.
@@ -185,6 +200,12 @@ func (s State) Assign(name, value string) State {
 	if len(value) > maxValue {
 		value = argv.Unknown
 	}
+	if s.Origin.InFile() {
+		s.Origin.Line.NoteAssignment(name, value)
+	}
 	s.Variables = s.Variables.Set(name, argv.Word{Text: value})
+	if s.Variables.Text(exportsAll) == "on" {
+		s.Variables = s.Variables.Export(name)
+	}
 	return s
 }

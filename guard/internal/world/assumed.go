@@ -1,6 +1,7 @@
 package world
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
 	"time"
@@ -40,7 +41,7 @@ func (w *Assumed) Real(file string) string               { return file }
 func (w *Assumed) Spelled(file string) string            { return file }
 func (w *Assumed) ReadDir(string) []Entry                { return nil }
 func (w *Assumed) ReadFile(string, int64) (string, bool) { return "", false }
-func (w *Assumed) StartsWith(string, string) bool        { return false }
+func (w *Assumed) ReadStart(string, int64) string        { return "" }
 func (w *Assumed) Trouble() error                        { return nil }
 func (w *Assumed) Claims(string) []staging.Claim         { return nil }
 
@@ -93,6 +94,16 @@ func (r assumedRepository) AddedIn(string) []git.Blob            { return nil }
 func (r assumedRepository) Differs(git.Blob) bool                { return false }
 
 func (r assumedRepository) Committed(string, string, time.Time) ([]string, error) { return nil, nil }
+
+// Nothing is assumed about remotes, not even that the repository does not know them.
+func (r assumedRepository) Overwritten(string, string) (git.Commits, error) { return noRemotes() }
+func (r assumedRepository) OnlyOnRemote(string) (git.Commits, error)        { return noRemotes() }
+
+func (r assumedRepository) Orphaned(string, string, []string) (git.Commits, error) {
+	return noRemotes()
+}
+
+func noRemotes() (git.Commits, error) { return git.Commits{}, errors.ErrUnsupported }
 
 func (r assumedRepository) Listed([]string) []string    { return nil }
 func (r assumedRepository) Unchanged() []git.StoredFile { return nil }

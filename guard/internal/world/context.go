@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"guard/guard/internal/plan/paths"
+	"guard/guard/internal/world/kubeconfig"
 	"guard/internal/git"
-	"guard/internal/textfmt"
 )
 
 // This file looks up what the conditions of rules ask for. Each answer is nil when it is unknown.
@@ -30,10 +30,13 @@ func stated(value string) []string {
 	return []string{value}
 }
 
-func (w *Assumed) Branch(string) []string        { return stated(w.session.Assumed.Branch) }
-func (w *Assumed) Remotes(string) []string       { return stated(ShortAddress(w.session.Assumed.Remote)) }
-func (w *Assumed) KubeContext([]string) []string { return stated(w.session.Assumed.KubeContext) }
-func (w *Assumed) Getenv(string) string          { return "" }
+func (w *Assumed) Branch(string) []string  { return stated(w.session.Assumed.Branch) }
+func (w *Assumed) Remotes(string) []string { return stated(ShortAddress(w.session.Assumed.Remote)) }
+func (w *Assumed) Getenv(string) string    { return "" }
+
+func (w *Assumed) Kubeconfig([]string) kubeconfig.Config {
+	return kubeconfig.Config{CurrentContext: w.session.Assumed.KubeContext}
+}
 
 func (w *Assumed) Account() []string { return w.session.account() }
 func (w *Assumed) Today() string     { return cmp.Or(w.session.Assumed.Date, Today()) }
@@ -106,20 +109,16 @@ func ShortAddress(address string) string {
 	return strings.ToLower(strings.TrimSuffix(strings.TrimSuffix(host+"/"+rest, "/"), ".git"))
 }
 
-// KubeContext reads the files as kubectl does: the first that names a current context wins.
-func (w *Live) KubeContext(files []string) []string {
+func (w *Live) Kubeconfig(files []string) kubeconfig.Config {
 	const maxKubeconfig = 8 << 20
-	for _, file := range files {
-		config, _ := w.ReadFile(file, maxKubeconfig)
-		for line := range strings.Lines(textfmt.TrimBOM(config)) {
-			// The file is YAML, or now and then JSON.
-			key, value, _ := strings.Cut(line, ":")
-			value, _, _ = strings.Cut(value, " #")
-			name := strings.Trim(value, "\"', \t\r\n")
-			if strings.Trim(key, "\" \t") == "current-context" && name != "" {
-				return []string{name}
-			}
+	list := strings.Join(files, "\n")
+	config, known := w.kubeconfigs[list]
+	if !known {
+		for _, file := range files {
+			text, _ := w.ReadFile(file, maxKubeconfig)
+			config.Add(text)
 		}
+		w.kubeconfigs[list] = config
 	}
-	return nil
+	return config
 }

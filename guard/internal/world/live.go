@@ -6,10 +6,12 @@ import (
 	"os"
 	"slices"
 
+	"guard/guard/internal/world/kubeconfig"
 	"guard/guard/internal/world/repo"
 	"guard/guard/internal/world/staging"
 	"guard/internal/files"
 	"guard/internal/git"
+	"guard/internal/process"
 )
 
 // maxEntries bounds the directory entries that globs and walks read for one call.
@@ -23,17 +25,20 @@ type Live struct {
 	realPaths   map[string]string
 	roots       map[string]string
 	listings    map[string][]Entry
+	kubeconfigs map[string]kubeconfig.Config
 	entriesRead int
+	ancestors   []process.Info
 }
 
 // NewLive returns the world of one call.
 func NewLive(session Session, claims staging.Store) *Live {
 	return &Live{
-		session:   session,
-		claims:    claims,
-		realPaths: map[string]string{},
-		roots:     map[string]string{},
-		listings:  map[string][]Entry{},
+		session:     session,
+		claims:      claims,
+		realPaths:   map[string]string{},
+		roots:       map[string]string{},
+		listings:    map[string][]Entry{},
+		kubeconfigs: map[string]kubeconfig.Config{},
 	}
 }
 
@@ -90,12 +95,15 @@ func (w *Live) HasEntry(dir string, matches func(name string) bool) bool {
 	return slices.ContainsFunc(found, func(entry fs.DirEntry) bool { return matches(entry.Name()) })
 }
 
-func (w *Live) StartsWith(name, prefix string) bool {
-	if w.Stat(name).Kind != Regular {
-		return false
+func (w *Live) ReadStart(name string, length int64) string {
+	found := w.Stat(name)
+	if found.Kind != Regular {
+		return ""
 	}
-	start, _ := readStart(name, int64(len(prefix)))
-	return start == prefix
+	if start, isRead := readStart(name, min(length, found.Size)); isRead {
+		return start
+	}
+	return ""
 }
 
 func (w *Live) ReadFile(name string, limit int64) (string, bool) {

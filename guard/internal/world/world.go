@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"guard/guard/internal/plan/paths"
+	"guard/guard/internal/world/kubeconfig"
 	"guard/guard/internal/world/staging"
 	"guard/internal/git"
+	"guard/internal/process"
 )
 
 // World answers questions, and changes nothing. Paths are absolute, with forward slashes.
@@ -28,8 +30,8 @@ type World interface {
 	ReadDir(dir string) []Entry
 	// HasEntry reports whether a folder has a name that matches. It does not count against that bound.
 	HasEntry(dir string, matches func(name string) bool) bool
-	// StartsWith reports whether a regular file starts with some bytes.
-	StartsWith(file, prefix string) bool
+	// ReadStart returns the first bytes of a regular file, or "".
+	ReadStart(file string, length int64) string
 	// ReadFile returns the content of a regular file, unless it is longer than limit.
 	ReadFile(file string, limit int64) (content string, ok bool)
 
@@ -45,14 +47,18 @@ type World interface {
 	Branch(gitDir string) []string
 	// Remotes returns a repository's addresses as host/owner/name.
 	Remotes(gitDir string) []string
-	// KubeContext returns the current context of some kubeconfig files.
-	KubeContext(files []string) []string
+	// Kubeconfig returns what kubectl makes of some files.
+	Kubeconfig(files []string) kubeconfig.Config
 	// Getenv returns a variable of the agent's environment, or "".
 	Getenv(name string) string
 	// Account returns the one that makes the call, as login@host.
 	Account() []string
 	// Today returns the day of the call, such as 2027-01-15.
 	Today() string
+
+	// Processes returns those that run on this machine. Ancestors returns the agent and what has started it.
+	Processes() []process.Info
+	Ancestors() []process.Info
 
 	// Claims returns what conversations have staged by name in a work tree, oldest first.
 	Claims(root string) []staging.Claim
@@ -146,4 +152,8 @@ type Repository interface {
 	AddedIn(revision string) []git.Blob
 	Differs(blob git.Blob) bool
 	Committed(from, to string, since time.Time) ([]string, error)
+
+	Overwritten(branch, revision string) (git.Commits, error)
+	Orphaned(remote, branch string, deleted []string) (git.Commits, error)
+	OnlyOnRemote(remote string) (git.Commits, error)
 }

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"guard/guard"
-	"guard/installer/internal/doctor"
 	"guard/installer/internal/setup"
+	"guard/internal/clock"
 	"guard/internal/process"
 )
 
@@ -56,6 +56,6 @@ func isInUse(dir string) bool {
 	entries, _ := os.ReadDir(dir) // Most machines don't have it.
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		info, err := entry.Info()
-		return err == nil && time.Since(info.ModTime()) < setup.InUseFor && !doctor.InFuture(info.ModTime())
+		return err == nil && time.Since(info.ModTime()) < setup.InUseFor && !clock.InFuture(info.ModTime())
 	})
 }

@@ -51,6 +51,8 @@ type block struct {
 	finding Finding
 	// expected blocks are part of normal use, and are worth no warning while another route is open.
 	expected bool
+	// holdsForNew is set if it would also block an entry that is added to the person's settings.
+	holdsForNew bool
 }
 
 // EveryRoute picks all routes.
@@ -80,7 +82,7 @@ func (in *Inspection) Note(finding Finding) { in.notes = append(in.notes, findin
 
 // Block records why the agent would not use some routes. A route keeps its first reason.
 func (in *Inspection) Block(finding Finding, picks func(*Route) bool) {
-	in.block(&block{finding: finding}, picks)
+	in.block(&block{finding: finding, holdsForNew: picks(&Route{Origin: User})}, picks)
 	// With no entry to block, the switch would otherwise be found only after a repair.
 	if len(in.Routes) == 0 {
 		in.Absent(finding)
@@ -135,6 +137,12 @@ func (in *Inspection) Findings() (findings []Finding) {
 				add(route.blocked.finding, level)
 			}
 		}
+	}
+	// Nor would the person's own get past what has switched that one off.
+	isOffForAll := func(route *Route) bool {
+		return route.Origin == Managed && route.blocked != nil && route.blocked.holdsForNew
+	}
+	if !coveredForAll && !slices.ContainsFunc(in.Routes, isOffForAll) {
 		for _, finding := range in.absent {
 			add(finding, level)
 		}

@@ -21,8 +21,7 @@ import (
 // AccountShell returns the shell of the account's record. An agent that uses it
 // knows a few shells alone, and takes the system's usual one in place of any other, such as fish.
 func (s Site) AccountShell() string {
-	record := s.accountRecord()
-	shell := record[strings.LastIndex(record, ":")+1:]
+	shell := s.accountRecord().Shell
 	name := filepath.Base(shell)
 	_, err := os.Stat(shell)
 	if err == nil && (agent.IsPowerShell(name) || slices.Contains([]string{"sh", "bash", "zsh"}, name)) {
@@ -34,11 +33,11 @@ func (s Site) AccountShell() string {
 	return cmp.Or(unixShell("bash"), unixShell("sh"))
 }
 
-// accountRecord returns the account's line in the format of /etc/passwd, or "".
-func (s Site) accountRecord() string {
+// accountRecord also asks a directory service. The record is empty for an unknown account.
+func (s Site) accountRecord() account.Record {
 	root := s.Workstation.SystemRoot
-	record := account.Record(root)
-	if record != "" {
+	record, found := account.Own(root)
+	if found {
 		return record
 	}
 	lookUp := []string{filepath.Join(root, "/usr/bin/getent"), "passwd", strconv.Itoa(os.Getuid())}
@@ -48,7 +47,8 @@ func (s Site) accountRecord() string {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	result, _ := process.Run(ctx, "", nil, nil, lookUp...) // A failure prints no record.
-	return strings.TrimSpace(result.Stdout)
+	record, _ = account.Parse(result.Stdout)
+	return record
 }
 
 func unixShell(name string) string { return process.Find(name, "/bin:/usr/bin") }

@@ -83,9 +83,15 @@ func (d *Deletion) FoldersTakenIfEmpty() (folders []string, variable string) {
 	if variable == "" {
 		return nil, ""
 	}
-	names := d.resolver.forAction(&plan.Action{Kind: plan.Delete, Command: &command, Files: d.step.Action.Files})
-	emptied := &Deletion{step: names.step, repo: names.repo, resolver: names}
-	return emptied.foldersTaken(words), variable
+	return d.by(&command, d.step.Action.Files).foldersTaken(words), variable
+}
+
+// Of returns the deletion of some files by the same command. It tells how far any other change to them reaches.
+func (d *Deletion) Of(files plan.Files) *Deletion { return d.by(d.step.Command, files) }
+
+func (d *Deletion) by(command *plan.Command, files plan.Files) *Deletion {
+	names := d.resolver.forAction(&plan.Action{Kind: plan.Delete, Command: command, Files: files})
+	return &Deletion{step: names.step, repo: names.repo, resolver: names}
 }
 
 // DatabasesDeleted lists the protected files that a deletion takes, if git tracks them or the policy names them.

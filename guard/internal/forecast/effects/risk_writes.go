@@ -8,19 +8,20 @@ import (
 	"guard/guard/internal/plan/paths"
 	"guard/guard/internal/policy"
 	"guard/guard/internal/programs"
-	"guard/guard/internal/programs/hosted"
+	"guard/guard/internal/programs/query"
 	"guard/guard/internal/world"
 )
 
 // isDatabase reports whether a file is protected, or starts as SQLite's files do.
 func (c *Call) isDatabase(applies *policy.Policy, file string) bool {
-	return applies.Protects(file) || c.world.StartsWith(file, "SQLite format 3\x00")
+	const header = "SQLite format 3\x00"
+	return applies.Protects(file) || c.world.ReadStart(file, int64(len(header))) == header
 }
 
 // changedBySQL adds the database of which sqlite3 or duckdb is told to remove or change rows.
 func (r *Risk) changedBySQL() {
 	name, sql, opens := programs.SQLOnFile(r.step.Command)
-	if !opens || !hosted.LosesRows(sql) {
+	if !opens || !query.LosesRows(sql) {
 		return
 	}
 	for _, found := range r.resolver.selected(r.resolver.targets([]argv.Word{name})) {

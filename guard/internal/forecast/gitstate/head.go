@@ -39,19 +39,8 @@ func (h *Head) Branches() []string {
 	}
 	destinations := []string{}
 	for _, refspec := range refspecs {
-		source, destination, hasBoth := strings.Cut(strings.TrimPrefix(refspec.Text, "+"), ":")
-		if !hasBoth {
-			destination = source
-		}
-		switch {
-		case strings.HasPrefix(destination, "refs/tags/"):
-		case destination == "HEAD" || destination == "@":
-			destinations = append(destinations, orUnknown(h.currentBranch())...)
-		case programs.IsPrintedBranch(destination):
-			destinations = append(destinations, orUnknown(h.printedBranch())...)
-		default:
-			destinations = append(destinations, strings.TrimPrefix(destination, "refs/heads/"))
-		}
+		_, branch := h.sidesOf(refspec.Text)
+		destinations = append(destinations, branch...)
 	}
 	return destinations
 }

@@ -124,6 +124,11 @@ func (s Syntax) find(spelling string, abbreviated bool) (name string, arity byte
 	return name, arity
 }
 
+// TakesValue reports whether an argument such as "--env" or "-fe" ends with a listed option that needs a value.
+func (s Syntax) TakesValue(option string) bool {
+	return len(s.Parse(Words(option, "value")).Operands) == 0
+}
+
 // Has reports whether any of the named options is in effect.
 func (p Parsed) Has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {

@@ -1,6 +1,9 @@
 package argv
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Unknown stands in for text that only exists at run time. It is a Unicode
 // noncharacter, so it survives being parsed again inside `sh -c` or `eval`.
@@ -17,6 +20,7 @@ const (
 const (
 	quotedVariable   = "q_"
 	unquotedVariable = "u_"
+	loadedVariable   = "v_"
 )
 
 // UnknownWords is a list of arguments of which nothing is known, not even their number.
@@ -55,6 +59,9 @@ func Inherited(name string, isQuoted bool) string {
 	return Noted(unquotedVariable + name)
 }
 
+// Loaded is the value of an inherited variable that is not taken for empty, as after `export $(cat .env)`.
+func Loaded(name string) string { return Noted(loadedVariable + name) }
+
 // IfEmpty returns text as it is when its inherited variables are empty, and the name of the first.
 func IfEmpty(text string) (emptied, variable string) {
 	var result strings.Builder
@@ -81,14 +88,29 @@ func (w Word) VanishesIfEmpty() bool {
 
 // InheritedIn returns the names of the inherited variables whose values are part of a text.
 func InheritedIn(text string) (names []string) {
+	WithInherited(text, func(name string) string {
+		names = append(names, name)
+		return ""
+	})
+	return names
+}
+
+// WithInherited returns text with the values of its inherited variables. One that has none stays unknown.
+func WithInherited(text string, valueOf func(name string) string) string {
+	var result strings.Builder
 	for {
-		_, note, after, found := CutNote(text)
+		before, note, after, found := CutNote(text)
+		result.WriteString(before)
 		if !found {
-			return names
+			return result.String()
 		}
-		if strings.HasPrefix(note, quotedVariable) || strings.HasPrefix(note, unquotedVariable) {
-			names = append(names, note[len(quotedVariable):])
+		value := ""
+		for _, start := range []string{quotedVariable, unquotedVariable, loadedVariable} {
+			if name, isVariable := strings.CutPrefix(note, start); isVariable {
+				value = valueOf(name)
+			}
 		}
+		result.WriteString(cmp.Or(value, Noted(note)))
 		text = after
 	}
 }

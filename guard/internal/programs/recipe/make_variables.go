@@ -46,6 +46,9 @@ func (v *makeVariables) value(name string) string {
 		value, isSet = v.values[name]
 	}
 	v.produced += len(value) + 1
+	if !isSet && argv.IsVariableName(name) {
+		return argv.Loaded(name)
+	}
 	if !isSet || v.depth >= maxNesting || v.produced > maxExpansion {
 		return argv.Unknown
 	}

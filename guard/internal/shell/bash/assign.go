@@ -63,6 +63,7 @@ func (r *Reader) declare(clause *syntax.DeclClause, at shell.State) shell.Result
 	isLocal := variant == "local" || variant == "declare" || variant == "typeset"
 	for _, argument := range clause.Args {
 		var name string
+		expanding.isExported = exports && argument.Naked
 		switch {
 		case !argument.Naked:
 			expanding.assign(argument)

@@ -193,11 +193,17 @@ func (r *Reader) set(args []argv.Word, at shell.State) shell.State {
 	if slices.Contains(named, "pipefail") {
 		at.Variables = at.Variables.Set(pipefail, argv.Word{Text: "on"})
 	}
+	if parsed.Has("a") || slices.Contains(named, "allexport") {
+		at.Variables = at.Variables.ExportAll(true)
+	}
 	operands := parsed.Operands
 	switch {
 	case parsed.Separator < 0 && len(operands) > 0 && strings.HasPrefix(operands[0].Text, "+"):
 		if strings.Contains(operands[0].Text, "e") || slices.Contains(operands, argv.Word{Text: "errexit"}) {
 			at.ExitsOnError = false
+		}
+		if strings.Contains(operands[0].Text, "a") || slices.Contains(operands, argv.Word{Text: "allexport"}) {
+			at.Variables = at.Variables.ExportAll(false)
 		}
 	case parsed.Separator >= 0 || len(operands) > 0:
 		at.Variables = at.Variables.Set(shell.Arguments, operands...)

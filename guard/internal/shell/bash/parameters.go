@@ -42,6 +42,11 @@ func (e *expansion) addParameter(builder *fieldBuilder, parameter *syntax.ParamE
 		builder.add(argv.Word{Text: argv.Inherited(name, context != unquoted)})
 		return
 	}
+	isWholeVariable := parameter.Exp == nil && subscript == "0" && argv.IsVariableName(name)
+	if isWholeVariable && !isSetByShell(name) && e.at.Variables.MayBeLoaded(name) {
+		builder.add(argv.Word{Text: argv.Loaded(name)})
+		return
+	}
 	if parameter.Exp != nil {
 		var usesOperand bool
 		values, usesOperand = e.applyOperator(parameter, values)

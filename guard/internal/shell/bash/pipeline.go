@@ -26,6 +26,7 @@ func (r *Reader) pipeline(last *syntax.BinaryCmd, at shell.State, outer plan.Str
 	start := at
 	for i, stage := range stages {
 		streams := plan.Streams{Stdin: outer.Stdin, Reads: outer.Reads, Captured: outer.Captured || i < firstShown}
+		streams.IsExported = outer.IsExported
 		if i > 0 {
 			start = result.Next(at)
 			if at.Variables.Text(pipefail) == "on" {
@@ -34,6 +35,7 @@ func (r *Reader) pipeline(last *syntax.BinaryCmd, at shell.State, outer plan.Str
 			}
 			streams.Stdin = result.Output
 			streams.Reads = nil
+			streams.PipedFrom = r.planner.LastCommand()
 		}
 		if i == len(stages)-1 {
 			streams.Overwrites = outer.Overwrites

@@ -50,6 +50,7 @@ func (r *reader) steps(steps []step, at shell.State) shell.Result {
 			start := result.Next(at)
 			outer := r.streams
 			r.streams.Stdin = r.echoed(steps[i-1], start)
+			r.streams.PipedFrom = r.planner.LastCommand()
 			result = r.step(next, start)
 			r.streams = outer
 		default:
@@ -94,7 +95,23 @@ func (r *reader) step(next step, at shell.State) shell.Result {
 	case "for":
 		return r.forStep(next, at)
 	}
+	outer := r.streams
+	defer func() { r.streams = outer }()
+	r.streams.Reads = r.inputFiles(next, at)
 	return r.command(r.expand(splitAtCommas(next.words), at), next.source, at)
+}
+
+// inputFiles returns the files that a step is fed by <.
+func (r *reader) inputFiles(of step, at shell.State) (files []string) {
+	for _, redirection := range of.redirections {
+		if redirection.operator != "<" {
+			continue
+		}
+		for _, file := range asPaths(r.expand([]string{redirection.target}, at)) {
+			files = append(files, paths.Resolve(at.Dir, file.Text))
+		}
+	}
+	return files
 }
 
 // splitAtCommas parts the arguments of a deletion where cmd.exe does: also at a comma or semicolon outside quotes.

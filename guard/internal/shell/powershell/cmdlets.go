@@ -83,6 +83,8 @@ var cmdlets = []cmdlet{
 	},
 
 	// These are planned as a program which does the same.
+	{"Get-Process", "gps ps", getProcess, processParameters},
+	{"Stop-Process", "spps kill", stopProcess, processParameters},
 	{"Format-Volume", "", eraseDisk, ""},
 	{"Clear-Disk", "", eraseDisk, ""},
 	{"Remove-Partition", "", eraseDisk, ""},

@@ -23,6 +23,8 @@ type call struct {
 	isPiped bool
 	// feeder is the program of the stage before, if that is one.
 	feeder *plan.Command
+	// after is the command as which the stage before was planned, also if that is a cmdlet.
+	after *plan.Command
 }
 
 // pipeline reads `a | b | …`. Unlike in bash, every stage runs in the shell itself.
@@ -42,6 +44,9 @@ func (r *reader) pipeline(line *pipeline, at shell.State) shell.Result {
 			start = result.Next(at)
 		}
 		piped := call{source: stage.source, input: input, isPiped: i > 0, feeder: feeder}
+		if before := r.planner.LastCommand(); i > 0 && before != nil && before.Source == line.stages[i-1].source {
+			piped.after = before
+		}
 		input, result = r.capture(i < firstShown, func() shell.Result { return r.stage(stage, piped, start) })
 		feeder = nil
 		if r.lastProgram != nil && r.lastProgram.Source == stage.source {
@@ -74,6 +79,7 @@ func (r *reader) stage(written *stage, called call, at shell.State) shell.Result
 	}
 	overwrites, diverts := evaluating.redirect(written)
 	called.streams = plan.Streams{Stdin: argv.Unknown, Overwrites: overwrites, Captured: r.isHidden || diverts}
+	called.streams.PipedFrom = called.after
 	if called.isPiped && len(called.input) > 0 {
 		called.streams.Stdin = strings.Join(argv.Texts(called.input), "\n") + "\n"
 	}

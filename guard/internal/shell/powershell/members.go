@@ -41,6 +41,10 @@ func (e *evaluation) member(subject values, accessed member, source string) valu
 	case name == "delete" && accessed.isCall:
 		files := plan.Files{Paths: e.paths(withoutInherited(subject), false), Recursive: truthOf(arguments) == yes}
 		e.change(plan.Delete, files, source)
+	case name == "id" && plan.IsProcessListing(joined(subject)):
+		return subject
+	case name == "kill" && accessed.isCall && plan.IsProcessListing(joined(subject)):
+		e.at = e.reader.kill(subject, source, e.at).Next(e.at)
 	case name == "invoke" && e.reader.objectOf(subject).code != nil:
 		e.at = e.reader.invoke(e.reader.objectOf(subject).code, argumentsOf(arguments), e.at).Next(e.at)
 	case name == "foreach" && code != nil:

@@ -32,6 +32,8 @@ type reader struct {
 	arrays map[string]bool
 	// searches holds what each listing selects, by its text.
 	searches map[string]search
+	// allProcesses is the listing of the last Get-Process that names none.
+	allProcesses string
 	// itemVariables are those of the enclosing loops over values, and those that such a loop assigns.
 	itemVariables []string
 	// testedPaths are those of the last Test-Path.

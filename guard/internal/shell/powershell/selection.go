@@ -48,12 +48,15 @@ func whereObject(c *cmdletCall) shell.Result {
 	if isCurrentItem(variableBehind(pathTestedBy(condition))) {
 		return passAll(c)
 	}
+	if listing, isByName := c.processesWhere(condition); isByName {
+		return c.gives(listing)
+	}
 	searched, isSearched := c.reader.searches[joined(c.call.input)]
 	if !isSearched || len(searched.tests) > maxTests {
 		return passSome(c)
 	}
 	c.at = c.reader.blocksIn(c.call.arguments, c.at)
-	tests := c.testsOfArguments()
+	tests := testsOfComparison(c.comparisonOfArguments())
 	if condition != nil {
 		tests = c.testsOf(condition)
 	}
@@ -63,17 +66,17 @@ func whereObject(c *cmdletCall) shell.Result {
 	return c.gives(c.search(searched.starts, slices.Concat(searched.tests, tests)))
 }
 
-// testsOfArguments reads the form without a block, as in `Where-Object Name -like *.log`.
-func (c *cmdletCall) testsOfArguments() []string {
+// comparisonOfArguments reads the form without a block, as in `Where-Object Name -like *.log`.
+func (c *cmdletCall) comparisonOfArguments() (property, operator string, wanted values) {
 	arguments := c.call.arguments
 	if len(arguments) > 0 && strings.EqualFold(arguments[0].parameter, "Property") {
 		arguments = arguments[1:]
 	}
 	if len(arguments) != 3 {
-		return unknownTest()
+		return "", "", nil
 	}
-	property := strings.ToLower(joined(arguments[0].value))
-	return testsOfComparison(property, "-"+strings.ToLower(arguments[1].parameter), arguments[2].value)
+	property = strings.ToLower(joined(arguments[0].value))
+	return property, "-" + strings.ToLower(arguments[1].parameter), arguments[2].value
 }
 
 // testsOf returns find's tests for a condition on $_.

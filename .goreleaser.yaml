@@ -57,11 +57,14 @@ homebrew_casks:
       template: '{{ envOrDefault "GUARD_DOWNLOADS" "https://example.invalid" }}/{{ .ArtifactName }}'
     completions: { bash: completions/guard.bash, zsh: completions/guard.zsh, fish: completions/guard.fish }
     caveats: Run `guard install` to register it with your agents, and `guard uninstall` before you remove it.
-    hooks:
-      post:
-        # The binary is not notarized. In quarantine macOS would refuse to run it, and the hook would be dead.
-        install: |
-          system_command "/usr/bin/xattr", args: ["-dr", "com.apple.quarantine", "#{staged_path}/guard"] if OS.mac?
+    # The binary is not notarized. In quarantine macOS would refuse to run it, and the hook would be dead.
+    # goreleaser's own hooks write postflight, which Homebrew has deprecated. Homebrew fills in staged_path.
+    custom_block: |
+      postflight_steps do
+        on_macos do
+          run "/usr/bin/xattr", args: ["-dr", "com.apple.quarantine", "{{ "{{staged_path}}" }}/guard"]
+        end
+      end
     repository: { name: homebrew-tap }
     skip_upload: true
 

@@ -23,11 +23,15 @@ import (
 // keptReleases is how many earlier releases a manifest lists, and so how far BackTo reaches.
 const keptReleases = 10
 
+const defaultChannelName = "stable"
+
 // draft is a manifest in the making, with the files that the channel does not have yet.
 type draft struct {
 	request  Publication
 	manifest channel.Manifest
 	files    map[string][]byte
+	// newer is the manifest that the machines have if the folder was restored or lost, and empty otherwise.
+	newer keys.Entry
 }
 
 // compose applies the request to the channel's last manifest, and tests the result.
@@ -37,7 +41,7 @@ func (d *draft) compose(ctx context.Context) error {
 		return fmt.Errorf("this channel is named %q, which its machines have pinned; publish %q to another folder",
 			manifest.Channel, request.Name)
 	}
-	manifest.Channel = cmp.Or(request.Name, manifest.Channel, "stable")
+	manifest.Channel = cmp.Or(request.Name, manifest.Channel, defaultChannelName)
 	manifest.URL = cmp.Or(request.URL, manifest.URL)
 	before := manifest.Current
 	err := d.chooseRelease(ctx)
@@ -52,6 +56,10 @@ func (d *draft) compose(ctx context.Context) error {
 		manifest.Current.Policy = d.add("policy-"+channel.Hash(content)[:12], ".toml", content)
 	}
 	err = d.setRollout(before)
+	if err != nil {
+		return err
+	}
+	err = d.checkNoRolloutFromBackup()
 	if err != nil {
 		return err
 	}
@@ -197,6 +205,9 @@ func (d *draft) summary(list channel.KeyList, before channel.Manifest) Published
 		URL:        manifest.URL,
 		Expires:    manifest.Expires,
 		KeysExpire: list.Expires,
+	}
+	if d.newer.Sequence > 0 {
+		published.NewPolicy = manifest.Current.Policy.Name != d.newer.Policy
 	}
 	earlierBinaries := cmp.Or(before.Previous, &before.Current).Binaries
 	for _, platform := range slices.Sorted(maps.Keys(earlierBinaries)) {

@@ -18,18 +18,39 @@ type Changes struct {
 	Warnings []string
 }
 
+// newerThanFolder returns the channel's last manifest, which its machines have, if the folder is behind that.
+// Otherwise the entry is empty.
+func (p Publication) newerThanFolder(ledger keys.Ledger, manifest channel.Manifest) keys.Entry {
+	newest := ledger.Newest(cmp.Or(manifest.Channel, p.Name, defaultChannelName))
+	if newest.Sequence <= manifest.Sequence {
+		return keys.Entry{}
+	}
+	return newest
+}
+
 // checkNotOutdated refuses to continue from a restored backup: under a new number, machines would accept its
 // old release and policy.
-func (p Publication) checkNotOutdated(ledger keys.Ledger, manifest channel.Manifest) error {
-	newest := ledger.Newest(manifest.Channel)
-	if p.Restored || manifest.Sequence == 0 || newest.Sequence <= manifest.Sequence {
+func (d *draft) checkNotOutdated() error {
+	manifest, newer := d.manifest, d.newer
+	if d.request.Restored || manifest.Sequence == 0 || newer.Sequence == 0 {
 		return nil
 	}
 	return fmt.Errorf("%s is out of date: it has manifest %d (%s), and these keys have since signed %d (%s).\n"+
 		"Publishing from it would take the machines back. Copy the channel from its server, "+
 		"or publish with --restored, and with the --dist and --policy that the machines should have",
-		p.To, manifest.Sequence, describeOffer(manifest.Current.Version, manifest.Current.Policy.Name),
-		newest.Sequence, describeOffer(newest.Version, newest.Policy))
+		d.request.To, manifest.Sequence, describeOffer(manifest.Current.Version, manifest.Current.Policy.Name),
+		newer.Sequence, describeOffer(newer.Version, newer.Policy))
+}
+
+// checkNoRolloutFromBackup is for the machines outside a rollout, which would get what the backup offers.
+func (d *draft) checkNoRolloutFromBackup() error {
+	previous := d.manifest.Previous
+	if d.newer.Sequence == 0 || previous == nil {
+		return nil
+	}
+	return fmt.Errorf("the machines outside the rollout would go back to the backup's %s; "+
+		"first publish what every machine should have, with --rollout 100",
+		describeOffer(previous.Version, previous.Policy.Name))
 }
 
 func describeOffer(version, policyFile string) string {
@@ -44,12 +65,7 @@ func (d *draft) changes(ctx context.Context, before channel.Manifest, ledger key
 			changes.Warnings = append(changes.Warnings, warning)
 		}
 	}
-	// The machines outside a rollout have the older policy, and it is theirs that ends when the change reaches them.
-	outgoing := before.Current.Policy
-	if before.Previous != nil && d.manifest.OfferFor(lastBucket).Policy != before.Previous.Policy {
-		outgoing = before.Previous.Policy
-	}
-	oldPolicy, oldErr := d.read(ctx, outgoing)
+	oldPolicy, oldErr := d.outgoingPolicy(ctx, before)
 	newPolicy, newErr := d.read(ctx, d.manifest.Current.Policy)
 	err := cmp.Or(oldErr, newErr)
 	if err != nil {
@@ -58,22 +74,39 @@ func (d *draft) changes(ctx context.Context, before channel.Manifest, ledger key
 		return changes
 	}
 	changes.Policy = authoring.TeamPolicyChanges(oldPolicy, newPolicy)
+	changes.Warnings = append(changes.Warnings, authoring.TeamPolicyDoubts(newPolicy)...)
 	return changes
+}
+
+// outgoingPolicy returns the policy that the machines have, and that this publish ends.
+func (d *draft) outgoingPolicy(ctx context.Context, before channel.Manifest) ([]byte, error) {
+	if d.newer.Sequence > 0 {
+		none := channel.File{}
+		for _, policy := range []channel.File{d.manifest.Current.Policy, before.Current.Policy, none} {
+			if policy.Name == d.newer.Policy {
+				return d.read(ctx, policy)
+			}
+		}
+		return nil, fmt.Errorf("this folder lacks the machines' %s, so any of their rules may be dropped; "+
+			"a machine has a copy in its state folder, as team.toml", d.newer.Policy)
+	}
+	// The machines outside a rollout have the older policy, and it is theirs that ends when the change reaches them.
+	if before.Previous != nil && d.manifest.OfferFor(lastBucket).Policy != before.Previous.Policy {
+		return d.read(ctx, before.Previous.Policy)
+	}
+	return d.read(ctx, before.Current.Policy)
 }
 
 // ledgerWarning is about later manifests that checkNotOutdated lets pass.
 func (d *draft) ledgerWarning(before channel.Manifest, ledger keys.Ledger) string {
-	if before.Sequence == 0 {
-		return ""
-	}
-	newest, current := ledger.Newest(before.Channel), d.manifest.Current
-	isSameOffer := newest.Version == current.Version && newest.Policy == current.Policy.Name
-	if newest.Sequence > before.Sequence && !isSameOffer {
-		return fmt.Sprintf("machines that have manifest %d (%s) will change to %s", newest.Sequence,
-			describeOffer(newest.Version, newest.Policy), describeOffer(current.Version, current.Policy.Name))
+	newer, current := d.newer, d.manifest.Current
+	isSameOffer := newer.Version == current.Version && newer.Policy == current.Policy.Name
+	if newer.Sequence > 0 && !isSameOffer {
+		return fmt.Sprintf("machines that have manifest %d (%s) will change to %s", newer.Sequence,
+			describeOffer(newer.Version, newer.Policy), describeOffer(current.Version, current.Policy.Name))
 	}
 	unplaced := ledger.Newest("")
-	if unplaced.Sequence > max(before.Sequence, newest.Sequence) {
+	if before.Sequence > 0 && unplaced.Sequence > max(before.Sequence, newer.Sequence) {
 		return fmt.Sprintf("these keys have signed manifest %d, and this folder has %d; "+
 			"if it is a restored backup, publish the newest release and policy again",
 			unplaced.Sequence, before.Sequence)

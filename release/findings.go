@@ -116,3 +116,13 @@ func PolicyFetched(scope installer.Scope) time.Time {
 	}
 	return time.Time{}
 }
+
+// PolicyIsEmpty reports whether a team's policy is in force that holds nothing.
+func PolicyIsEmpty(scope installer.Scope) bool {
+	slot := slotOf(scope)
+	if slot.outranker(channelRank) != "" {
+		slot = slot.forAllUsers()
+	}
+	policy, err := slot.read()
+	return err == nil && isEmptyPolicy(policy)
+}

@@ -103,6 +103,12 @@ func (f Follower) file(name string) string { return f.slot().File(name) }
 
 func (p policySlot) lastGood() ([]byte, error) { return os.ReadFile(p.File(lastGoodName)) }
 
+// repositoryPolicy returns the last good policy of the repository that is followed, or nil.
+func (p policySlot) repositoryPolicy() []byte {
+	policy, _ := p.lastGood() // Most machines have none.
+	return policy
+}
+
 // following returns ErrNoPolicyRepository for a machine that follows none.
 func (p policySlot) following() (following, error) {
 	var state following

@@ -92,7 +92,8 @@ func (p Publication) Publish(ctx context.Context) (Published, error) {
 	}
 	before := next.manifest
 	ledger := folder.Ledger()
-	err = p.checkNotOutdated(ledger, before)
+	next.newer = p.newerThanFolder(ledger, before)
+	err = next.checkNotOutdated()
 	if err != nil {
 		return Published{}, err
 	}

@@ -39,7 +39,13 @@ func (u *update) replaceBinary(ctx context.Context, file channel.File, policy []
 	if err != nil {
 		return err
 	}
-	err = trial(ctx, stagedName(target), u.offer.Version, policy)
+	goesBack := semver.Compare("v"+u.result.To, "v"+u.result.From) < 0
+	mustRead := policy
+	if goesBack && policy == nil {
+		// The publisher could not try the older release on a repository's policy.
+		mustRead = u.subscriber.slot().repositoryPolicy()
+	}
+	err = trial(ctx, stagedName(target), u.offer.Version, mustRead)
 	if err != nil {
 		return err
 	}
@@ -53,7 +59,7 @@ func (u *update) replaceBinary(ctx context.Context, file channel.File, policy []
 	if err != nil {
 		return err
 	}
-	if semver.Compare("v"+u.result.To, "v"+u.result.From) < 0 {
+	if goesBack {
 		err = u.subscriber.Scope.Registrar().MakeWayForOlder()
 		if err != nil {
 			return err

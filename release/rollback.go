@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 
+	"guard/internal/files"
 	"guard/release/internal/channel"
 )
 
@@ -83,6 +84,9 @@ func (s Subscriber) restorePreviousPolicy(joined *subscription) (restored bool, 
 	// A policy repository's rules must not pass for the channel's, which would outrank its later ones.
 	if joined.Policy != "" {
 		joined.Policy = channel.Hash(policy)
+	} else if s.slot().repositoryPolicy() != nil {
+		// Each sync puts the repository's last good policy in force.
+		err = files.WriteFile(s.file(lastGoodName), policy, 0o644)
 	}
-	return true, s.slot().write(policy)
+	return true, errors.Join(err, s.slot().write(policy))
 }

@@ -55,7 +55,7 @@ func (p policySlot) channelFreshness(joined subscription) (freshness, *problem) 
 		stale.detail = "the last attempt met GitHub's rate limit"
 	}
 	if fresh.expired {
-		stale.cause = "the channel's manifest expired on " + status.Expires.Local().Format(time.DateOnly) + "; " + holds
+		stale.cause = "the channel expired on " + status.Expires.Local().Format(time.DateOnly) + "; " + holds
 		stale.fix = "run `guard update`; if it fails, ask the publisher to renew the channel"
 	}
 	return fresh, stale

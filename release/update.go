@@ -19,6 +19,8 @@ type Result struct {
 	From, To string
 	// NewBinary and NewPolicy say which of the two differ from the offer.
 	NewBinary, NewPolicy bool
+	// EmptyPolicy says that the new policy, which has been fetched, holds nothing.
+	EmptyPolicy bool
 	// PolicySkipped is set when a rollback has left a team policy that the restored binary can't read.
 	PolicySkipped bool
 	// Held is set when the offered release was rolled back on this machine.
@@ -278,5 +280,6 @@ func (u *update) offeredPolicy(ctx context.Context) ([]byte, error) {
 	quiet := u.source
 	quiet.Progress = nil
 	policy, err := quiet.File(ctx, u.offer.Policy)
+	u.result.EmptyPolicy = err == nil && isEmptyPolicy(policy)
 	return append([]byte{}, policy...), err
 }

@@ -11,7 +11,9 @@ on:
     inputs:
       options:
         description: Options of guard release publish, such as --rollout 100 or --back-to 1.0.0
-concurrency: release
+concurrency:
+  group: release
+  queue: max # Without it, a newer run cancels a tag or a --back-to that is waiting.
 permissions:
   contents: write
 jobs:

@@ -142,7 +142,7 @@ func printEvidence(report installer.Report, shown func(string) string) {
 	if documented {
 		fmt.Println(faint.paint("* supported from its documentation alone on this system"))
 	}
-	printCoverage(report.Agents)
+	printCoverage(report.Agents, shown)
 	for _, agent := range report.Agents {
 		printFindings(agent.Name, agent.Findings, shown)
 		if agent.ShellEvidence == installer.NotTried {
@@ -156,7 +156,7 @@ func printEvidence(report installer.Report, shown func(string) string) {
 }
 
 // printCoverage leaves out the agents that have not been used.
-func printCoverage(agents []installer.AgentReport) {
+func printCoverage(agents []installer.AgentReport, shown func(string) string) {
 	var lines table
 	isEmpty := true
 	for _, agent := range agents {
@@ -168,6 +168,9 @@ func printCoverage(agents []installer.AgentReport) {
 			lines.add(agent.Name, agent.Coverage.Describe())
 		case agent.CoverageUnknown != "":
 			lines.add(agent.Name, cell{"unknown: " + agent.CoverageUnknown, faint})
+			if agent.UnreadTranscript != "" {
+				lines.add("", cell{shown(agent.UnreadTranscript), faint})
+			}
 		default:
 			continue
 		}
@@ -189,9 +192,12 @@ func printReport(local installer.Scope, report installer.Report) {
 			unprotected++
 		}
 	}
-	agents := counted(len(report.Agents), "agent")
+	agents := textfmt.Count(len(report.Agents), "agent")
 	var layers []string
 	for _, layer := range report.Layers {
+		if layer.Name == "team" && release.PolicyIsEmpty(local) {
+			layer.Name += " (empty)"
+		}
 		layers = append(layers, layer.Name)
 	}
 	fmt.Printf("\nguard %s at %s; policy: %s\n",

@@ -143,7 +143,7 @@ func printRoster(entries []fleet.RosterEntry) {
 	} else {
 		fmt.Print(textfmt.EscapeLines(fleet.FormatRoster(entries)))
 	}
-	fmt.Fprintf(os.Stderr, "The roster has %s.\n", counted(len(entries), "name"))
+	fmt.Fprintf(os.Stderr, "The roster has %s.\n", textfmt.Count(len(entries), "name"))
 }
 
 // getOrSetRoster replaces the roster if args names a file or -, and returns the roster that is now in force.

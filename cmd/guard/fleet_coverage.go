@@ -21,7 +21,9 @@ func printFleetCoverage(status fleet.Status) {
 		if gap := machine.Gap; gap != nil {
 			lines.add("", fmt.Sprintf("%s in %s (%s), %s", gap.Label(), gap.Agent, gap.Profile, incidentTime(*gap)))
 			lines.add("", gap.Cause)
-			lines.add("", cell{"fix: " + gap.Fix, faint})
+			if gap.Advice() != "" {
+				lines.add("", cell{"fix: " + gap.Advice(), faint})
+			}
 		}
 	}
 	lines.print("  ")
@@ -53,8 +55,8 @@ func printIncidents(incidents []fleet.Incident) {
 		if incident.Extent() != "" {
 			lines.add("", "", incident.Extent())
 		}
-		if incident.Fix != "" {
-			lines.add("", "", cell{"fix: " + incident.Fix, faint})
+		if incident.Advice() != "" {
+			lines.add("", "", cell{"fix: " + incident.Advice(), faint})
 		}
 	}
 	fmt.Println("\nGaps and repairs:")

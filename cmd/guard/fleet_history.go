@@ -111,7 +111,8 @@ func fleetReportCommand(here guard.Workstation) *cobra.Command {
 func printAudit(audit fleet.Audit) {
 	const layout = "2006-01-02 15:04"
 	fmt.Printf("From %s until %s: %s.\n",
-		audit.Since.Local().Format(layout), audit.Until.Local().Format(layout), counted(len(audit.Machines), "machine"))
+		audit.Since.Local().Format(layout), audit.Until.Local().Format(layout),
+		textfmt.Count(len(audit.Machines), "machine"))
 	if len(audit.Machines) == 0 {
 		return
 	}

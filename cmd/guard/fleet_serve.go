@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,10 @@ import (
 	"guard/guard"
 	"guard/release/fleet"
 )
+
+// Each write to the store makes much garbage, and each collection walks every machine's record.
+// With half as many collections, 10,000 machines take about 15 MB more, and less CPU time.
+const serverHeapGrowth = 200
 
 func fleetServeCommand(here guard.Workstation) *cobra.Command {
 	server := fleet.Server{
@@ -36,6 +41,7 @@ With GUARD_WEBHOOK_URL set, it posts there when a machine becomes unprotected or
 before the channel expires.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
+			debug.SetGCPercent(serverHeapGrowth)
 			ctx, stop := interruptible()
 			defer stop()
 			return server.Serve(ctx)

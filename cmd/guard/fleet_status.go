@@ -30,12 +30,12 @@ func fleetStatusCommand(here guard.Workstation) *cobra.Command {
 		if !asJSON && status.Webhook != nil && status.Webhook.Error != "" {
 			warn(fmt.Sprintf("the webhook has been failing since %s, with %s waiting: %s",
 				status.Webhook.FailingSince.Local().Format("2006-01-02 15:04"),
-				counted(status.Webhook.Waiting, "event"), status.Webhook.Error))
+				textfmt.Count(status.Webhook.Waiting, "event"), status.Webhook.Error))
 		}
 		if !asJSON && status.Refused > 0 {
 			fmt.Printf("The server refuses the reports of %s that it does not know, as after a restore. "+
 				"They are not counted here. Enrol them again with `guard install --fleet %s`.\n",
-				counted(status.Refused, "machine"), plain(admin.URL))
+				textfmt.Count(status.Refused, "machine"), plain(admin.URL))
 		}
 		if err == nil && !status.Protected {
 			return errReported
@@ -85,7 +85,7 @@ func printStatus(status fleet.Status, admin fleet.Admin) {
 			totals = append(totals, stateCell(state).paint(fmt.Sprint(count, " ", state)))
 		}
 	}
-	fmt.Printf("\n%s: %s.\n", counted(len(status.Machines), "machine"), strings.Join(totals, ", "))
+	fmt.Printf("\n%s: %s.\n", textfmt.Count(len(status.Machines), "machine"), strings.Join(totals, ", "))
 	printFleetCoverage(status)
 	printRollout(status)
 }
@@ -102,12 +102,12 @@ func printRollout(status fleet.Status) {
 	for _, release := range status.Releases {
 		if rollout.Binary != nil && release.Version == channel.Version {
 			fmt.Printf("Rollout of %s at %s: offered to %s, running on %d.\n",
-				plain(release.Version), reach, counted(release.Offered, "machine"), release.Machines)
+				plain(release.Version), reach, textfmt.Count(release.Offered, "machine"), release.Machines)
 		}
 	}
 	if rollout.Policy != nil {
 		fmt.Printf("Rollout of a new policy at %s: offered to %s, in force on %d.\n",
-			reach, counted(rollout.Policy.Offered, "machine"), rollout.Policy.Installed)
+			reach, textfmt.Count(rollout.Policy.Offered, "machine"), rollout.Policy.Installed)
 	}
 	for _, warning := range rollout.Warnings {
 		fmt.Printf("The first group does worse. %s.\n", plain(warning))

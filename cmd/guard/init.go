@@ -44,6 +44,13 @@ func initProject(here guard.Workstation, remind bool, howTo string) error {
 	file := starter.File
 	_, err = os.Lstat(file)
 	exists := err == nil
+	if !exists && starter.Borrowed != "" {
+		if !remind {
+			return fmt.Errorf("%s already exists, and a new policy here would take it out of force; "+
+				"edit it, or copy it to %s", starter.Borrowed, file)
+		}
+		exists = true
+	}
 	if exists && !remind {
 		return fmt.Errorf("%s already exists, and was left alone; edit it, then run `guard test`", file)
 	}
@@ -55,7 +62,7 @@ func initProject(here guard.Workstation, remind bool, howTo string) error {
 		printProposals(starter)
 	}
 	if remind {
-		return addReminder(*installerFor(here), filepath.Dir(file), howTo)
+		return addReminder(*installerFor(here), filepath.Dir(starter.File), howTo)
 	}
 	fmt.Println("To tell colleagues who open this repository without guard how to get it, run `guard init --reminder`.")
 	return nil

@@ -36,13 +36,6 @@ func plainLines(text string) string {
 
 func warn(text string) { fmt.Fprintln(os.Stderr, "warning:", plain(text)) }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 type colour string
 
 const (

@@ -173,7 +173,11 @@ func TestARestoredChannelIsNotRenewedUnasked(t *testing.T) {
 
 	p.copyDir("backup", "channel")
 	p.cannotPublish("", "manifest 1 (release 1.0.0", "since signed 4 (release 1.1.0", "--restored")
-	p.publish("--restored --dry-run", "will change to release 1.0.0")
+	p.publish("--restored --dry-run", "will change to release 1.0.0", "any of their rules may be dropped")
+	p.cannotPublish("--restored --dist 1.1.0 --policy saturday.toml --rollout 10", "back to the backup's release 1.0.0")
+	p.publish("--restored --policy saturday.toml --dry-run", "as before")
+	// A lost folder must not drop the policy in silence either.
+	p.release(0, "publish --keys keys --to empty --dist 1.1.0 --dry-run", "will change to release 1.1.0, no policy")
 	p.publish("--restored --dist 1.1.0 --policy saturday.toml", "Published manifest 5")
 	m.expect(0, "update")
 	m.has("1.1.0", "saturday")

@@ -127,3 +127,10 @@ func TestTheWorkflowKeepsTheReleaseNamedChannelCurrent(t *testing.T) {
 	w.run(0, "--url github://127.0.0.1:1/acme/guard")
 	w.delivers("channel-5", "1.0.0", "sunday")
 }
+
+func TestNoWaitingRunOfTheWorkflowIsCancelled(t *testing.T) {
+	text, err := os.ReadFile("../../.github/workflows/release.yml")
+	if err != nil || !strings.Contains(string(text), "concurrency:\n  group: release\n  queue: max ") {
+		t.Errorf("the workflow does not queue its runs: %v", err)
+	}
+}

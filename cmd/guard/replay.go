@@ -122,11 +122,11 @@ func (p *replayProgress) clear() {
 }
 
 func printReplay(report replay.Report) {
-	fmt.Printf("%s in %s: %s, %.1f per 1,000 calls.\n", counted(report.Calls, "call"),
-		counted(report.Transcripts, "transcript"), counted(report.Stops, "stop"), report.Per1000)
+	fmt.Printf("%s in %s: %s, %.1f per 1,000 calls.\n", textfmt.Count(report.Calls, "call"),
+		textfmt.Count(report.Transcripts, "transcript"), textfmt.Count(report.Stops, "stop"), report.Per1000)
 	if tried := report.Policy; tried != nil {
 		fmt.Printf("That is with %s as the %s policy: %s, %d lifted.\n",
-			plain(tried.File), tried.Layer, counted(tried.New, "new stop"), tried.Lifted)
+			plain(tried.File), tried.Layer, textfmt.Count(tried.New, "new stop"), tried.Lifted)
 	}
 	if len(report.Rules) > 0 {
 		fmt.Println()
@@ -175,7 +175,7 @@ func printReplaySkipped(skipped replay.Skipped) {
 	var parts []string
 	add := func(count int, noun, rest string) {
 		if count > 0 {
-			parts = append(parts, counted(count, noun)+rest)
+			parts = append(parts, textfmt.Count(count, noun)+rest)
 		}
 	}
 	add(skipped.Files, "other file", "")

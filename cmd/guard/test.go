@@ -10,6 +10,7 @@ import (
 	"guard/guard"
 	"guard/guard/authoring"
 	"guard/internal/files"
+	"guard/internal/textfmt"
 )
 
 func testCommand(here guard.Workstation) *cobra.Command {
@@ -99,11 +100,11 @@ func printTestReport(report authoring.TestReport, withDocuments bool) {
 		}
 	}
 	printUnenforced(report.Unenforced)
-	if len(report.Problems) == 0 {
-		fmt.Printf("%s, all right\n", counted(report.Examples, "rule example"))
-	} else {
-		fmt.Printf("%s, %s\n", counted(report.Examples, "rule example"), counted(len(report.Problems), "problem"))
+	outcome := "all right"
+	if len(report.Problems) > 0 {
+		outcome = textfmt.Count(len(report.Problems), "problem")
 	}
+	fmt.Printf("%s, %s\n", textfmt.Count(report.Examples, "rule example"), outcome)
 	if withDocuments {
 		fmt.Println(documentTotal(report, statuses["unintended"], statuses["now_passes"]))
 	}
@@ -120,7 +121,7 @@ func printUnenforced(prohibitions []authoring.Prohibition) {
 
 func documentTotal(report authoring.TestReport, unintended, nowPassing int) string {
 	stopped := len(report.Findings) - nowPassing
-	total := fmt.Sprintf("%s, %d stopped", counted(report.Commands, "command"), stopped)
+	total := fmt.Sprintf("%s, %d stopped", textfmt.Count(report.Commands, "command"), stopped)
 	if unintended > 0 {
 		total += fmt.Sprintf(", %d unintended", unintended)
 	} else if stopped > 0 {

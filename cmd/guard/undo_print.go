@@ -51,11 +51,11 @@ func (r *undoRun) printHints(plan undo.Plan) {
 	}
 	if others := len(plan.Offers) - mostOffers; others > 0 {
 		fmt.Printf("The same holds for %s. `guard undo ID` takes back all that changed around a call.\n",
-			counted(others, "more file"))
+			textfmt.Count(others, "more file"))
 	}
 	if plan.PassedOver > 0 {
 		fmt.Printf("Passed over: %s that lost nothing. `guard undo --list` shows every call.\n",
-			counted(plan.PassedOver, "later call"))
+			textfmt.Count(plan.PassedOver, "later call"))
 	}
 	for _, database := range plan.Databases {
 		fmt.Printf("%s has changed since a copy was made. If that was a loss: %s\n",
@@ -212,7 +212,7 @@ func (r *undoRun) printResult(planned undo.Plan, result undo.Result) {
 	if missing := len(result.Done.Problems()); missing > 0 {
 		fmt.Printf("The undo is incomplete: %d of %d came back.\n", restored, restored+missing)
 	} else {
-		fmt.Printf("Restored %s.\n", counted(restored, "item"))
+		fmt.Printf("Restored %s.\n", textfmt.Count(restored, "item"))
 	}
 	if result.ReplacedID != "" {
 		fmt.Printf("What was replaced is kept: `guard undo %s` brings it back.\n", result.ReplacedID)
@@ -244,7 +244,7 @@ func (r *undoRun) printForgetting(forgetting undo.Forgetting) {
 	var rows table
 	for i, name := range names {
 		if i < mostShown || r.dryRun {
-			rows.add(cell{"forget", red}, name, counted(counts[name], "version"))
+			rows.add(cell{"forget", red}, name, textfmt.Count(counts[name], "version"))
 		}
 	}
 	rows.print("")

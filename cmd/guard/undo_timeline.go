@@ -8,6 +8,7 @@ import (
 
 	"guard/internal/changes"
 	"guard/internal/copies"
+	"guard/internal/textfmt"
 	"guard/internal/undo"
 )
 
@@ -76,7 +77,7 @@ func (r *undoRun) addRows(rows *table, group []copies.Record, showsAll bool) (is
 	ordinary, shownTurn := 0, ""
 	flush := func() {
 		if left := ordinary - mostOrdinary; left > 0 {
-			rows.add("", "", "", "", cell{fmt.Sprintf("… %s without a loss", counted(left, "more call")), faint})
+			rows.add("", "", "", "", cell{"… " + textfmt.Count(left, "more call") + " without a loss", faint})
 			isShortened = true
 		}
 		ordinary = 0

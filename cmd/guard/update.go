@@ -152,6 +152,8 @@ func printRollback(result release.Result) {
 func describeUpdate(result release.Result, done bool) string {
 	text := describeBinaryUpdate(result, done)
 	switch {
+	case result.EmptyPolicy:
+		return text + "\nUpdated the team's policy. It is empty now: it has no rules."
 	case result.NewPolicy && done:
 		return text + "\nUpdated the team's policy."
 	case result.NewPolicy:

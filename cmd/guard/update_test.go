@@ -153,6 +153,16 @@ func TestRollbackBringsBackAPolicyThatTheOldBinaryReads(t *testing.T) {
 	}
 }
 
+func TestAChannelsEmptiedPolicyIsTold(t *testing.T) {
+	t.Parallel()
+	p := newPublisher(t, "")
+	m := p.colleague()
+	p.write("empty.toml", "")
+	p.publish("--policy empty.toml", "drops the deny rule")
+	m.expect(0, "sync", "It is empty now")
+	m.expect(0, "doctor", "policy: built-in, team (empty)")
+}
+
 func TestAKeyThatIsTooNewCostsOneRuleAndNoUpdate(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
@@ -190,7 +200,7 @@ func TestDoctorSaysHowStaleTheRulesAre(t *testing.T) {
 	diagnoses("updates are not arriving")
 	diagnoses("4 days ago")
 	m.editJSON(channelState, "status.expires", "2001-02-03T12:00:00Z")
-	diagnoses("manifest expired on 2001-02-0")
+	diagnoses("channel expired on 2001-02-0")
 	m.has("1.0.0", "friday")
 
 	m.remove(teamPolicyFile)

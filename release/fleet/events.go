@@ -27,17 +27,18 @@ func (m Machine) reportsCommands() bool {
 
 func isCommandsNotice(finding installer.Finding) bool { return finding.Cause == commandsAreReported }
 
-// sendEvents sends the log from after the last event that the server has, or all of it.
+// wholeLog returns the whole log as it may leave the machine.
+func (m Machine) wholeLog() []api.LoggedEvent {
+	// The report says that the log can't be read, by leaving out the daily counts.
+	entries, _ := m.Scope.Workstation.Log(time.Time{})
+	return loggedEvents(entries, m.reportsCommands(), time.Now())
+}
+
+// sendEvents sends a whole log from after the last event that the server has, or all of it.
 // The machine keeps no note of its own, so a kill loses nothing, and a restored server gets again what it lost.
-func (m Machine) sendEvents(ctx context.Context, joined membership, serial api.Serial, lastEvent string) error {
-	entries, err := m.Scope.Workstation.Log(time.Time{})
-	if err != nil || len(entries) == 0 {
-		// The report has said that the log can't be read, by leaving out the daily counts.
-		return nil //nolint:nilerr
-	}
-	events := loggedEvents(entries, m.reportsCommands(), time.Now())
-	batch := api.Batch{Identity: m.identity(), Serial: serial, Events: eventsAfter(lastEvent, events)}
-	err = postInParts(ctx, endpoint{url: joined.URL, token: joined.Credential}, batch)
+func sendEvents(ctx context.Context, server endpoint, log api.Batch, lastEvent string) error {
+	log.Events = eventsAfter(lastEvent, log.Events)
+	err := postInParts(ctx, server, log)
 	if err != nil {
 		return fmt.Errorf("the report was stored, but not all of the log's events; the next sync sends them: %w", err)
 	}
@@ -72,8 +73,8 @@ func loggedEvents(entries []guard.LogEntry, withCommands bool, now time.Time) (e
 		repeats[key]++
 		event.ID = api.Hash(fmt.Sprint(key, repeats[key]))[:16]
 		event.Rule = event.Rule[:min(len(event.Rule), longestID)]
-		// An undo and a loss have counts and file names in place of a command.
-		if withCommands && event.Kind != api.KindUndo && event.Kind != api.KindLoss {
+		// The key has to be set now, and when the command ran: the whole log may be sent again at any time.
+		if withCommands && entry.ReportCommand {
 			event.Command = entry.Command
 		}
 		events = append(events, event)

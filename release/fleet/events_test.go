@@ -59,7 +59,7 @@ func (f *shakyFleet) start(store []byte) {
 
 func (f *shakyFleet) store() []byte {
 	var content bytes.Buffer
-	f.check(f.machines.Backup(&content, func(io.Reader, int64) {}))
+	f.check(f.machines.Store.Backup(&content, func(io.Reader, int64) {}))
 	return content.Bytes()
 }
 
@@ -92,7 +92,7 @@ func TestEveryEventIsStoredOnceThroughLossesRestartsAndRestores(t *testing.T) {
 		names := []string{"a", "b", "c"}
 		credentials, logs, want := map[string]string{}, map[string][]guard.LogEntry{}, map[string]int{}
 		for _, name := range names {
-			enrolled, err := f.machines.Enroll(api.Enrolment{Identity: api.Identity{Machine: name, User: "dev"}})
+			enrolled, err := f.machines.Intake.Enroll(api.Enrolment{Identity: api.Identity{Machine: name, User: "dev"}})
 			f.check(err)
 			credentials[name] = enrolled.Credential
 		}
@@ -151,7 +151,8 @@ func TestWhatLeavesTheLog(t *testing.T) {
 	now := time.Now()
 	before := now.Add(-time.Hour)
 	entries := []guard.LogEntry{
-		{Time: before, Kind: "override", Command: "git add -A", Dir: "/private"},
+		{Time: before, Kind: "override", Command: "git add -A", ReportCommand: true, Dir: "/private"},
+		{Time: before, Kind: "stop", Command: "from before the key"},
 		{Time: before, Kind: "failure", Error: "private"},
 		{Time: before, Kind: "loss", Command: "private.txt"},
 		{Time: before, Kind: "ask", Tier: "ask", Outcome: "approved"},
@@ -159,8 +160,8 @@ func TestWhatLeavesTheLog(t *testing.T) {
 		{Time: now, Kind: "stop", Tier: "ask", Rule: "not answered yet"},
 	}
 	for withCommands, want := range map[bool]string{
-		false: "override, loss, ask approved, ask not approved",
-		true:  "override git add -A, loss, ask approved, ask not approved",
+		false: "override, stop, loss, ask approved, ask not approved",
+		true:  "override git add -A, stop, loss, ask approved, ask not approved",
 	} {
 		var got []string
 		for _, event := range loggedEvents(entries, withCommands, now) {

@@ -73,7 +73,7 @@ func (s Server) tendHistory(ctx context.Context, machines *registry.Registry) (s
 				return
 			case <-time.After(time.Minute):
 			}
-			err := machines.TendHistory()
+			err := machines.History.Tend()
 			if err != nil {
 				s.Log.Printf("tending the history: %v", err)
 			}

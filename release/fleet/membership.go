@@ -24,7 +24,7 @@ type membership struct {
 	Rejected bool   `json:"rejected,omitempty"`
 	// Serial is that of the report under way. Between two reports it has no mark.
 	Serial api.Serial `json:"serial,omitzero"`
-	// UnsentRepairs go into the next report, because no later look at the machine would find them.
+	// UnsentRepairs go into each report until a server with a history has them: no later look would find them.
 	UnsentRepairs []installer.Repair `json:"unsent_repairs,omitempty"`
 	// LiveProof is this machine's choice, and TeamLiveProof the server's.
 	LiveProof     bool                 `json:"live_proof,omitempty"`

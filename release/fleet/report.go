@@ -52,31 +52,33 @@ func encode(report api.Report) ([]byte, error) {
 // It notes the outcome in joined.
 func (m Machine) send(ctx context.Context, joined *membership, report api.Report) error {
 	report.Serial = m.nextSerial(joined)
-	receipt, err := postReport(ctx, endpoint{url: joined.URL, token: joined.Credential}, api.ReportPath, report)
+	server := endpoint{url: joined.URL, token: joined.Credential}
+	receipt, err := postReport(ctx, server, api.ReportPath, report)
 	joined.Rejected = isUnauthorized(err)
+	joined.UnsentRepairs = report.Repairs
 	if err != nil {
 		joined.Failure = err.Error()
-		joined.UnsentRepairs = report.Repairs
 		return err
 	}
 	joined.noteStored()
 	joined.Failure = ""
-	joined.UnsentRepairs = nil
 	joined.TeamLiveProof = receipt.LiveProof
 	if report.Uninstalled {
 		return nil
 	}
 	if receipt.History {
-		err = m.sendEvents(ctx, *joined, report.Serial, receipt.LastEvent)
+		joined.UnsentRepairs = nil
+		log := api.Batch{Identity: report.Identity, Serial: report.Serial, Events: m.wholeLog()}
+		err = sendEvents(ctx, server, log, receipt.LastEvent)
 	}
 	if receipt.Accounts {
-		err = errors.Join(err, m.sendAccounts(ctx, *joined, report))
+		err = errors.Join(err, m.sendAccounts(ctx, server, report))
 	}
 	return err
 }
 
 func postReport(ctx context.Context, server endpoint, path string, report api.Report) (api.Receipt, error) {
-	body, err := encode(report)
+	body, err := json.Marshal(report)
 	if err != nil {
 		return api.Receipt{}, err
 	}
@@ -116,6 +118,7 @@ func (m Machine) fleetReport(found installer.Report, joined membership) api.Repo
 		GuardVersion:  cmp.Or(found.Binary.Version, m.Scope.Version),
 		PolicyHash:    policy.TeamHash,
 		PolicyFetched: release.PolicyFetched(m.Scope),
+		PolicyEmpty:   release.PolicyIsEmpty(m.Scope),
 		DisabledRules: []string{},
 		LiftedRules:   countLifts(found.Lifted),
 		Update:        m.publicChannelStatus(),
@@ -187,6 +190,7 @@ func (m Machine) publicDoctorReport(report installer.Report) installer.Report {
 		agent.Profile = m.hideHome(agent.Profile)
 		agent.Findings = m.publicFindings(agent.Findings)
 		agent.NotProvenReason = ""
+		agent.UnreadTranscript = ""
 		agent.CoverageUnknown = m.hideHome(agent.CoverageUnknown)
 		agent.Gaps = m.publicGaps(agent.Gaps, room)
 		agents = append(agents, agent)

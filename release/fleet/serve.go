@@ -70,10 +70,11 @@ func (s Server) Serve(ctx context.Context) error {
 		Log:       s.Log,
 	}
 	options := registry.Options{
-		SilentAfter: s.SilentAfter,
-		KeepHistory: s.KeepHistory,
-		Manifest:    config.Channel.Manifest,
-		Now:         time.Now,
+		SilentAfter:   s.SilentAfter,
+		KeepHistory:   s.KeepHistory,
+		Manifest:      config.Channel.Manifest,
+		KeyListExpiry: config.Channel.KeyListExpiry,
+		Now:           time.Now,
 	}
 	config.Registry, err = registry.Open(filepath.Join(s.Data, "fleet.db"), options)
 	if err != nil {

@@ -29,13 +29,21 @@ func (m Machine) Uninstall(ctx context.Context) (changes []installer.Change, unr
 	// The report is made first, because the uninstall removes the policy and the channel's state.
 	last := m.fleetReport(installer.Report{Version: 1, Time: time.Now().UTC().Truncate(time.Second)}, joined)
 	last.Uninstalled = true
-	// The last report ends the credential, so the log goes first. A server without a history refuses it.
-	lastStored := api.Serial{Mark: cmp.Or(joined.Serial.Mark, joined.Serial.Follows), Follows: joined.Serial.Follows}
-	_ = m.sendEvents(ctx, joined, lastStored, "")
+	m.sendLastLogs(ctx, joined)
 	changes, err = m.Scope.Uninstall()
 	if m.Scope.Installed() {
 		// The uninstall has stopped half way, so the fleet is told what is left.
 		last = m.currentReport(ctx, &joined)
 	}
 	return changes, m.send(ctx, &joined, last), err
+}
+
+// sendLastLogs comes before the last report, which ends the credential. A server without a history refuses them.
+func (m Machine) sendLastLogs(ctx context.Context, joined membership) {
+	server := endpoint{url: joined.URL, token: joined.Credential}
+	lastStored := api.Serial{Mark: cmp.Or(joined.Serial.Mark, joined.Serial.Follows), Follows: joined.Serial.Follows}
+	err := sendEvents(ctx, server, api.Batch{Identity: m.identity(), Serial: lastStored, Events: m.wholeLog()}, "")
+	if err == nil {
+		_ = m.sendAccounts(ctx, server, api.Report{Identity: m.identity(), Serial: lastStored})
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"guard/release/fleet/internal/api"
-	"guard/release/fleet/internal/registry"
 	"guard/release/fleet/internal/server"
 	"guard/release/fleet/internal/webhook"
 	"guard/release/internal/transport"
@@ -62,10 +61,7 @@ func (s Server) startWebhook(ctx context.Context, config server.Config) (stop fu
 		s.Log.Print("No webhook is set; GUARD_WEBHOOK_URL sets one")
 		return func() {}, nil
 	}
-	err = config.Registry.StartEvents(registry.EventOptions{
-		SilentAfter:   s.Webhook.SilentAfter,
-		KeyListExpiry: config.Channel.KeyListExpiry,
-	})
+	err = config.Registry.Outbox.Start(s.Webhook.SilentAfter)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +70,7 @@ func (s Server) startWebhook(ctx context.Context, config server.Config) (stop fu
 		s.Log.Print("Its messages have no links; --url gives the address by which people reach this server")
 	}
 	sender := webhook.Sender{
-		Registry: config.Registry,
+		Outbox:   config.Registry.Outbox,
 		Receiver: config.Webhook,
 		Interval: s.Webhook.Interval,
 		Log:      s.Log,

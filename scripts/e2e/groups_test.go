@@ -3,7 +3,12 @@
 package e2e
 
 import (
+	"bytes"
+	"encoding/binary"
 	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
 	"testing"
 	"time"
 )
@@ -30,6 +35,29 @@ func writeGroupsPolicy(daysLeft int) string {
 	return "cat >~/team.toml <<'END'\n" + fmt.Sprintf(groupsPolicy, until) + "END\n"
 }
 
+// advanceGuardsClock lets days pass for the installed guard. A workstation shares its host's clock, and Go
+// reads that without libc, so this changes the constant by which time.Now converts from the Unix epoch.
+func (w *workstation) advanceGuardsClock(days uint32) {
+	if runtime.GOARCH != "amd64" {
+		w.Skip("only amd64's instructions hold the constant in one piece")
+	}
+	const secondsFrom1885To1970, day = 2_682_288_000, 24 * 60 * 60
+	file := filepath.Join(w.state, "home", ".local", "bin", "guard")
+	program, err := os.ReadFile(file)
+	if err != nil {
+		w.Fatal(err)
+	}
+	present := binary.LittleEndian.AppendUint32(nil, secondsFrom1885To1970)
+	later := binary.LittleEndian.AppendUint32(nil, secondsFrom1885To1970+days*day)
+	if !bytes.Contains(program, present) {
+		w.Fatal("this Go's time.Now has no such constant")
+	}
+	err = os.WriteFile(file, bytes.ReplaceAll(program, present, later), 0o755)
+	if err != nil {
+		w.Fatal(err)
+	}
+}
+
 func TestAGroupsRuleStopsClaudeCodeForOneAccount(t *testing.T) {
 	t.Parallel()
 	const push = "cp ~/team.toml ~/rules; git -C ~/rules add team.toml; git -C ~/rules commit -qm Rules; "
@@ -53,10 +81,10 @@ func TestAGroupsRuleStopsClaudeCodeForOneAccount(t *testing.T) {
 		w.expectRuns("claude-code", "make destroy", true)
 		w.expect(0, "guard doctor", "ann-migrates", "(applies to you)", "until 2")
 
-		// A workstation's clock can't be set, so the day moves. The policy is still taken.
-		w.expect(0, writeGroupsPolicy(-1)+push+"guard sync", "Updated the team's policy")
+		w.advanceGuardsClock(2)
 		w.expectRuns("claude-code", "make destroy", false)
-		w.expect(0, "guard doctor", "ann-migrates", "ended after 2")
+		w.expect(0, "~/.local/bin/guard rules", "ann-migrates", "ended after 2")
+		w.expect(0, writeGroupsPolicy(0)+push+"~/.local/bin/guard update", "Updated the team's policy")
 	})
 }
 

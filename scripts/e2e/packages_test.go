@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -81,5 +82,10 @@ func TestGoreleaserWritesTheHomebrewAndScoopManifests(t *testing.T) {
 				t.Errorf("%s lacks %s:\n%s", manifest, want, text)
 			}
 		}
+	}
+	cask, _ := os.ReadFile(filepath.Join(dir, "dist", "homebrew/Casks/guard.rb"))
+	liftsQuarantine := regexp.MustCompile(`(?s)postflight_steps do.*quarantine", "\{\{staged_path\}\}/guard"`)
+	if !liftsQuarantine.Match(cask) || strings.Contains(string(cask), "postflight do") {
+		t.Errorf("the cask does not lift the quarantine as Homebrew wants it:\n%s", cask)
 	}
 }

@@ -27,14 +27,23 @@ func ParseAddress(text string) (Address, error) {
 		return Address{}, errors.New("give the address that `git clone` takes, such as git@example.com:team/rules.git")
 	case strings.Contains(branch, "?"):
 		return Address{}, errors.New("a branch's name has no ?; put #BRANCH at the end of the address")
-	case transport.IsURL(repository):
-		return address, checkURL(repository)
-	case isFolder(repository):
+	case !transport.IsURL(repository) && isFolder(repository):
 		var err error
 		address.Repository, err = filepath.Abs(repository)
 		return address, err
+	case !isHTTP(repository) && address.WithoutSecrets(repository) != repository:
+		// Only over HTTP can git get it from the environment. In its arguments, every account could read it.
+		return Address{}, errors.New("only an https address can hold a password or a token; " +
+			"leave it out, and use an ssh key or a credential helper")
+	case transport.IsURL(repository):
+		return address, checkURL(repository)
 	}
 	return address, nil
+}
+
+func isHTTP(repository string) bool {
+	scheme, _, isURL := strings.Cut(strings.ToLower(repository), "://")
+	return isURL && (scheme == "http" || scheme == "https")
 }
 
 // checkURL refuses a protocol in which anyone on the network could change the rules on their way.
@@ -73,9 +82,9 @@ func (a Address) WithoutSecrets(text string) string {
 	if query != "" {
 		text = strings.ReplaceAll(text, "?"+query, "")
 	}
-	scheme, rest, isURL := strings.Cut(repository, "://")
+	_, rest, isURL := strings.Cut(repository, "://")
 	if !isURL {
-		scheme, rest = "ssh", repository
+		rest = repository
 	}
 	authority, _, _ := strings.Cut(rest, "/")
 	end := strings.LastIndex(authority, "@")
@@ -84,7 +93,7 @@ func (a Address) WithoutSecrets(text string) string {
 	}
 	// Over HTTP a user without a password goes too, because hosts accept a token in its place.
 	user, _, hasPassword := strings.Cut(authority[:end], ":")
-	if !hasPassword && !strings.HasPrefix(strings.ToLower(scheme), "http") {
+	if !hasPassword && !isHTTP(repository) {
 		return text
 	}
 	return strings.NewReplacer(authority[:end+1], "", user+"@", "").Replace(text)

@@ -1,6 +1,7 @@
 package gitfile
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"slices"
@@ -23,7 +24,11 @@ type login struct {
 // loginFor moves the credentials of an HTTP address into the environment, for that host alone.
 func loginFor(address Address, env []string) login {
 	parsed, err := url.Parse(address.Repository)
-	if err != nil || parsed.User == nil || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	if err != nil || !isHTTP(address.Repository) {
+		return login{repository: address.Repository, env: env}
+	}
+	tokenToPassword(parsed)
+	if parsed.User == nil {
 		return login{repository: address.Repository, env: env}
 	}
 	user := parsed.User.Username()
@@ -43,6 +48,20 @@ func loginFor(address Address, env []string) login {
 	}
 	result.options = append(result.options, "-c", section+".helper="+helper)
 	return result
+}
+
+// tokenToPassword takes a token, such as private_token, out of the query. git would append its own path to it,
+// and hands the whole address to a helper program as an argument, even one that comes from url.X.insteadOf.
+func tokenToPassword(address *url.URL) {
+	query := address.Query()
+	for name := range query {
+		if strings.HasSuffix(strings.ToLower(name), "token") {
+			// Hosts take a token as the password of any user.
+			address.User = url.UserPassword(cmp.Or(address.User.Username(), "oauth2"), query.Get(name))
+			query.Del(name)
+			address.RawQuery = query.Encode()
+		}
+	}
 }
 
 // withSetting adds one of git's settings to those that an environment holds.

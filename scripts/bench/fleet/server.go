@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -18,8 +19,8 @@ type server struct {
 	url string
 }
 
-func start(data, webhook string) (server, error) {
-	s := server{Cmd: exec.Command("guard", "fleet", "serve", "--listen", "127.0.0.1:0", "--data", data)}
+func start(program, data, webhook string) (server, error) {
+	s := server{Cmd: exec.Command(program, "fleet", "serve", "--listen", "127.0.0.1:0", "--data", data)}
 	s.Env, s.Stderr = []string{"GUARD_ENROLL_TOKEN=" + enrollToken, "GUARD_ADMIN_TOKEN=" + adminToken}, os.Stderr
 	s.Env = append(s.Env, "GUARD_WEBHOOK_URL="+webhook)
 	output, err := s.StdoutPipe()
@@ -83,4 +84,17 @@ func memoryMB(process *os.Process, label string) (peak float64) {
 	_, line, _ := strings.Cut(string(status), label)
 	_, _ = fmt.Sscan(line, &peak)
 	return peak * 1024 / 1e6
+}
+
+// cpuSeconds is the time that a process has had so far, in its own code and in the kernel.
+func cpuSeconds(process *os.Process) float64 {
+	const userField, systemField, ticksPerSecond = 13, 14, 100
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", process.Pid))
+	fields := strings.Fields(string(stat))
+	if len(fields) <= systemField {
+		return 0
+	}
+	user, _ := strconv.ParseFloat(fields[userField], 64)
+	system, _ := strconv.ParseFloat(fields[systemField], 64)
+	return (user + system) / ticksPerSecond
 }

@@ -120,6 +120,14 @@ func (i Incident) Label() string {
 	return "closed gap"
 }
 
+// Advice is the fix, for as long as there is something to mend.
+func (i Incident) Advice() string {
+	if !i.Open {
+		return ""
+	}
+	return i.Fix
+}
+
 // Extent says what a gap let through, and is "" for a repair.
 func (i Incident) Extent() string {
 	if i.Kind != IncidentGap {

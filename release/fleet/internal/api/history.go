@@ -76,7 +76,9 @@ type HistoryEvent struct {
 	Cause   string `json:"cause,omitempty"`
 	Profile string `json:"profile,omitempty"`
 
-	// The rest belongs to a gap. Its counts grow for as long as its conversation goes on.
+	// The rest belongs to a gap. While its conversation goes on, further events tell of its totals so far.
+	// They have the first one's time, and its id in Updates.
+	Updates     string   `json:"updates,omitempty"`
 	Fix         string   `json:"fix,omitempty"`
 	Unguarded   int      `json:"unguarded,omitempty"`
 	MissedStops int      `json:"missed_stops,omitempty"`
@@ -94,6 +96,9 @@ func (e HistoryEvent) Incident() Incident {
 // Details is all that a person needs beside the time, the machine, the kind and the rule.
 func (e HistoryEvent) Details() string {
 	parts := []string{string(e.State), e.Agent, e.Outcome, e.Incident().Extent(), e.Cause, e.Command}
+	if e.Updates != "" {
+		parts = slices.Insert(parts, 0, "new totals")
+	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
 
@@ -114,6 +119,8 @@ type Batch struct {
 	Identity
 	// Serial is that of the machine's last report, which says on which clone the log is.
 	Serial Serial `json:"serial,omitzero"`
+	// Account is set when an install for all users sends the log of an account on its machine.
+	Account string `json:"account,omitempty"`
 	// Time is the machine's clock as it sends, against which the events' times are corrected.
 	Time   time.Time     `json:"time"`
 	Events []LoggedEvent `json:"events"`
@@ -170,7 +177,7 @@ func (s Selection) Check() error {
 		return fmt.Errorf("%.40q is no kind of event; the kinds are %s", s.Kind, Kinds())
 	}
 	if !s.Until.IsZero() && !s.Until.After(s.Since) {
-		return errors.New("until must be later than since")
+		return errors.New("until must be later than since, and is not included; for one day, give the next as until")
 	}
 	return nil
 }

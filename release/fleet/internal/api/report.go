@@ -124,6 +124,8 @@ type Report struct {
 	DisabledRules []string `json:"disabled_rules"`
 	// PolicyFetched is when a policy from a repository was last the newest there, by the machine's clock.
 	PolicyFetched time.Time `json:"policy_fetched,omitzero"`
+	// PolicyEmpty says that the team's policy holds nothing.
+	PolicyEmpty bool `json:"policy_empty,omitempty"`
 	// LiftedRules counts what the user and the known projects lift.
 	LiftedRules []LiftCount `json:"lifted_rules,omitempty"`
 	// Update is absent on a machine without a channel.

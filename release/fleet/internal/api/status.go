@@ -97,8 +97,9 @@ type Status struct {
 
 // Channel is what the served channel offers.
 type Channel struct {
-	Version string    `json:"version"`
-	Rollout int       `json:"rollout"`
+	Version string `json:"version"`
+	Rollout int    `json:"rollout"`
+	// Expires is when the manifest or the key list does, whichever is first.
 	Expires time.Time `json:"expires"`
 }
 

@@ -1,19 +1,17 @@
 package registry
 
 import (
-	"strings"
-
 	"guard/release/fleet/internal/api"
-	"guard/release/fleet/internal/roster"
 )
 
 // ReceiveAccount stores what an install for all users has found out about one account there.
 // The report has the serial of that install's own last one, which says on which clone the account is.
-func (r *Registry) ReceiveAccount(credential string, report api.Report, sent []byte) error {
-	at := r.conditions()
+// It returns the id of the last event that came from the account's log.
+func (i *Intake) ReceiveAccount(credential string, report api.Report, sent []byte) (lastEvent string, err error) {
+	at := i.conditions()
 	news := newsOf(report, sent, at.now)
-	return r.commit(func() ([]put, error) {
-		bearers := r.bearers(credential)
+	err = i.store.commit(func() ([]put, error) {
+		bearers := i.records.bearers(credential)
 		if len(bearers) == 0 {
 			return nil, ErrCredential
 		}
@@ -23,28 +21,21 @@ func (r *Registry) ReceiveAccount(credential string, report api.Report, sent []b
 		}
 		// An account is named after its host's record, which stays when the host is renamed.
 		identity := api.Identity{Machine: host.Machine, User: report.User}
-		if at.reportsItself(r.namesakes(identity)) {
+		if at.reportsItself(i.records.namesakes(identity)) {
 			return nil, nil
 		}
-		account, err := r.accountOn(host, identity, at)
+		account, err := i.records.accountOn(host, identity, at)
 		if err != nil {
 			return nil, err
 		}
-		r.forget(account)
+		i.records.forget(account)
 		account.Identity = identity
 		account.CredentialHash = host.CredentialHash
-		r.keep(account)
-		return r.take(account, news, at), nil
+		i.records.keep(account)
+		lastEvent = account.LastEvent
+		return i.take(account, news, at), nil
 	})
-}
-
-func (r *Registry) namesakes(identity api.Identity) (machines []*record) {
-	for _, id := range r.named[roster.Key(identity)] {
-		if strings.EqualFold(r.machines[id].Name(), identity.Name()) {
-			machines = append(machines, r.machines[id])
-		}
-	}
-	return machines
+	return lastEvent, err
 }
 
 // reportsItself is true of an account that has enrolled on its own. Its own reports know more of it.
@@ -57,12 +48,21 @@ func (at conditions) reportsItself(namesakes []*record) bool {
 	return false
 }
 
-// accountOn returns the record of an account on a host, and adds it if need be.
-func (r *Registry) accountOn(host *record, identity api.Identity, at conditions) (*record, error) {
+// findAccount returns nil for an account that its host has not reported for.
+func (r *records) findAccount(host *record, user string) *record {
 	for _, id := range r.accounts[host.ID] {
-		if r.machines[id].User == identity.User {
-			return r.machines[id], nil
+		if r.byID[id].User == user {
+			return r.byID[id]
 		}
+	}
+	return nil
+}
+
+// accountOn returns the record of an account on a host, and adds it if need be.
+func (r *records) accountOn(host *record, identity api.Identity, at conditions) (*record, error) {
+	account := r.findAccount(host, identity.User)
+	if account != nil {
+		return account, nil
 	}
 	if len(r.accounts[host.ID]) >= mostSharers {
 		return nil, ErrTooManySharers

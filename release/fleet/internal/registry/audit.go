@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"guard/internal/clock"
 	"guard/release/fleet/internal/api"
 )
 
@@ -17,38 +18,38 @@ type auditLines map[string]*api.AuditLine
 
 // Audit sums up the history for each machine. The span is the last CountedDays days, unless the selection has one.
 // With a rule, it lists only the machines on which that rule has events. The selection's kind plays no part.
-func (r *Registry) Audit(selection api.Selection) (api.Audit, error) {
+func (h *History) Audit(selection api.Selection) (api.Audit, error) {
 	// Silence that has begun since the last tending counts too.
-	err := r.noteStates()
+	err := h.noteStates()
 	if err != nil {
 		return api.Audit{}, err
 	}
-	now := r.options.Now().UTC()
+	now := h.options.Now().UTC()
 	selection.Kind = ""
-	selection.Until = earlier(cmp.Or(selection.Until, now), now)
+	selection.Until = clock.Earlier(cmp.Or(selection.Until, now), now)
 	selection.Since = cmp.Or(selection.Since, selection.Until.AddDate(0, 0, -api.CountedDays))
 	f := newFilter(selection)
 	lines := auditLines{}
-	err = r.readHistory(func(h history) error {
-		lines.count(h, f)
-		for _, id := range h.machineIDs() {
+	err = h.store.readHistory(func(tx historyTx) error {
+		lines.count(tx, f)
+		for _, id := range tx.machineIDs() {
 			if f.Rule == "" || lines[id] != nil {
-				lines.addStates(h, f, id)
+				lines.addStates(tx, f, id)
 			}
 		}
 		return nil
 	})
 	audit := api.Audit{Since: selection.Since, Until: selection.Until, Machines: []api.AuditLine{}}
-	r.mutex.RLock()
+	h.store.mutex.RLock()
 	for id, line := range lines {
-		machine := r.machines[id]
+		machine := h.records.byID[id]
 		line.Removed = machine == nil
 		if machine != nil {
 			line.Coverage = machine.Latest.Coverage
 		}
 		audit.Machines = append(audit.Machines, *line)
 	}
-	r.mutex.RUnlock()
+	h.store.mutex.RUnlock()
 	slices.SortFunc(audit.Machines, func(a, b api.AuditLine) int {
 		return cmp.Or(
 			cmp.Compare(b.Seconds[api.Unprotected], a.Seconds[api.Unprotected]),
@@ -70,7 +71,7 @@ func (l auditLines) of(event []byte) *api.AuditLine {
 	return l[id]
 }
 
-func (l auditLines) count(h history, f filter) {
+func (l auditLines) count(h historyTx, f filter) {
 	cursor := h.events.Cursor()
 	for place, event := cursor.Seek(f.start); place != nil && f.spans(place); place, event = cursor.Next() {
 		if !f.selects(event) {
@@ -84,6 +85,9 @@ func (l auditLines) count(h history, f filter) {
 		case api.KindOverride:
 			l.of(event).Overrides++
 		case api.KindGap:
+			if h.isUpdated(place, event) {
+				continue
+			}
 			line := l.of(event)
 			line.Gaps++
 			line.Unguarded += int(gjson.GetBytes(event, "unguarded").Int())
@@ -93,7 +97,7 @@ func (l auditLines) count(h history, f filter) {
 }
 
 // addStates adds how long a machine was in each state. A state lasts until the next one.
-func (l auditLines) addStates(h history, f filter, machineID string) {
+func (l auditLines) addStates(h historyTx, f filter, machineID string) {
 	timeOf := func(place []byte) time.Time { return time.UnixMicro(int64(binary.BigEndian.Uint64(place))) }
 	durations := map[api.State]time.Duration{}
 	var line *api.AuditLine
@@ -103,7 +107,7 @@ func (l auditLines) addStates(h history, f filter, machineID string) {
 			continue
 		}
 		event := h.events.Get(place)
-		start := later(timeOf(place), f.Since)
+		start := clock.Later(timeOf(place), f.Since)
 		state := api.State(field(event, "state"))
 		if state != api.Removed && end.After(start) && f.hasMachine(event) {
 			line = l.of(event)

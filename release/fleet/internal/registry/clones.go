@@ -13,11 +13,11 @@ import (
 const mostSharers = 1000
 
 // bearers returns the records that report with a credential: the one that it was given to, and its clones.
-func (r *Registry) bearers(credential string) (bearers []*record) {
+func (r *records) bearers(credential string) (bearers []*record) {
 	id, _, _ := strings.Cut(credential, ".")
 	hash := []byte(api.Hash(credential))
 	for _, candidate := range append([]string{id}, r.clones[id]...) {
-		machine := r.machines[candidate]
+		machine := r.byID[candidate]
 		if machine != nil && subtle.ConstantTimeCompare([]byte(machine.CredentialHash), hash) == 1 {
 			bearers = append(bearers, machine)
 		}
@@ -59,7 +59,7 @@ func (m *record) lastName() string {
 }
 
 // addClone gives a clone a record of its own, and returns the writes for the other bearers.
-func (r *Registry) addClone(credential string, identity api.Identity, at conditions) (*record, []put, error) {
+func (r *records) addClone(credential string, identity api.Identity, at conditions) (*record, []put, error) {
 	origin, _, _ := strings.Cut(credential, ".")
 	if len(r.clones[origin]) >= mostSharers {
 		return nil, nil, ErrTooManySharers
@@ -85,11 +85,11 @@ func (r *Registry) addClone(credential string, identity api.Identity, at conditi
 }
 
 // addSharer keeps the record of a machine that reports with a credential which was given to another.
-func (r *Registry) addSharer(machine record, at conditions) (*record, error) {
+func (r *records) addSharer(machine record, at conditions) (*record, error) {
 	if !machine.IsValid() {
 		return nil, ErrName
 	}
-	if len(r.machines) >= maxMachines {
+	if len(r.byID) >= maxMachines {
 		return nil, ErrFull
 	}
 	machine.ID = newID()

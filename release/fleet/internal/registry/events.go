@@ -6,79 +6,70 @@ import (
 	"guard/release/fleet/internal/api"
 )
 
-// EventOptions say what is news.
-type EventOptions struct {
-	// SilentAfter is how long a machine may go without a report before that is an event.
-	SilentAfter time.Duration
-	// KeyListExpiry returns that of the channel which the server serves, or zero.
-	KeyListExpiry func() time.Time
-}
-
-// StartEvents has changes queued for the webhook from now on. The first time over a store,
+// Start has changes queued for the webhook from now on. The first time over a store,
 // it queues one summary in place of an event for each machine that is already in trouble.
-func (r *Registry) StartEvents(options EventOptions) error {
-	now := r.options.Now().UTC()
-	return r.commit(func() ([]put, error) {
-		r.outbox.options = &options
-		r.outbox.started = now
-		if r.outbox.warnings != nil {
+func (o *Outbox) Start(longSilence time.Duration) error {
+	now := o.options.Now().UTC()
+	return o.store.commit(func() ([]put, error) {
+		o.longSilence = longSilence
+		o.started = now
+		if o.warnings != nil {
 			return nil, nil
 		}
-		r.outbox.warnings = map[api.Document]int{}
-		puts := []put{encoded(metaBucket, warningsKey, r.outbox.warnings)}
+		o.warnings = map[api.Document]int{}
+		puts := []put{encoded(metaBucket, warningsKey, o.warnings)}
 		counts := map[api.EventKind]int{}
-		for _, machine := range r.machines {
-			trouble, _ := r.troubleOf(machine, now)
+		for _, machine := range o.records.byID {
+			trouble, _ := o.troubleOf(machine, now)
 			if trouble != "" {
 				counts[trouble]++
-				puts = append(puts, r.outbox.setAnnounced(machine.ID, trouble))
+				puts = append(puts, o.setAnnounced(machine.ID, trouble))
 			}
 		}
 		if len(counts) > 0 {
-			puts = append(puts, r.outbox.add(api.Event{Kind: api.EventStarted, Time: now, Counts: counts}))
+			puts = append(puts, o.add(api.Event{Kind: api.EventStarted, Time: now, Counts: counts}))
 		}
 		return puts, nil
 	})
 }
 
-// QueueEvents queues the news that no report brings: a long silence, an expiry,
+// Queue queues the news that no report brings: a long silence, an expiry,
 // and what changed while the webhook was off or its queue was full.
-func (r *Registry) QueueEvents() error {
-	at := r.conditions()
-	keyListExpiry := r.outbox.options.KeyListExpiry()
-	return r.commit(func() ([]put, error) {
+func (o *Outbox) Queue() error {
+	at := o.conditions()
+	return o.store.commit(func() ([]put, error) {
 		var puts []put
-		successors := r.successors()
-		for _, machine := range r.machines {
+		successors := o.records.successors()
+		for _, machine := range o.records.byID {
 			// A wiped machine never reports again, so the record that took its name speaks for it.
 			if next := successors[machine.ID]; next != nil && next.Latest.Doctor.State == api.Protected {
-				puts = append(puts, r.announce(machine, "", at.now)...)
+				puts = append(puts, o.announce(machine, "", at.now)...)
 				continue
 			}
-			puts = append(puts, r.announceMachine(machine, at.now)...)
+			puts = append(puts, o.announceMachine(machine, at.now)...)
 		}
-		for id := range r.outbox.announced {
-			if r.machines[id] == nil {
-				puts = append(puts, r.outbox.setAnnounced(id, ""))
+		for id := range o.announced {
+			if o.records.byID[id] == nil {
+				puts = append(puts, o.setAnnounced(id, ""))
 			}
 		}
 		if at.manifest == nil {
-			return append(puts, r.announceExpiry(api.EitherDocument, r.reportedExpiry(at), at.now)...), nil
+			return append(puts, o.announceExpiry(api.EitherDocument, o.reportedExpiry(at), at.now)...), nil
 		}
-		puts = append(puts, r.announceExpiry(api.Manifest, at.manifest.Expires, at.now)...)
-		return append(puts, r.announceExpiry(api.KeyList, keyListExpiry, at.now)...), nil
+		puts = append(puts, o.announceExpiry(api.Manifest, at.manifest.Expires, at.now)...)
+		return append(puts, o.announceExpiry(api.KeyList, o.options.KeyListExpiry(), at.now)...), nil
 	})
 }
 
 // troubleOf returns EventUnprotected, EventSilent, or "" for a machine that is well. A last report that was
 // unprotected counts however old it is. Nothing is known of a machine that was revoked or has not reported.
-func (r *Registry) troubleOf(machine *record, now time.Time) (trouble api.EventKind, isKnown bool) {
+func (o *Outbox) troubleOf(machine *record, now time.Time) (trouble api.EventKind, isKnown bool) {
 	switch {
 	case machine.Latest.Doctor.State == api.Unprotected:
 		return api.EventUnprotected, true
 	case machine.CredentialHash == "", machine.Received.IsZero():
 		return "", false
-	case now.Sub(machine.Received) > r.outbox.options.SilentAfter:
+	case now.Sub(machine.Received) > o.longSilence:
 		return api.EventSilent, true
 	}
 	return "", true
@@ -86,24 +77,24 @@ func (r *Registry) troubleOf(machine *record, now time.Time) (trouble api.EventK
 
 // announceMachine queues an event if a machine's trouble differs from what was last announced.
 // The writes go into the report's own transaction, so a report is never stored without its event.
-func (r *Registry) announceMachine(machine *record, now time.Time) []put {
-	if r.outbox.options == nil {
+func (o *Outbox) announceMachine(machine *record, now time.Time) []put {
+	if o.started.IsZero() {
 		return nil
 	}
-	trouble, isKnown := r.troubleOf(machine, now)
+	trouble, isKnown := o.troubleOf(machine, now)
 	if !isKnown {
 		return nil
 	}
-	return r.announce(machine, trouble, now)
+	return o.announce(machine, trouble, now)
 }
 
-func (r *Registry) announce(machine *record, trouble api.EventKind, now time.Time) []put {
-	if r.outbox.waiting >= maxWaiting || trouble == r.outbox.announced[machine.ID] {
+func (o *Outbox) announce(machine *record, trouble api.EventKind, now time.Time) []put {
+	if o.waiting >= maxWaiting || trouble == o.announced[machine.ID] {
 		return nil
 	}
 	// The silence may be the server's own, so after a start machines get time to report.
-	grace := min(r.options.SilentAfter, r.outbox.options.SilentAfter)
-	if trouble == api.EventSilent && now.Sub(r.outbox.started) < grace {
+	grace := min(o.options.SilentAfter, o.longSilence)
+	if trouble == api.EventSilent && now.Sub(o.started) < grace {
 		return nil
 	}
 	event := api.Event{
@@ -117,16 +108,16 @@ func (r *Registry) announce(machine *record, trouble api.EventKind, now time.Tim
 		event.Cause = machine.Latest.Doctor.Cause
 		event.Fix = machine.Latest.Doctor.Fix
 	}
-	return []put{r.outbox.setAnnounced(machine.ID, trouble), r.outbox.add(event)}
+	return []put{o.setAnnounced(machine.ID, trouble), o.add(event)}
 }
 
 // reportedExpiry is the latest that an active machine has seen, since the others may have missed a renewal.
 // Sleeping machines count too: at night, the only one awake may be one whose updates fail.
 // While all of them sleep it is zero, because none could tell of a renewal.
-func (r *Registry) reportedExpiry(at conditions) time.Time {
+func (o *Outbox) reportedExpiry(at conditions) time.Time {
 	var latest time.Time
 	isAnyAwake := false
-	for _, machine := range r.machines {
+	for _, machine := range o.records.byID {
 		update := machine.Latest.Update
 		if update == nil || !at.isActive(machine) {
 			continue
@@ -159,14 +150,14 @@ func warningsDue(document api.Document, left time.Duration) int {
 }
 
 // announceExpiry queues one event when further warnings have come due. A renewal lowers the count without a word.
-func (r *Registry) announceExpiry(document api.Document, expires, now time.Time) []put {
+func (o *Outbox) announceExpiry(document api.Document, expires, now time.Time) []put {
 	due := warningsDue(document, expires.Sub(now))
-	given := r.outbox.warnings[document]
+	given := o.warnings[document]
 	if expires.IsZero() || due == given {
 		return nil
 	}
-	r.outbox.warnings[document] = due
-	puts := []put{encoded(metaBucket, warningsKey, r.outbox.warnings)}
+	o.warnings[document] = due
+	puts := []put{encoded(metaBucket, warningsKey, o.warnings)}
 	if due < given {
 		return puts
 	}
@@ -174,5 +165,5 @@ func (r *Registry) announceExpiry(document api.Document, expires, now time.Time)
 	if !expires.After(now) {
 		event.Kind = api.EventExpired
 	}
-	return append(puts, r.outbox.add(event))
+	return append(puts, o.add(event))
 }

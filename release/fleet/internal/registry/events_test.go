@@ -47,17 +47,17 @@ func (s *eventScene) reopen() {
 	}
 	var err error
 	s.registry, err = Open(s.file, Options{
-		SilentAfter: 2 * time.Hour,
-		Manifest:    func() *channel.Manifest { return s.manifest },
-		Now:         func() time.Time { return s.now },
+		SilentAfter:   2 * time.Hour,
+		Manifest:      func() *channel.Manifest { return s.manifest },
+		KeyListExpiry: func() time.Time { return s.keyListExpiry },
+		Now:           func() time.Time { return s.now },
 	})
 	s.check(err)
 }
 
 func (s *eventScene) restart() {
 	s.reopen()
-	expiry := func() time.Time { return s.keyListExpiry }
-	s.check(s.registry.StartEvents(EventOptions{SilentAfter: 7 * day, KeyListExpiry: expiry}))
+	s.check(s.registry.Outbox.Start(7 * day))
 }
 
 func (s *eventScene) wait(duration time.Duration) { s.now = s.now.Add(duration) }
@@ -68,26 +68,26 @@ func (s *eventScene) report(name string, protected bool) {
 	report.Protected = protected
 	report.Agents = []installer.AgentReport{{Protected: protected}}
 	if s.credentials[name] == "" {
-		enrolled, err := s.registry.Enroll(api.Enrolment{Identity: report.Identity})
+		enrolled, err := s.registry.Intake.Enroll(api.Enrolment{Identity: report.Identity})
 		s.check(err)
 		s.credentials[name] = enrolled.Credential
 	}
-	_, err := s.registry.Receive(s.credentials[name], report, []byte("{}"))
+	_, err := s.registry.Intake.Receive(s.credentials[name], report, []byte("{}"))
 	s.check(err)
 }
 
 // expect takes all events off the queue, and compares them as "subject kind, …".
 func (s *eventScene) expect(want string) []api.Event {
 	s.Helper()
-	s.check(s.registry.QueueEvents())
-	events, err := s.registry.Events(100)
+	s.check(s.registry.Outbox.Queue())
+	events, err := s.registry.Outbox.Events(100)
 	s.check(err)
-	s.check(s.registry.Delivered(len(events)))
+	s.check(s.registry.Outbox.Delivered(len(events)))
 	var got []string
 	for _, event := range events {
 		got = append(got, strings.TrimSpace(fmt.Sprintf("%s%s %s", event.Machine, event.Document, event.Kind)))
 	}
-	if strings.Join(got, ", ") != want || s.registry.Status().Webhook.Waiting != 0 {
+	if strings.Join(got, ", ") != want || s.registry.Machines.Status().Webhook.Waiting != 0 {
 		s.Fatalf("got %q, want %q", got, want)
 	}
 	return events
@@ -106,8 +106,8 @@ func TestEveryChangeIsQueuedOnceAndSurvivesARestart(t *testing.T) {
 	s.expect("a unprotected, a recovered, a unprotected, b unprotected")
 	s.restart()
 	s.expect("")
-	s.check(s.registry.Revoke("a"))
-	s.check(s.registry.Remove("b"))
+	s.check(s.registry.Machines.Revoke("a"))
+	s.check(s.registry.Machines.Remove("b"))
 	s.wait(30 * day)
 	s.expect("")
 }
@@ -166,14 +166,29 @@ func TestTheFirstStartOverAStoreGivesOneSummary(t *testing.T) {
 func TestAFullQueueCatchesUp(t *testing.T) {
 	s := newEventScene(t)
 	s.restart()
-	s.registry.outbox.waiting = maxWaiting
+	s.registry.Outbox.waiting = maxWaiting
 	s.report("a", false)
-	events, err := s.registry.Events(1)
+	events, err := s.registry.Outbox.Events(1)
 	if err != nil || len(events) > 0 {
 		t.Fatal(events, err)
 	}
-	s.registry.outbox.waiting = 0
+	s.registry.Outbox.waiting = 0
 	s.expect("a unprotected")
+}
+
+func TestAMachineIsOutdatedOnceTheKeyListHasExpired(t *testing.T) {
+	s := newEventScene(t)
+	s.manifest = &channel.Manifest{Header: channel.Header{Expires: s.now.Add(20 * day)}}
+	s.keyListExpiry = s.now.Add(time.Hour)
+	s.update = &release.Status{Expires: s.keyListExpiry, Checked: s.now}
+	s.report("a", true)
+	if row := s.registry.Machines.Status().Machines[0]; row.State != api.Protected {
+		t.Errorf("before: got %+v", row.Standing)
+	}
+	s.wait(time.Hour + time.Minute)
+	if row := s.registry.Machines.Status().Machines[0]; row.State != api.Outdated || !strings.Contains(row.Fix, "rotate") {
+		t.Errorf("after: got %+v", row.Standing)
+	}
 }
 
 func TestExpiryIsAnnouncedInStagesAndAgainAfterARenewal(t *testing.T) {
@@ -227,10 +242,10 @@ func TestAWipedMachineRecoversByEnrollingAgain(t *testing.T) {
 	delete(s.credentials, "wiped")
 	s.report("wiped", true)
 	for range 2 {
-		s.check(s.registry.QueueEvents())
+		s.check(s.registry.Outbox.Queue())
 		s.wait(time.Hour)
 	}
-	events, err := s.registry.Events(10)
+	events, err := s.registry.Outbox.Events(10)
 	s.check(err)
 	if len(events) != 2 || events[1].Kind != api.EventRecovered || events[1].MachineID != events[0].MachineID {
 		t.Errorf("got %+v", events)

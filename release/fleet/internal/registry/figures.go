@@ -18,9 +18,9 @@ func (at conditions) isActive(machine *record) bool {
 	return isRecent && machine.CredentialHash != "" && !machine.Latest.Uninstalled
 }
 
-func (r *Registry) activeMachines(at conditions) []*record {
-	active := make([]*record, 0, len(r.machines))
-	for _, machine := range r.machines {
+func (r *records) active(at conditions) []*record {
+	active := make([]*record, 0, len(r.byID))
+	for _, machine := range r.byID {
 		if at.isActive(machine) {
 			active = append(active, machine)
 		}
@@ -29,10 +29,10 @@ func (r *Registry) activeMachines(at conditions) []*record {
 }
 
 // addFigures sums up the machines' reports. The caller holds the lock.
-func (r *Registry) addFigures(status *api.Status, at conditions) {
-	active := r.activeMachines(at)
+func (m *Machines) addFigures(status *api.Status, at conditions) {
+	active := m.records.active(at)
 	status.Active = len(active)
-	status.Inactive = len(r.machines) - len(active)
+	status.Inactive = len(m.records.byID) - len(active)
 	status.Coverage, status.Uncovered = coverageOf(active)
 	status.Releases = at.releases(active)
 	status.Policies = at.policies(active)
@@ -40,7 +40,7 @@ func (r *Registry) addFigures(status *api.Status, at conditions) {
 	status.Lifts = lifts(active)
 	status.Exceptions = at.exceptions(active)
 	status.Activity = at.activity(active)
-	status.Rollout = at.rollout(r.machines)
+	status.Rollout = at.rollout(m.records.byID)
 }
 
 func (at conditions) releases(machines []*record) []api.Release {

@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 
+	"guard/internal/clock"
 	"guard/release/fleet/internal/api"
-	"guard/release/fleet/internal/roster"
 )
 
 // DefaultKeepHistory covers a yearly audit that comes a month late.
@@ -18,6 +17,9 @@ const DefaultKeepHistory = 400 * day
 
 // shownChanges is how many changes of state a machine's Detail has.
 const shownChanges = 20
+
+// History answers for the events of the past, and keeps them up to date.
+type History struct{ common }
 
 func (m *record) event(kind api.Kind, at time.Time, cause string) api.HistoryEvent {
 	return api.HistoryEvent{MachineID: m.ID, Identity: m.Identity, Kind: kind, Time: at, Cause: cause}
@@ -31,11 +33,9 @@ func (at conditions) pendingChange(machine *record) (change api.Change, isPendin
 	}
 	last := machine.LastChange
 	isSame := last.State == standing.State && (last.State != api.Unprotected || last.Cause == standing.Cause)
-	change = api.Change{Time: later(since, last.Time), State: standing.State, Cause: standing.Cause}
+	change = api.Change{Time: clock.Later(since, last.Time), State: standing.State, Cause: standing.Cause}
 	return change, !isSame && standing.State != api.NeverSeen
 }
-
-func later(a, b time.Time) time.Time { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
 
 // noteState returns the writes that bring the history up to the machine's state. The caller stores the record.
 func (at conditions) noteState(machine *record) []put {
@@ -68,67 +68,30 @@ func (at conditions) noteUpdate(machine *record, latest digest) []put {
 		return nil
 	}
 	cause := fmt.Sprintf("guard %s, team policy %.12s", latest.GuardVersion, cmp.Or(latest.PolicyHash, "none"))
+	if latest.PolicyEmpty {
+		cause += ", which is empty, so no rule of the team's is in force"
+	}
 	return []put{appended(at.now, machine.event(api.KindUpdate, at.now, cause))}
 }
 
 // noteRemoval returns the writes that end a machine's timeline.
 func (at conditions) noteRemoval(machine *record) []put {
 	puts := at.noteState(machine)
-	removal := machine.enter(api.Change{Time: later(at.now, machine.LastChange.Time), State: api.Removed})
+	removal := machine.enter(api.Change{Time: clock.Later(at.now, machine.LastChange.Time), State: api.Removed})
 	return append(puts, appended(at.now, machine.event(api.KindAdmin, at.now, "removed the machine"), removal))
 }
 
-// ReceiveBatch stores those events of a machine's log that the history does not have yet.
-func (r *Registry) ReceiveBatch(credential string, batch api.Batch) error {
-	at := r.conditions()
-	return r.commit(func() ([]put, error) {
-		bearers := r.bearers(credential)
-		if len(bearers) == 0 {
-			return nil, ErrCredential
-		}
-		machine := at.sender(bearers, api.Report{Identity: batch.Identity, Serial: batch.Serial})
-		if machine == nil {
-			return nil, ErrShared
-		}
-		// The name outlasts a removal and a new enrolment, and a clone's log starts as a copy of its image's.
-		owner := cmp.Or(r.machines[machine.CloneOf], machine)
-		idPrefix := api.Hash(roster.Key(owner.Identity))[:12]
-		var events []api.HistoryEvent
-		for _, logged := range batch.Events {
-			// Only an event's age counts, since the machine's clock may be wrong.
-			age := max(0, batch.Time.Sub(logged.Time))
-			// A kind that a later release adds is skipped, so that it holds up no other event.
-			if !logged.Kind.IsLogged() || age > r.keepHistory() {
-				continue
-			}
-			event := machine.event(logged.Kind, at.now.Add(-age), "")
-			event.ID = idPrefix + logged.ID
-			event.Rule = clip(logged.Rule, longestRule)
-			event.Agent = clip(logged.Agent, 64)
-			event.Outcome = clip(logged.Outcome, 32)
-			event.Command = clip(logged.Command, 700)
-			events = append(events, event)
-		}
-		machine.LastEvent = batch.Events[len(batch.Events)-1].ID
-		return []put{machine.stored(), appended(at.now, events...)}, nil
-	})
-}
-
-func (r *Registry) keepHistory() time.Duration {
-	return cmp.Or(r.options.KeepHistory, DefaultKeepHistory)
-}
-
-// TendHistory stores the changes of state that no report brings, such as silence, and deletes events that are too old.
-func (r *Registry) TendHistory() error {
-	oldest := r.options.Now().Add(-r.keepHistory())
+// Tend stores the changes of state that no report brings, such as silence, and deletes events that are too old.
+func (h *History) Tend() error {
+	oldest := h.options.Now().Add(-h.options.keepHistory())
 	prune := put{run: func(tx *bolt.Tx) error { return historyIn(tx).prune(oldest) }}
-	return cmp.Or(r.noteStates(), r.commit(func() ([]put, error) { return []put{prune}, nil }))
+	return cmp.Or(h.noteStates(), h.store.commit(func() ([]put, error) { return []put{prune}, nil }))
 }
 
-func (r *Registry) noteStates() error {
-	at := r.conditions()
-	return r.commit(func() (puts []put, err error) {
-		for _, machine := range r.machines {
+func (h *History) noteStates() error {
+	at := h.conditions()
+	return h.store.commit(func() (puts []put, err error) {
+		for _, machine := range h.records.byID {
 			change := at.noteState(machine)
 			if change != nil {
 				puts = append(append(puts, change...), machine.stored())
@@ -139,7 +102,7 @@ func (r *Registry) noteStates() error {
 }
 
 // prune deletes events from before a time, except the state that each machine was in then.
-func (h history) prune(before time.Time) error {
+func (h historyTx) prune(before time.Time) error {
 	// Reports wait meanwhile, so a backlog goes in parts.
 	const mostAtOnce = 10_000
 	end := stamp(before)
@@ -167,7 +130,7 @@ func (h history) prune(before time.Time) error {
 }
 
 // holdsUntil reports whether an event is a state which no other has followed before end.
-func (h history) holdsUntil(event api.HistoryEvent, end []byte) bool {
+func (h historyTx) holdsUntil(event api.HistoryEvent, end []byte) bool {
 	if event.Kind != api.KindState || event.State == api.Removed {
 		return false
 	}
@@ -179,7 +142,7 @@ func (h history) holdsUntil(event api.HistoryEvent, end []byte) bool {
 }
 
 // changes returns a machine's latest changes of state, the newest first.
-func (at conditions) changes(h history, machine *record) ([]api.Change, error) {
+func (at conditions) changes(h historyTx, machine *record) ([]api.Change, error) {
 	changes := []api.Change{}
 	pending, isPending := at.pendingChange(machine)
 	if isPending {

@@ -68,22 +68,21 @@ func (f filter) hasMachine(event []byte) bool {
 	id := field(event, "machine_id")
 	isNamed, isKnown := f.isNamed[id]
 	if !isKnown {
-		identity := identityOf(event)
-		isNamed = id == f.Machine || f.query.NamesMachine(identity) || f.query.Matches(identity)
+		isNamed = id == f.Machine || f.query.Matches(identityOf(event))
 		f.isNamed[id] = isNamed
 	}
 	return isNamed
 }
 
 // EventsAfter returns the selected events that were stored after a cursor, which is 0 at first.
-func (r *Registry) EventsAfter(cursor uint64, selection api.Selection, limit int) (api.EventPage, error) {
+func (h *History) EventsAfter(cursor uint64, selection api.Selection, limit int) (api.EventPage, error) {
 	// The store can't grow while it is being read, so a page ends after this many, even if none was selected.
 	const mostRead = 100_000
 	f := newFilter(selection)
 	page := api.EventPage{Events: []api.HistoryEvent{}}
-	err := r.readHistory(func(h history) error {
+	err := h.store.readHistory(func(tx historyTx) error {
 		first := binary.BigEndian.AppendUint64(nil, max(cursor+1, microseconds(selection.Since)))
-		arrivals := h.arrivals.Cursor()
+		arrivals := tx.arrivals.Cursor()
 		read := 0
 		for number, moment := arrivals.Seek(first); number != nil; number, moment = arrivals.Next() {
 			if len(page.Events) == limit || read == mostRead {
@@ -93,10 +92,10 @@ func (r *Registry) EventsAfter(cursor uint64, selection api.Selection, limit int
 			read++
 			cursor = binary.BigEndian.Uint64(number)
 			place := slices.Concat(moment, number)
-			if !f.spans(place) || !f.selects(h.events.Get(place)) {
+			if !f.spans(place) || !f.selects(tx.events.Get(place)) {
 				continue
 			}
-			event, err := h.at(place)
+			event, err := tx.at(place)
 			if err != nil {
 				return err
 			}
@@ -109,10 +108,10 @@ func (r *Registry) EventsAfter(cursor uint64, selection api.Selection, limit int
 }
 
 // NewestEvents returns the selected events by their time, the newest first, after skipping some.
-func (r *Registry) NewestEvents(selection api.Selection, skip, limit int) (events []api.HistoryEvent, err error) {
+func (h *History) NewestEvents(selection api.Selection, skip, limit int) (events []api.HistoryEvent, err error) {
 	f := newFilter(selection)
-	err = r.readHistory(func(h history) error {
-		cursor := h.events.Cursor()
+	err = h.store.readHistory(func(tx historyTx) error {
+		cursor := tx.events.Cursor()
 		var stored []byte
 		place, _ := cursor.Seek(f.end)
 		if place == nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"time"
 
@@ -25,17 +26,18 @@ const (
 	// loggedBucket has the places of the events from machines' logs, by id.
 	loggedBucket = "history_logged"
 	// timelinesBucket has the places of all other events, by machine, kind and id.
+	// A gap is listed once, with the place of its latest update.
 	timelinesBucket = "history_timelines"
 
 	// stampSize is that of a time or a number.
 	stampSize = 8
 )
 
-// history is the buckets in one transaction.
-type history struct{ events, arrivals, logged, timelines *bolt.Bucket }
+// historyTx is the buckets in one transaction.
+type historyTx struct{ events, arrivals, logged, timelines *bolt.Bucket }
 
-func historyIn(tx *bolt.Tx) history {
-	h := history{
+func historyIn(tx *bolt.Tx) historyTx {
+	h := historyTx{
 		events:    tx.Bucket([]byte(historyBucket)),
 		arrivals:  tx.Bucket([]byte(arrivalsBucket)),
 		logged:    tx.Bucket([]byte(loggedBucket)),
@@ -47,11 +49,8 @@ func historyIn(tx *bolt.Tx) history {
 	return h
 }
 
-// readHistory must not take the registry's lock in read: a write may hold that while it waits for all readers.
-func (r *Registry) readHistory(read func(history) error) error {
-	return surviving(func() error {
-		return r.db.View(func(tx *bolt.Tx) error { return read(historyIn(tx)) })
-	})
+func (s *Store) readHistory(use func(historyTx) error) error {
+	return s.read(func(tx *bolt.Tx) error { return use(historyIn(tx)) })
 }
 
 func microseconds(moment time.Time) uint64 { return uint64(max(0, moment.UnixMicro())) }
@@ -63,14 +62,14 @@ func timelinePrefix(machineID string, kind api.Kind) []byte {
 }
 
 // index returns where an event's place is listed.
-func (h history) index(event api.HistoryEvent) (bucket *bolt.Bucket, key []byte) {
+func (h historyTx) index(event api.HistoryEvent) (bucket *bolt.Bucket, key []byte) {
 	if event.Kind.IsLogged() {
 		return h.logged, []byte(event.ID)
 	}
-	return h.timelines, append(timelinePrefix(event.MachineID, event.Kind), event.ID...)
+	return h.timelines, append(timelinePrefix(event.MachineID, event.Kind), cmp.Or(event.Updates, event.ID)...)
 }
 
-func (h history) at(place []byte) (event api.HistoryEvent, err error) {
+func (h historyTx) at(place []byte) (event api.HistoryEvent, err error) {
 	err = json.Unmarshal(h.events.Get(place), &event)
 	return event, err
 }
@@ -89,26 +88,46 @@ func appended(now time.Time, events ...api.HistoryEvent) put {
 	}}
 }
 
-// add stores an event, unless one with its id is there. One without an id gets its place as that.
-func (h history) add(event api.HistoryEvent, now time.Time) error {
+// add stores an event, unless one with its id is there. A gap that has changed since is stored as an update.
+func (h historyTx) add(event api.HistoryEvent, now time.Time) error {
+	if event.ID == "" {
+		return h.append(event, now)
+	}
+	index, key := h.index(event)
+	place := index.Get(key)
+	if place == nil {
+		return h.append(event, now)
+	}
+	if event.Kind != api.KindGap {
+		return nil
+	}
+	known, err := h.at(place)
+	if err != nil {
+		return err
+	}
+	event.Time = known.Time
+	known.ID = event.ID
+	if reflect.DeepEqual(known.Incident(), event.Incident()) {
+		return nil
+	}
+	event.Updates = event.ID
+	event.ID = ""
+	return h.append(event, now)
+}
+
+// append gives an event that has no id its place as that.
+func (h historyTx) append(event api.HistoryEvent, now time.Time) error {
 	event.Time = event.Time.UTC().Truncate(time.Microsecond)
 	number := max(h.arrivals.Sequence()+1, microseconds(now), microseconds(event.Time))
 	place := binary.BigEndian.AppendUint64(stamp(event.Time), number)
 	if event.ID == "" {
 		event.ID = hex.EncodeToString(place)
 	}
-	index, key := h.index(event)
-	known := index.Get(key)
-	if known != nil && event.Kind == api.KindGap {
-		return h.updateGap(known, event)
-	}
-	if known != nil {
-		return nil
-	}
 	content, err := json.Marshal(event)
 	if err != nil {
 		return err
 	}
+	index, key := h.index(event)
 	return cmp.Or(
 		h.events.Put(place, content),
 		h.arrivals.Put(place[stampSize:], place[:stampSize]),
@@ -117,27 +136,24 @@ func (h history) add(event api.HistoryEvent, now time.Time) error {
 	)
 }
 
-// updateGap is the one change that a stored event can have: its conversation has gone on.
-func (h history) updateGap(place []byte, gap api.HistoryEvent) error {
-	known, err := h.at(place)
-	if err != nil {
-		return err
-	}
-	gap.Time = known.Time
-	content, err := json.Marshal(gap)
-	if err != nil || bytes.Equal(content, h.events.Get(place)) {
-		return err
-	}
-	return h.events.Put(slices.Clone(place), content)
+// isUpdated reports whether the gap at a place has a later event.
+func (h historyTx) isUpdated(place, gap []byte) bool {
+	index, key := h.index(api.HistoryEvent{
+		MachineID: field(gap, "machine_id"),
+		Kind:      api.KindGap,
+		ID:        field(gap, "id"),
+		Updates:   field(gap, "updates"),
+	})
+	return !bytes.Equal(index.Get(key), place)
 }
 
-func (h history) delete(place []byte, event api.HistoryEvent) error {
+func (h historyTx) delete(place []byte, event api.HistoryEvent) error {
 	index, key := h.index(event)
 	return cmp.Or(index.Delete(key), h.arrivals.Delete(place[stampSize:]), h.events.Delete(place))
 }
 
 // places lists those of a machine's events of one kind, the oldest first.
-func (h history) places(machineID string, kind api.Kind) (places [][]byte) {
+func (h historyTx) places(machineID string, kind api.Kind) (places [][]byte) {
 	prefix := timelinePrefix(machineID, kind)
 	cursor := h.timelines.Cursor()
 	for key, place := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, place = cursor.Next() {
@@ -148,7 +164,7 @@ func (h history) places(machineID string, kind api.Kind) (places [][]byte) {
 }
 
 // latest returns a machine's latest events of one kind, the newest first.
-func (h history) latest(machineID string, kind api.Kind, limit int) (events []api.HistoryEvent, err error) {
+func (h historyTx) latest(machineID string, kind api.Kind, limit int) (events []api.HistoryEvent, err error) {
 	places := h.places(machineID, kind)
 	slices.Reverse(places)
 	for _, place := range places[:min(len(places), limit)] {
@@ -162,7 +178,7 @@ func (h history) latest(machineID string, kind api.Kind, limit int) (events []ap
 }
 
 // machineIDs lists every machine that has a timeline, removed ones too.
-func (h history) machineIDs() (ids []string) {
+func (h historyTx) machineIDs() (ids []string) {
 	cursor := h.timelines.Cursor()
 	for key, _ := cursor.First(); key != nil; {
 		id, _, _ := bytes.Cut(key, []byte("/"))

@@ -11,26 +11,17 @@ import (
 	"guard/release/fleet/internal/api"
 )
 
-// incidentsBucket is where a store without a history has each machine's gaps and repairs.
-const incidentsBucket = "incidents"
-
-// upgradeHistory makes events of the lists that earlier releases kept for each machine, and deletes the lists.
+// upgradeHistory makes events of the changes of state that earlier releases kept in each record, and drops those.
 func upgradeHistory(tx *bolt.Tx) error {
 	var events []api.HistoryEvent
 	var puts []put
-	hasIncidents := tx.Bucket([]byte(incidentsBucket)) != nil
 	err := tx.Bucket([]byte(machinesBucket)).ForEach(func(_, stored []byte) error {
 		var machine struct {
 			record
 			// Changes are the newest first.
 			Changes []api.Change `json:"history"`
 		}
-		var incidents []api.Incident
 		err := json.Unmarshal(stored, &machine)
-		if hasIncidents {
-			err = cmp.Or(err, decode(tx, incidentsBucket, machine.ID, &incidents))
-		}
-		events = append(events, machine.incidentEvents(incidents)...)
 		for _, change := range slices.Backward(machine.Changes) {
 			events = append(events, machine.enter(change))
 		}
@@ -43,8 +34,5 @@ func upgradeHistory(tx *bolt.Tx) error {
 	for _, entry := range append(puts, appended(time.Time{}, events...)) {
 		err = cmp.Or(err, write(tx, entry))
 	}
-	if err != nil || !hasIncidents {
-		return err
-	}
-	return tx.DeleteBucket([]byte(incidentsBucket))
+	return err
 }

@@ -81,7 +81,7 @@ func (m *record) incidentEvents(incidents []api.Incident) (events []api.HistoryE
 }
 
 // incidents returns a machine's latest gaps and repairs, the newest first. latest is its report, or nil.
-func (h history) incidents(machineID string, latest *api.Report) ([]api.Incident, error) {
+func (h historyTx) incidents(machineID string, latest *api.Report) ([]api.Incident, error) {
 	isOpen := map[string]bool{}
 	if latest != nil {
 		for _, reported := range incidentsOf(*latest, time.Time{}) {
@@ -93,7 +93,7 @@ func (h history) incidents(machineID string, latest *api.Report) ([]api.Incident
 	incidents := []api.Incident{}
 	for _, event := range slices.Concat(gaps, repairs) {
 		incident := event.Incident()
-		incident.ID = strings.TrimPrefix(event.ID, machineID)
+		incident.ID = strings.TrimPrefix(cmp.Or(event.Updates, event.ID), machineID)
 		incident.Open = isOpen[incident.ID]
 		incidents = append(incidents, incident)
 	}

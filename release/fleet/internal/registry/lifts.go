@@ -74,11 +74,11 @@ type Lifter struct {
 }
 
 // Lifters returns the active machines on which a rule is lifted, by name.
-func (r *Registry) Lifters(rule string) (lifters []Lifter) {
-	at := r.conditions()
-	r.mutex.RLock()
-	defer r.mutex.RUnlock()
-	for _, machine := range r.activeMachines(at) {
+func (m *Machines) Lifters(rule string) (lifters []Lifter) {
+	at := m.conditions()
+	m.store.mutex.RLock()
+	defer m.store.mutex.RUnlock()
+	for _, machine := range m.records.active(at) {
 		for _, lifted := range machine.Latest.Lifts {
 			if lifted.Rule == rule {
 				lifters = append(lifters, Lifter{Machine: at.line(machine), By: lifted.addTo(api.Lift{})})

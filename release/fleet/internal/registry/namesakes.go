@@ -4,11 +4,12 @@ import (
 	"strings"
 
 	"guard/release/fleet/internal/api"
+	"guard/release/fleet/internal/roster"
 )
 
 // successors returns, by a machine's id, the newest record that has enrolled under its name
 // since it was last heard, as after a wiped disk.
-func (r *Registry) successors() map[string]*record {
+func (r *records) successors() map[string]*record {
 	successors := map[string]*record{}
 	for _, ids := range r.named {
 		if len(ids) < 2 {
@@ -17,14 +18,14 @@ func (r *Registry) successors() map[string]*record {
 		// The index leaves out the domain, which counts here.
 		newest := map[string]*record{}
 		for _, id := range ids {
-			machine := r.machines[id]
+			machine := r.byID[id]
 			name := strings.ToLower(machine.Name())
 			if newest[name] == nil || machine.Enrolled.After(newest[name].Enrolled) {
 				newest[name] = machine
 			}
 		}
 		for _, id := range ids {
-			machine := r.machines[id]
+			machine := r.byID[id]
 			again := newest[strings.ToLower(machine.Name())]
 			if again.Enrolled.After(machine.Enrolled) && again.Enrolled.After(machine.Received) {
 				successors[id] = again
@@ -44,4 +45,13 @@ func adviseRemoval(line *api.Machine) {
 	}
 	line.Fix += "This name has enrolled again since; if that is the same machine, run `guard fleet remove " +
 		line.ID + "`"
+}
+
+func (r *records) namesakes(identity api.Identity) (machines []*record) {
+	for _, id := range r.named[roster.Key(identity)] {
+		if strings.EqualFold(r.byID[id].Name(), identity.Name()) {
+			machines = append(machines, r.byID[id])
+		}
+	}
+	return machines
 }

@@ -23,11 +23,13 @@ const (
 // maxWaiting bounds the queue behind a dead webhook. A machine that changes while it is full is announced later.
 const maxWaiting = 100_000
 
-// outbox is the queue of events for the webhook, with what has been announced. The registry's mutex guards it.
-type outbox struct {
-	// options is nil on a server without a webhook.
-	options *EventOptions
+// Outbox is the queue of events for the webhook, with what has been announced. The store's lock guards it.
+type Outbox struct {
+	common
+	// started is zero on a server without a webhook.
 	started time.Time
+	// longSilence is how long a machine may go without a report before that is an event.
+	longSilence time.Duration
 
 	// announced holds the trouble that was last queued for each machine, by id. One that is well has no entry.
 	announced map[string]api.EventKind
@@ -43,7 +45,7 @@ type outbox struct {
 // eventKey is padded, so that keys sort as their numbers do.
 func eventKey(number int) string { return fmt.Sprintf("%016d", number) }
 
-func (o *outbox) load(tx *bolt.Tx) error {
+func (o *Outbox) load(tx *bolt.Tx) error {
 	o.announced = map[string]api.EventKind{}
 	err := tx.Bucket([]byte(announcedBucket)).ForEach(func(id, trouble []byte) error {
 		o.announced[string(id)] = api.EventKind(trouble)
@@ -69,14 +71,14 @@ func (o *outbox) load(tx *bolt.Tx) error {
 	return err
 }
 
-func (o *outbox) add(event api.Event) put {
+func (o *Outbox) add(event api.Event) put {
 	event.ID = rand.Text()
 	key := eventKey(o.first + o.waiting)
 	o.waiting++
 	return encoded(eventsBucket, key, event)
 }
 
-func (o *outbox) setAnnounced(id string, trouble api.EventKind) put {
+func (o *Outbox) setAnnounced(id string, trouble api.EventKind) put {
 	if trouble == "" {
 		delete(o.announced, id)
 		return put{bucket: announcedBucket, key: id}
@@ -85,17 +87,17 @@ func (o *outbox) setAnnounced(id string, trouble api.EventKind) put {
 	return put{bucket: announcedBucket, key: id, value: []byte(trouble)}
 }
 
-func (o *outbox) status() *api.Webhook {
-	if o.options == nil {
+func (o *Outbox) status() *api.Webhook {
+	if o.started.IsZero() {
 		return nil
 	}
 	return &api.Webhook{Waiting: o.waiting, Error: o.failure, FailingSince: o.failingSince}
 }
 
 // Events returns the oldest waiting events, up to limit.
-func (r *Registry) Events(limit int) ([]api.Event, error) {
+func (o *Outbox) Events(limit int) ([]api.Event, error) {
 	var events []api.Event
-	err := r.db.View(func(tx *bolt.Tx) error {
+	err := o.store.read(func(tx *bolt.Tx) error {
 		cursor := tx.Bucket([]byte(eventsBucket)).Cursor()
 		for key, stored := cursor.First(); key != nil && len(events) < limit; key, stored = cursor.Next() {
 			var event api.Event
@@ -111,31 +113,31 @@ func (r *Registry) Events(limit int) ([]api.Event, error) {
 }
 
 // Delivered takes the oldest count events off the queue.
-func (r *Registry) Delivered(count int) error {
-	return r.commit(func() ([]put, error) {
+func (o *Outbox) Delivered(count int) error {
+	return o.store.commit(func() ([]put, error) {
 		puts := make([]put, count)
 		for n := range puts {
-			puts[n] = put{bucket: eventsBucket, key: eventKey(r.outbox.first + n)}
+			puts[n] = put{bucket: eventsBucket, key: eventKey(o.first + n)}
 		}
-		r.outbox.first += count
-		r.outbox.waiting -= count
+		o.first += count
+		o.waiting -= count
 		return puts, nil
 	})
 }
 
-// SetWebhookFailure records, for the status, why the last attempt failed, or "" if it worked.
+// SetFailure records, for the status, why the last attempt failed, or "" if it worked.
 // It reports whether that differs from the attempt before.
-func (r *Registry) SetWebhookFailure(failure string) (changed bool) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
+func (o *Outbox) SetFailure(failure string) (changed bool) {
+	o.store.mutex.Lock()
+	defer o.store.mutex.Unlock()
 	switch {
-	case failure == r.outbox.failure:
+	case failure == o.failure:
 		return false
 	case failure == "":
-		r.outbox.failingSince = time.Time{}
-	case r.outbox.failure == "":
-		r.outbox.failingSince = r.options.Now().UTC()
+		o.failingSince = time.Time{}
+	case o.failure == "":
+		o.failingSince = o.options.Now().UTC()
 	}
-	r.outbox.failure = failure
+	o.failure = failure
 	return true
 }

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"time"
 
 	"guard/release/fleet/internal/api"
@@ -22,17 +23,17 @@ func newsOf(report api.Report, sent []byte, received time.Time) news {
 
 // Receive stores a report, given also as the JSON that was sent. A machine's last report ends its credential.
 // It returns the id of the last event that came from the machine's log.
-func (r *Registry) Receive(credential string, report api.Report, sent []byte) (lastEvent string, err error) {
-	at := r.conditions()
+func (i *Intake) Receive(credential string, report api.Report, sent []byte) (lastEvent string, err error) {
+	at := i.conditions()
 	news := newsOf(report, sent, at.now)
-	err = r.commit(func() (puts []put, err error) {
-		bearers := r.bearers(credential)
+	err = i.store.commit(func() (puts []put, err error) {
+		bearers := i.records.bearers(credential)
 		if len(bearers) == 0 {
 			return nil, ErrCredential
 		}
 		machine := at.sender(bearers, report)
 		if machine == nil {
-			machine, puts, err = r.addClone(credential, report.Identity, at)
+			machine, puts, err = i.records.addClone(credential, report.Identity, at)
 		}
 		if err != nil {
 			return nil, err
@@ -45,10 +46,10 @@ func (r *Registry) Receive(credential string, report api.Report, sent []byte) (l
 		}
 		machine.Serial = report.Serial
 		lastEvent = machine.LastEvent
-		puts = append(puts, r.take(machine, news, at)...)
+		puts = append(puts, i.take(machine, news, at)...)
 		if report.Uninstalled {
-			for _, id := range r.accounts[machine.ID] {
-				puts = append(puts, r.take(r.machines[id], news, at)...)
+			for _, id := range i.records.accounts[machine.ID] {
+				puts = append(puts, i.take(i.records.byID[id], news, at)...)
 			}
 		}
 		return puts, nil
@@ -64,7 +65,7 @@ func (at conditions) coversUp(latest digest, machine *record) bool {
 }
 
 // take makes a report the machine's latest, and returns the writes.
-func (r *Registry) take(machine *record, news news, at conditions) []put {
+func (i *Intake) take(machine *record, news news, at conditions) []put {
 	latest := news.latest
 	puts := at.noteState(machine)
 	if latest.GuardVersion != machine.Latest.GuardVersion || latest.PolicyHash != machine.Latest.PolicyHash {
@@ -72,7 +73,7 @@ func (r *Registry) take(machine *record, news news, at conditions) []put {
 		puts = append(puts, at.noteUpdate(machine, latest)...)
 	}
 	machine.Latest, machine.Received = latest, at.now
-	r.holders.note(machine)
+	i.records.holders.note(machine)
 	if latest.Uninstalled {
 		machine.CredentialHash = ""
 	}
@@ -81,5 +82,49 @@ func (r *Registry) take(machine *record, news news, at conditions) []put {
 	if len(news.incidents) > 0 {
 		puts = append(puts, appended(at.now, machine.incidentEvents(news.incidents)...))
 	}
-	return append(puts, r.announceMachine(machine, at.now)...)
+	return append(puts, i.outbox.announceMachine(machine, at.now)...)
+}
+
+// ReceiveBatch stores those events of a machine's log that the history does not have yet.
+func (i *Intake) ReceiveBatch(credential string, batch api.Batch) error {
+	at := i.conditions()
+	return i.store.commit(func() ([]put, error) {
+		bearers := i.records.bearers(credential)
+		if len(bearers) == 0 {
+			return nil, ErrCredential
+		}
+		machine := at.sender(bearers, api.Report{Identity: batch.Identity, Serial: batch.Serial})
+		if machine == nil {
+			return nil, ErrShared
+		}
+		// The name outlasts a removal and a new enrolment, and a clone's log starts as a copy of its image's.
+		owner := cmp.Or(i.records.byID[machine.CloneOf], machine).Identity
+		if batch.Account != "" {
+			owner.User = batch.Account
+			machine = i.records.findAccount(machine, batch.Account)
+			// An account that has enrolled on its own sends its log itself.
+			if machine == nil || at.reportsItself(i.records.namesakes(machine.Identity)) {
+				return nil, nil
+			}
+		}
+		idPrefix := api.Hash(roster.Key(owner))[:12]
+		var events []api.HistoryEvent
+		for _, logged := range batch.Events {
+			// Only an event's age counts, since the machine's clock may be wrong.
+			age := max(0, batch.Time.Sub(logged.Time))
+			// A kind that a later release adds is skipped, so that it holds up no other event.
+			if !logged.Kind.IsLogged() || age > i.options.keepHistory() {
+				continue
+			}
+			event := machine.event(logged.Kind, at.now.Add(-age), "")
+			event.ID = idPrefix + logged.ID
+			event.Rule = clip(logged.Rule, longestRule)
+			event.Agent = clip(logged.Agent, 64)
+			event.Outcome = clip(logged.Outcome, 32)
+			event.Command = clip(logged.Command, 700)
+			events = append(events, event)
+		}
+		machine.LastEvent = batch.Events[len(batch.Events)-1].ID
+		return []put{machine.stored(), appended(at.now, events...)}, nil
+	})
 }

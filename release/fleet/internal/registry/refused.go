@@ -19,22 +19,22 @@ type strangers struct {
 }
 
 // noteRefusal counts a refused credential, unless its machine was revoked or removed on purpose.
-func (r *Registry) noteRefusal(credential string) {
+func (i *Intake) noteRefusal(credential string) {
 	const mostCounted = 1000
 	isWellFormed, _ := regexp.MatchString(`^[a-z2-7]{12}\.[A-Z2-7]{26}$`, credential)
 	id, _, _ := strings.Cut(credential, ".")
-	if !isWellFormed || r.machines[id] != nil {
+	if !isWellFormed || i.records.byID[id] != nil {
 		return
 	}
 	wasRemoved := false
-	_ = r.readHistory(func(h history) error {
+	_ = i.store.readHistory(func(h historyTx) error {
 		wasRemoved = len(h.places(id, api.KindState)) > 0
 		return nil
 	})
-	r.strangers.mutex.Lock()
-	defer r.strangers.mutex.Unlock()
-	if !wasRemoved && len(r.strangers.lastSeen) < mostCounted {
-		r.strangers.lastSeen[api.Succession(api.Hash(credential))] = r.options.Now()
+	i.strangers.mutex.Lock()
+	defer i.strangers.mutex.Unlock()
+	if !wasRemoved && len(i.strangers.lastSeen) < mostCounted {
+		i.strangers.lastSeen[api.Succession(api.Hash(credential))] = i.options.Now()
 	}
 }
 

@@ -5,19 +5,20 @@ import (
 	"slices"
 
 	"guard/release/fleet/internal/api"
+	"guard/release/fleet/internal/roster"
 )
 
 // Revoke ends a machine's credential, also for the clones and accounts that share it, and keeps what it has reported.
-func (r *Registry) Revoke(name string) error {
-	return r.commit(func() ([]put, error) {
-		machine, err := r.find(name)
+func (m *Machines) Revoke(name string) error {
+	return m.store.commit(func() ([]put, error) {
+		machine, err := m.records.find(name, m.options.Now())
 		if err != nil {
 			return nil, err
 		}
-		at := r.conditions()
+		at := m.conditions()
 		revoked := machine.CredentialHash
 		var puts []put
-		for _, sharer := range r.machines {
+		for _, sharer := range m.records.byID {
 			if sharer == machine || revoked != "" && sharer.CredentialHash == revoked {
 				puts = append(puts, at.noteState(sharer)...)
 				puts = append(puts, appended(at.now, sharer.event(api.KindAdmin, at.now, "revoked its credential")))
@@ -32,17 +33,18 @@ func (r *Registry) Revoke(name string) error {
 
 // Remove forgets a retired machine, with its credential, and with the roster's entries that name it and no other.
 // Any other name is only taken off the roster, so that a person's name never removes a machine. The history stays.
-func (r *Registry) Remove(name string) error {
-	return r.commit(func() ([]put, error) {
-		named, owned := r.resolve(name)
-		if len(named) == 0 && lists(r.roster, name) {
-			return []put{r.keepRoster(slices.DeleteFunc(r.roster, isNamed(name)))}, nil
+func (m *Machines) Remove(name string) error {
+	return m.store.commit(func() ([]put, error) {
+		named, owned := m.records.resolve(name)
+		listed := roster.Find(m.roster.entries, name)
+		if len(named) == 0 && listed >= 0 {
+			return []put{m.roster.keep(slices.Delete(m.roster.entries, listed, listed+1))}, nil
 		}
 		if len(named) == 0 && len(owned) > 0 {
 			return nil, fmt.Errorf("%w: %.100q is a person, and not on the roster; to remove a machine of theirs, "+
-				"give its id: %s", ErrUnknown, name, r.describe(owned))
+				"give its id: %s", ErrUnknown, name, describe(owned, m.options.Now()))
 		}
-		machine, err := r.find(name)
+		machine, err := m.records.find(name, m.options.Now())
 		if err != nil {
 			return nil, err
 		}
@@ -50,24 +52,24 @@ func (r *Registry) Remove(name string) error {
 			{bucket: machinesBucket, key: machine.ID},
 			{bucket: reportsBucket, key: machine.ID},
 		}
-		puts = append(puts, r.conditions().noteRemoval(machine)...)
-		entries, removal := r.rosterWithout(machine)
+		puts = append(puts, m.conditions().noteRemoval(machine)...)
+		entries, removal := m.roster.without(machine)
 		if len(removal.Dropped) > 0 {
-			puts = append(puts, r.keepRoster(entries))
+			puts = append(puts, m.roster.keep(entries))
 		}
-		r.forget(machine)
+		m.records.forget(machine)
 		return puts, nil
 	})
 }
 
 // PlanRemoval returns what Remove would do to the roster.
-func (r *Registry) PlanRemoval(name string) (Removal, error) {
-	r.mutex.RLock()
-	defer r.mutex.RUnlock()
-	machine, err := r.find(name)
+func (m *Machines) PlanRemoval(name string) (Removal, error) {
+	m.store.mutex.RLock()
+	defer m.store.mutex.RUnlock()
+	machine, err := m.records.find(name, m.options.Now())
 	if err != nil {
 		return Removal{}, err
 	}
-	_, removal := r.rosterWithout(machine)
+	_, removal := m.roster.without(machine)
 	return removal, nil
 }

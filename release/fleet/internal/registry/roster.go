@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	bolt "go.etcd.io/bbolt"
+
 	"guard/internal/textfmt"
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
@@ -13,29 +15,48 @@ import (
 // ErrRosterChanged refuses an edit of a roster that is no longer the one in force.
 var ErrRosterChanged = errors.New("the roster has changed since this page was opened")
 
-// Roster returns the list of who should be there.
-func (r *Registry) Roster() []roster.Entry {
-	r.mutex.RLock()
-	defer r.mutex.RUnlock()
-	return append([]roster.Entry{}, r.roster...)
+// Roster is the list of who should be there. The store's lock guards it.
+type Roster struct {
+	common
+	entries []roster.Entry
+	index   roster.Index
 }
 
-// SetRoster replaces the list of who should be there, and returns the one before.
+func (r *Roster) load(tx *bolt.Tx) error {
+	var entries []roster.Entry
+	err := decode(tx, metaBucket, rosterKey, &entries)
+	r.hold(entries)
+	return err
+}
+
+func (r *Roster) hold(entries []roster.Entry) {
+	r.entries = entries
+	r.index = roster.NewIndex(entries)
+}
+
+// Entries returns a copy of the list.
+func (r *Roster) Entries() []roster.Entry {
+	r.store.mutex.RLock()
+	defer r.store.mutex.RUnlock()
+	return append([]roster.Entry{}, r.entries...)
+}
+
+// Set replaces the list, and returns the one before.
 // If a roster.Revision is given, it replaces only that one.
-func (r *Registry) SetRoster(entries []roster.Entry, revision string) (before []roster.Entry, err error) {
-	err = r.commit(func() ([]put, error) {
-		before = slices.Clone(r.roster)
+func (r *Roster) Set(entries []roster.Entry, revision string) (before []roster.Entry, err error) {
+	err = r.store.commit(func() ([]put, error) {
+		before = slices.Clone(r.entries)
 		// A form that is sent twice finds its own change, and overwrites nobody's.
 		if revision != "" && revision != roster.Revision(before) && !slices.Equal(entries, before) {
 			return nil, ErrRosterChanged
 		}
-		return []put{r.keepRoster(slices.Clone(entries))}, nil
+		return []put{r.keep(slices.Clone(entries))}, nil
 	})
 	return before, err
 }
 
-func (r *Registry) keepRoster(entries []roster.Entry) put {
-	r.roster = entries
+func (r *Roster) keep(entries []roster.Entry) put {
+	r.hold(entries)
 	now := r.options.Now()
 	cause := "saved the roster with " + textfmt.Count(len(entries), "name")
 	return together(
@@ -44,11 +65,11 @@ func (r *Registry) keepRoster(entries []roster.Entry) put {
 	)
 }
 
-// rosterNote returns the note of the first entry that a machine satisfies and that has one.
-func (r *Registry) rosterNote(machine *record) string {
-	for _, n := range roster.NewIndex(r.roster).SatisfiedBy(machine.Identity) {
-		if r.roster[n].Note != "" {
-			return r.roster[n].Note
+// noteOn returns the note of the first entry that a machine satisfies and that has one.
+func (r *Roster) noteOn(machine *record) string {
+	for _, n := range r.index.SatisfiedBy(machine.Identity) {
+		if r.entries[n].Note != "" {
+			return r.entries[n].Note
 		}
 	}
 	return ""
@@ -62,23 +83,23 @@ type Removal struct {
 	Awaited []string
 }
 
-// rosterWithout drops the entries that only this machine satisfies. A person's entry outlasts their machine.
-func (r *Registry) rosterWithout(gone *record) (entries []roster.Entry, removal Removal) {
-	index, isOnlyFor := roster.NewIndex(r.roster), map[int]bool{}
-	for _, n := range index.SatisfiedBy(gone.Identity) {
+// without drops the entries that only this machine satisfies. A person's entry outlasts their machine.
+func (r *Roster) without(gone *record) (entries []roster.Entry, removal Removal) {
+	isOnlyFor := map[int]bool{}
+	for _, n := range r.index.SatisfiedBy(gone.Identity) {
 		isOnlyFor[n] = true
 	}
 	hasAnother := false
-	for _, machine := range r.machines {
+	for _, machine := range r.records.byID {
 		if machine == gone {
 			continue
 		}
 		hasAnother = hasAnother || strings.EqualFold(machine.User, gone.User)
-		for _, n := range index.SatisfiedBy(machine.Identity) {
+		for _, n := range r.index.SatisfiedBy(machine.Identity) {
 			delete(isOnlyFor, n)
 		}
 	}
-	for n, entry := range r.roster {
+	for n, entry := range r.entries {
 		if !isOnlyFor[n] {
 			entries = append(entries, entry)
 			continue
@@ -87,7 +108,7 @@ func (r *Registry) rosterWithout(gone *record) (entries []roster.Entry, removal 
 		if owner != entry {
 			removal.Dropped = append(removal.Dropped, entry.Name())
 			// The owner may have a row of their own already.
-			hasOwner = hasOwner && !lists(r.roster, owner.Name()) && !lists(entries, owner.Name())
+			hasOwner = hasOwner && !lists(r.entries, owner.Name()) && !lists(entries, owner.Name())
 		}
 		if hasOwner {
 			entries = append(entries, owner)
@@ -99,10 +120,6 @@ func (r *Registry) rosterWithout(gone *record) (entries []roster.Entry, removal 
 	return entries, removal
 }
 
-func isNamed(name string) func(roster.Entry) bool {
-	return func(entry roster.Entry) bool { return entry.Is(name) }
-}
-
 func lists(entries []roster.Entry, name string) bool {
-	return slices.ContainsFunc(entries, isNamed(name))
+	return slices.ContainsFunc(entries, func(entry roster.Entry) bool { return entry.Is(name) })
 }

@@ -3,12 +3,12 @@ package registry
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"guard/guard"
 	"guard/installer"
+	"guard/internal/clock"
 	"guard/release"
 	"guard/release/fleet/internal/api"
 	"guard/release/internal/channel"
@@ -30,6 +30,7 @@ type digest struct {
 	Uninstalled  bool              `json:"uninstalled,omitempty"`
 	GuardVersion string            `json:"guard_version,omitempty"`
 	PolicyHash   string            `json:"policy_hash,omitempty"`
+	PolicyEmpty  bool              `json:"policy_empty,omitempty"`
 	Update       *release.Status   `json:"update,omitempty"`
 	Rules        []guard.RuleCount `json:"rules,omitempty"`
 	Lifts        []lift            `json:"lifts,omitempty"`
@@ -63,6 +64,7 @@ func digestOf(report api.Report, received time.Time) digest {
 		Uninstalled:   report.Uninstalled,
 		GuardVersion:  clip(report.GuardVersion, 64),
 		PolicyHash:    clip(report.PolicyHash, 64),
+		PolicyEmpty:   report.PolicyEmpty,
 		Lifts:         liftsOf(report),
 		Exceptions:    exceptionsOf(report),
 		Days:          dayCounts(report, received),
@@ -155,12 +157,10 @@ type conditions struct {
 	now         time.Time
 	silentAfter time.Duration
 	manifest    *channel.Manifest
-	// holders may be read only under the registry's lock.
-	holders policyHolders
-}
-
-func (r *Registry) conditions() conditions {
-	return conditions{r.options.Now().UTC(), r.options.SilentAfter, r.options.Manifest(), r.holders}
+	// expires is when the manifest or its key list does, whichever is first.
+	expires time.Time
+	// holders may be read only under the store's lock.
+	holders *policyHolders
 }
 
 // isFresh is false too for a report from the future, which a clock that was put back leaves.
@@ -170,17 +170,16 @@ func (at conditions) isFresh(machine *record) bool {
 
 // standing also returns since when it holds, as far as that is known.
 func (at conditions) standing(machine *record) (api.Standing, time.Time) {
-	ifRetired := "; if it is retired, run `guard fleet remove " + machine.ID + "`"
 	const checkIt = "if the machine is in use, run `guard sync` there"
 	switch last := machine.Latest.Doctor; {
 	case machine.Latest.Uninstalled:
-		last.Fix += ifRetired
+		last.Fix += ifRetired(machine)
 		return last, machine.Received
 	case machine.CredentialHash == "":
 		revoked := api.Standing{
 			State: api.Silent,
 			Cause: "its credential was revoked",
-			Fix:   "set GUARD_ENROLL_TOKEN there and run `guard install " + api.FleetOption + "`" + ifRetired,
+			Fix:   "set GUARD_ENROLL_TOKEN there and run `guard install " + api.FleetOption + "`" + ifRetired(machine),
 		}
 		// Revoking repairs nothing, so it must not make the fleet look better.
 		if last.State == api.Unprotected {
@@ -197,11 +196,11 @@ func (at conditions) standing(machine *record) (api.Standing, time.Time) {
 			Fix:   "run `guard sync` there",
 		}, machine.Enrolled
 	case !at.isFresh(machine):
-		since := earlier(at.now, machine.Received.Add(at.silentAfter))
+		since := clock.Earlier(at.now, machine.Received.Add(at.silentAfter))
 		// A closed laptop is no repair, so silence must not make the fleet look better.
 		if last.State == api.Unprotected {
 			last.Cause += "; it has stopped reporting since"
-			last.Fix = cmp.Or(last.Fix, checkIt) + ifRetired
+			last.Fix = cmp.Or(last.Fix, checkIt) + ifRetired(machine)
 			return last, since
 		}
 		cause := "it has stopped reporting; it was " + string(last.State)
@@ -212,7 +211,7 @@ func (at conditions) standing(machine *record) (api.Standing, time.Time) {
 	if behind := at.behind(machine); behind.Cause != "" {
 		behind.State = api.Outdated
 		if at.manifest != nil && at.manifest.Published.After(machine.Received) {
-			return behind, earlier(at.now, at.manifest.Published)
+			return behind, clock.Earlier(at.now, at.manifest.Published)
 		}
 		return behind, machine.Received
 	}
@@ -227,7 +226,9 @@ func (at conditions) standing(machine *record) (api.Standing, time.Time) {
 	return machine.Latest.Doctor, machine.Received
 }
 
-func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
+func ifRetired(machine *record) string {
+	return "; if it is retired, run `guard fleet remove " + machine.ID + "`"
+}
 
 // offer is what a machine should run:
 // by the served manifest if there is one, since its own view may come from a stale copy.
@@ -236,7 +237,7 @@ func (at conditions) offer(update release.Status) release.Status {
 		offer := at.manifest.OfferTo(update.Bucket, update.RolloutCode)
 		// A rollback holds only until another release is offered.
 		update.RolledBack = update.RolledBack && update.Version == offer.Version
-		update.Version, update.PolicyHash, update.Expires = offer.Version, offer.Policy.SHA256, at.manifest.Expires
+		update.Version, update.PolicyHash, update.Expires = offer.Version, offer.Policy.SHA256, at.expires
 	}
 	return update
 }
@@ -256,10 +257,12 @@ func (at conditions) behind(machine *record) (behind api.Standing) {
 	behind.Fix = "run `guard sync` there, or wait for the next one"
 	switch {
 	case at.now.After(offer.Expires):
-		return api.Standing{
-			Cause: "its channel's manifest expired on " + offer.Expires.Format(time.DateOnly),
-			Fix:   "renew it with `guard release publish`",
+		behind.Cause = "its channel expired on " + offer.Expires.Format(time.DateOnly)
+		behind.Fix = "renew it with `guard release publish`"
+		if at.manifest != nil && at.expires.Before(at.manifest.Expires) {
+			behind.Fix = "renew its key list with `guard release rotate`"
 		}
+		return behind
 	case offer.Version != "" && offer.Version != latest.GuardVersion:
 		behind.Cause = fmt.Sprintf(
 			"it runs %s, and is offered %s",

@@ -8,28 +8,35 @@ import (
 
 	"guard/guard"
 	"guard/release/fleet/internal/api"
-	"guard/release/fleet/internal/roster"
 )
 
 const statusVersion = 1
 
+// Machines shows the fleet to its administrators, and lets them retire a machine.
+type Machines struct {
+	common
+	roster    *Roster
+	outbox    *Outbox
+	strangers *strangers
+}
+
 // Status returns every machine's state, with the totals.
-func (r *Registry) Status() api.Status {
-	at := r.conditions()
+func (m *Machines) Status() api.Status {
+	at := m.conditions()
 	status := api.Status{Version: statusVersion, Time: at.now, Totals: map[api.State]int{}}
 	if at.manifest != nil {
 		status.Channel = &api.Channel{
 			Version: at.manifest.Current.Version,
 			Rollout: at.manifest.Rollout,
-			Expires: at.manifest.Expires,
+			Expires: at.expires,
 		}
 	}
-	status.Refused = r.strangers.count(at.now)
-	r.mutex.RLock()
-	status.Machines = r.lines(at)
-	r.addFigures(&status, at)
-	status.Webhook = r.outbox.status()
-	r.mutex.RUnlock()
+	status.Refused = m.strangers.count(at.now)
+	m.store.mutex.RLock()
+	status.Machines = m.lines(at)
+	m.addFigures(&status, at)
+	status.Webhook = m.outbox.status()
+	m.store.mutex.RUnlock()
 	states := api.States()
 	slices.SortFunc(status.Machines, func(a, b api.Machine) int {
 		if a.State != b.State {
@@ -66,21 +73,21 @@ func (at conditions) line(machine *record) api.Machine {
 }
 
 // lines has the enrolled machines, and the roster's entries that none of them satisfies.
-func (r *Registry) lines(at conditions) []api.Machine {
-	expected, seen := roster.NewIndex(r.roster), make([]bool, len(r.roster))
-	lines := make([]api.Machine, 0, len(r.machines))
-	successors := r.successors()
-	for _, machine := range r.machines {
+func (m *Machines) lines(at conditions) []api.Machine {
+	seen := make([]bool, len(m.roster.entries))
+	lines := make([]api.Machine, 0, len(m.records.byID))
+	successors := m.records.successors()
+	for _, machine := range m.records.byID {
 		line := at.line(machine)
 		if successors[machine.ID] != nil {
 			adviseRemoval(&line)
 		}
-		for _, n := range expected.SatisfiedBy(machine.Identity) {
-			seen[n], line.Note = true, cmp.Or(line.Note, r.roster[n].Note)
+		for _, n := range m.roster.index.SatisfiedBy(machine.Identity) {
+			seen[n], line.Note = true, cmp.Or(line.Note, m.roster.entries[n].Note)
 		}
 		lines = append(lines, line)
 	}
-	for n, entry := range r.roster {
+	for n, entry := range m.roster.entries {
 		if !seen[n] {
 			lines = append(lines, api.Machine{Identity: entry.Identity, Note: entry.Note, Standing: api.Standing{
 				State: api.NeverSeen, Cause: "it is on the roster, and matches no enrolled machine", Fix: installThere,
@@ -91,11 +98,11 @@ func (r *Registry) lines(at conditions) []api.Machine {
 }
 
 // Detail returns one machine with its history and its latest report.
-func (r *Registry) Detail(name string) (detail api.Detail, err error) {
-	at := r.conditions()
-	r.mutex.RLock()
-	defer r.mutex.RUnlock()
-	machine, err := r.find(name)
+func (m *Machines) Detail(name string) (detail api.Detail, err error) {
+	at := m.conditions()
+	m.store.mutex.RLock()
+	defer m.store.mutex.RUnlock()
+	machine, err := m.records.find(name, at.now)
 	if err != nil {
 		return detail, err
 	}
@@ -105,11 +112,11 @@ func (r *Registry) Detail(name string) (detail api.Detail, err error) {
 		Coverage: machine.Latest.Coverage,
 	}
 	detail.Revoked = machine.CredentialHash == ""
-	detail.Note = r.rosterNote(machine)
-	if r.successors()[machine.ID] != nil {
+	detail.Note = m.roster.noteOn(machine)
+	if m.records.successors()[machine.ID] != nil {
 		adviseRemoval(&detail.Machine)
 	}
-	err = r.db.View(func(tx *bolt.Tx) error {
+	err = m.store.read(func(tx *bolt.Tx) error {
 		err := decode(tx, reportsBucket, machine.ID, &detail.Report)
 		if err != nil {
 			return err

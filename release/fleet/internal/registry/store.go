@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -27,6 +29,23 @@ const (
 )
 
 var errNewerStore = errors.New("was written by a newer guard; use that one")
+
+// Store is the file, and the one writer that keeps it in step with memory.
+type Store struct {
+	file    string
+	opened  fs.FileInfo
+	db      *bolt.DB
+	changes chan change
+	closed  chan struct{}
+	failing atomic.Bool
+
+	// mutex guards all that load reads into memory. A change is applied and written under it.
+	mutex sync.RWMutex
+	// applying is held too while memory changes, but not while the disk is written.
+	// It is enough for a reader that may see a change which the disk then refuses.
+	applying sync.RWMutex
+	load     func(*bolt.Tx) error
+}
 
 // put is one value to write. A nil value deletes its key.
 type put struct {
@@ -56,21 +75,51 @@ func surviving(use func() error) (err error) {
 	return use()
 }
 
-func (r *Registry) openStore() (err error) {
+// open creates the file if need be. It calls load now, and again after each write that fails.
+func (s *Store) open(file string, load func(*bolt.Tx) error) error {
+	s.file = file
+	s.load = load
+	s.changes = make(chan change)
+	s.closed = make(chan struct{})
+	err := surviving(s.openFile)
+	if err == nil {
+		err = s.read(load)
+	}
+	if err != nil {
+		if s.db != nil {
+			_ = s.db.Close() // The first failure is the one to tell.
+		}
+		return explainStore(file, err)
+	}
+	go s.writeChanges()
+	return nil
+}
+
+func (s *Store) close() error {
+	close(s.closed)
+	return s.db.Close()
+}
+
+// read must not take the lock in use: a write may hold that while it waits for all readers.
+func (s *Store) read(use func(*bolt.Tx) error) error {
+	return surviving(func() error { return s.db.View(use) })
+}
+
+func (s *Store) openFile() (err error) {
 	// bbolt would start afresh, and a fleet that has lost its roster looks well.
-	if info, err := os.Stat(r.file); err == nil && info.Size() == 0 {
+	if info, err := os.Stat(s.file); err == nil && info.Size() == 0 {
 		return errors.New("it is empty")
 	}
-	r.db, err = bolt.Open(r.file, 0o600, &bolt.Options{Timeout: time.Second})
+	s.db, err = bolt.Open(s.file, 0o600, &bolt.Options{Timeout: time.Second})
 	if err != nil {
 		return err
 	}
-	r.opened, err = os.Stat(r.file)
+	s.opened, err = os.Stat(s.file)
 	if err != nil {
 		return err
 	}
-	return r.db.Update(func(tx *bolt.Tx) error {
-		if tx.Size() > r.opened.Size() {
+	return s.db.Update(func(tx *bolt.Tx) error {
+		if tx.Size() > s.opened.Size() {
 			return errors.New("it is cut off")
 		}
 		buckets := []string{metaBucket, machinesBucket, reportsBucket, eventsBucket, announcedBucket}
@@ -115,9 +164,9 @@ func explainStore(file string, err error) error {
 }
 
 // inPlace fails once the file was deleted or replaced: what is written then is gone at the next start.
-func (r *Registry) inPlace() error {
-	if info, err := os.Stat(r.file); err != nil || !os.SameFile(info, r.opened) {
-		return fmt.Errorf("%s was removed or replaced while the server ran; restart the server", r.file)
+func (s *Store) inPlace() error {
+	if info, err := os.Stat(s.file); err != nil || !os.SameFile(info, s.opened) {
+		return fmt.Errorf("%s was removed or replaced while the server ran; restart the server", s.file)
 	}
 	return nil
 }
@@ -143,27 +192,6 @@ func write(tx *bolt.Tx, entry put) error {
 	return tx.Bucket([]byte(entry.bucket)).Put([]byte(entry.key), entry.value)
 }
 
-// load reads everything but the reports into memory.
-func (r *Registry) load() error {
-	return r.db.View(func(tx *bolt.Tx) error {
-		r.machines, r.named, r.roster = map[string]*record{}, map[string][]string{}, nil
-		r.clones, r.accounts = map[string][]string{}, map[string][]string{}
-		clear(r.holders.fromChannel)
-		clear(r.holders.fromElsewhere)
-		err := cmp.Or(decode(tx, metaBucket, rosterKey, &r.roster), r.outbox.load(tx))
-		if err != nil {
-			return err
-		}
-		return tx.Bucket([]byte(machinesBucket)).ForEach(func(_, stored []byte) error {
-			var machine record
-			err := json.Unmarshal(stored, &machine)
-			restoreCoverage(tx, &machine)
-			r.keep(&machine)
-			return err
-		})
-	})
-}
-
 // change alters the registry's memory, and returns the writes that make it last. It alters nothing when it fails.
 type change struct {
 	apply func() ([]put, error)
@@ -171,58 +199,62 @@ type change struct {
 }
 
 // commit returns once the change is on the disk.
-func (r *Registry) commit(apply func() ([]put, error)) error {
+func (s *Store) commit(apply func() ([]put, error)) error {
 	next := change{apply, make(chan error, 1)}
 	select {
-	case r.changes <- next:
+	case s.changes <- next:
 		return <-next.done
-	case <-r.closed:
+	case <-s.closed:
 		return errors.New("the server is stopping")
 	}
 }
 
 // writeChanges puts all the changes that are waiting into one transaction. Unlike
 // bbolt's own batching this waits for none, and never applies one twice.
-func (r *Registry) writeChanges() {
+func (s *Store) writeChanges() {
 	const largestBatch = 256
 	for {
 		var batch []change
 		select {
-		case first := <-r.changes:
+		case first := <-s.changes:
 			batch = append(batch, first)
-		case <-r.closed:
+		case <-s.closed:
 			return
 		}
 		for waiting := true; waiting && len(batch) < largestBatch; {
 			select {
-			case next := <-r.changes:
+			case next := <-s.changes:
 				batch = append(batch, next)
 			default:
 				waiting = false
 			}
 		}
-		r.writeBatch(batch)
+		s.writeBatch(batch)
 	}
 }
 
-func (r *Registry) writeBatch(batch []change) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
+func (s *Store) writeBatch(batch []change) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	var puts []put
 	refusals := make([]error, len(batch))
+	s.applying.Lock()
 	for n, next := range batch {
 		var own []put
 		own, refusals[n] = next.apply()
 		puts = append(puts, own...)
 	}
+	s.applying.Unlock()
 	var err error
 	// A batch of refusals says nothing about the disk.
 	if len(puts) > 0 {
-		err = surviving(func() error { return r.writeAll(puts) })
-		r.failing.Store(err != nil)
+		err = surviving(func() error { return s.writeAll(puts) })
+		s.failing.Store(err != nil)
 		if err != nil {
 			// Memory must not show what the disk refused.
-			err = errors.Join(err, surviving(r.load))
+			s.applying.Lock()
+			err = errors.Join(err, s.read(s.load))
+			s.applying.Unlock()
 		}
 	}
 	for n, next := range batch {
@@ -230,26 +262,26 @@ func (r *Registry) writeBatch(batch []change) {
 	}
 }
 
-func (r *Registry) writeAll(puts []put) error {
-	return r.db.Update(func(tx *bolt.Tx) error {
+func (s *Store) writeAll(puts []put) error {
+	return s.db.Update(func(tx *bolt.Tx) error {
 		for _, entry := range puts {
 			err := write(tx, entry)
 			if err != nil {
 				return err
 			}
 		}
-		return r.inPlace()
+		return s.inPlace()
 	})
 }
 
 // Healthy reports whether the last write reached the disk, and the store is still there.
-func (r *Registry) Healthy() bool { return !r.failing.Load() && r.inPlace() == nil }
+func (s *Store) Healthy() bool { return !s.failing.Load() && s.inPlace() == nil }
 
 // Backup writes a consistent copy of the store to checksum, and then hands it to send. It is made first, because
 // the store can't grow while it is being read, and a slow line would hold up every request.
-func (r *Registry) Backup(checksum io.Writer, send func(content io.Reader, size int64)) error {
+func (s *Store) Backup(checksum io.Writer, send func(content io.Reader, size int64)) error {
 	// The copy lies beside the store, since the temporary folder is often held in memory.
-	snapshot, err := os.CreateTemp(filepath.Dir(r.file), "backup-")
+	snapshot, err := os.CreateTemp(filepath.Dir(s.file), "backup-")
 	if err != nil {
 		return err
 	}
@@ -260,7 +292,7 @@ func (r *Registry) Backup(checksum io.Writer, send func(content io.Reader, size 
 		_ = os.Remove(snapshot.Name())
 	}()
 	var size int64
-	err = r.db.View(func(tx *bolt.Tx) error {
+	err = s.db.View(func(tx *bolt.Tx) error {
 		size, err = tx.WriteTo(snapshot)
 		return err
 	})

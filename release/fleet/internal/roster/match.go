@@ -100,6 +100,22 @@ func (e Entry) Is(name string) bool {
 	return canonicalName(e.Identity) == canonicalName(ParseName(name))
 }
 
+// Find returns the position of the entry that a name stands for, or -1. A login and its mail address are one person.
+func Find(entries []Entry, name string) int {
+	position := slices.IndexFunc(entries, func(entry Entry) bool { return entry.Is(name) })
+	if position >= 0 {
+		return position
+	}
+	if isAddress(name) {
+		return slices.IndexFunc(entries, func(entry Entry) bool { return entry.Is(loginOf(name)) })
+	}
+	position, isMailbox := NewIndex(entries).mailbox[canonical(name)]
+	if !isMailbox {
+		return -1
+	}
+	return position
+}
+
 // Owner returns the entry that stands for a login's owner once their machine is gone: the entry itself
 // if it names that person, or else a new one if its note does, as when the sheet had both a host and an address.
 func (e Entry) Owner(login string) (owner Entry, found bool) {

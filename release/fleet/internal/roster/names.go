@@ -50,7 +50,11 @@ func bareName(cell string) string {
 // canonical is the same for all spellings of a login or a host. A machine reports without the domain of CORP\ann.
 func canonical(name string) string {
 	name = strings.TrimSuffix(name[strings.LastIndex(name, `\`)+1:], ".")
-	return strings.ToLower(width.Fold.String(name))
+	// A status asks this for every machine, and folding is slow even where it changes nothing.
+	if strings.ContainsFunc(name, func(char rune) bool { return char > unicode.MaxASCII }) {
+		name = width.Fold.String(name)
+	}
+	return strings.ToLower(name)
 }
 
 func canonicalName(identity api.Identity) string { return canonicalIdentity(identity).Name() }

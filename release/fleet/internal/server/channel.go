@@ -16,41 +16,51 @@ import (
 type Channel struct {
 	Dir, Token string
 
-	mutex    sync.Mutex
-	read     os.FileInfo
-	manifest *channel.Manifest
+	manifest document[channel.Manifest]
+	keyList  document[channel.Header]
 }
 
 // Manifest returns the folder's manifest, or nil. It is not verified:
 // it only says who is outdated, and workstations verify their own.
 func (c *Channel) Manifest() *channel.Manifest {
-	if c.Dir == "" {
+	return c.manifest.current(c.Dir, channel.ManifestName)
+}
+
+// KeyListExpiry returns when the folder's key list expires, or zero if there is none to read.
+func (c *Channel) KeyListExpiry() time.Time {
+	if header := c.keyList.current(c.Dir, channel.KeyListName); header != nil {
+		return header.Expires
+	}
+	return time.Time{}
+}
+
+// document is a file of JSON that every report asks about, so it is parsed only when it has changed.
+type document[T any] struct {
+	mutex  sync.Mutex
+	read   os.FileInfo
+	parsed *T
+}
+
+// current returns nil without the file. While that is half copied, it returns the last whole one.
+func (d *document[T]) current(dir, name string) *T {
+	if dir == "" {
 		return nil
 	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	file := filepath.Join(c.Dir, channel.ManifestName)
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	file := filepath.Join(dir, name)
 	info, err := os.Stat(file)
 	if err != nil {
 		return nil
 	}
-	if c.read == nil || !os.SameFile(info, c.read) || !info.ModTime().Equal(c.read.ModTime()) ||
-		info.Size() != c.read.Size() {
-		var manifest channel.Manifest
-		if content, err := os.ReadFile(file); err == nil && json.Unmarshal(content, &manifest) == nil {
-			c.read, c.manifest = info, &manifest
+	if d.read == nil || !os.SameFile(info, d.read) || !info.ModTime().Equal(d.read.ModTime()) ||
+		info.Size() != d.read.Size() {
+		var parsed T
+		if content, err := os.ReadFile(file); err == nil && json.Unmarshal(content, &parsed) == nil {
+			d.read, d.parsed = info, &parsed
 		}
 	}
-	return c.manifest
-}
-
-// expiry returns when machines begin to refuse the channel: at the manifest's expiry, or the key list's before it.
-func (c *Channel) expiry(manifest time.Time) time.Time {
-	keyList := c.KeyListExpiry()
-	if !keyList.IsZero() && keyList.Before(manifest) {
-		return keyList
-	}
-	return manifest
+	return d.parsed
 }
 
 func (s *server) channelFile(w http.ResponseWriter, request *http.Request) error {

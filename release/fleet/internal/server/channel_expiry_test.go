@@ -1,22 +1,33 @@
 package server
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
 	"time"
+
+	"guard/release/internal/channel"
 )
 
 func TestAChannelExpiresWithTheEarlierDocument(t *testing.T) {
-	served := Channel{Dir: t.TempDir()}
-	err := os.WriteFile(filepath.Join(served.Dir, "keys.json"), []byte(`{"expires": "2030-01-01T00:00:00Z"}`), 0o600)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for manifest, want := range map[int]int{2029: 2029, 2031: 2030} {
-		got := served.expiry(time.Date(manifest, 1, 1, 0, 0, 0, 0, time.UTC))
-		if got.Year() != want {
-			t.Errorf("a manifest until %d: got %s", manifest, got)
+	f := newFleet(t)
+	f.publish(100)
+	manifest := f.channel.Manifest().Expires
+	expect := func(want time.Time) {
+		t.Helper()
+		if got := f.status().Channel.Expires; !got.Equal(want) {
+			t.Errorf("got %s, want %s", got, want)
 		}
+		f.expect(200, "GET /metrics", adminToken, nil, fmt.Sprintf("expiry_timestamp_seconds %d\n", want.Unix()))
 	}
+	writeKeyList := func(expires time.Time) {
+		content := fmt.Appendf(nil, `{"expires": %q}`, expires.Format(time.RFC3339Nano))
+		f.check(os.WriteFile(filepath.Join(f.channel.Dir, channel.KeyListName), content, 0o600))
+	}
+	expect(manifest)
+	writeKeyList(manifest.Add(day))
+	expect(manifest)
+	writeKeyList(manifest.Add(-day))
+	expect(manifest.Add(-day))
 }

@@ -116,7 +116,7 @@ func TestEachAccountOfAnInstallForAllUsersHasARow(t *testing.T) {
 
 	// Someone who enrols keeps their row, and their own reports count from then on.
 	bob := api.Identity{Machine: "box", User: "bob"}
-	own, err := f.machines.Enroll(api.Enrolment{Identity: bob})
+	own, err := f.machines.Intake.Enroll(api.Enrolment{Identity: bob})
 	f.check(err)
 	f.report(own, func(r *api.Report) { r.Identity = bob })
 	f.reportAccount(host, "bob", switchedOff)

@@ -118,3 +118,17 @@ func TestSilenceClearsNoAlert(t *testing.T) {
 	f.expect(200, "GET /metrics", adminToken, nil, `guard_fleet_machines{state="unprotected"} 1`)
 	f.expect(200, "GET /?state=unprotected", adminToken, nil, "it has stopped reporting since", "remove that setting")
 }
+
+func TestOnlyAnOpenGapShowsItsFix(t *testing.T) {
+	f := newFleet(t)
+	machine := f.enroll("a")
+	for _, open := range []bool{true, false} {
+		f.report(machine, counted(50), ranBare(f.now(), 2, open))
+		for _, route := range []string{"GET /", "GET /machine?id=" + machine.ID} {
+			page := f.expect(200, route, adminToken, nil, "it was started with")
+			if strings.Contains(page, "sudo guard install --system") != open {
+				t.Errorf("%s, with open %v:\n%s", route, open, page)
+			}
+		}
+	}
+}

@@ -80,7 +80,7 @@ func overviewFigures(status api.Status) figures {
 
 // wholeListPage shows a list of which the overview has only the start.
 func (s *server) wholeListPage(w http.ResponseWriter, request *http.Request) error {
-	status := s.Registry.Status()
+	status := s.Registry.Machines.Status()
 	view := figures{Status: status, List: request.URL.Query().Get("list")}
 	switch view.List {
 	case "gaps":
@@ -107,7 +107,7 @@ func (s *server) liftedPage(w http.ResponseWriter, request *http.Request) error 
 	return s.pages.send(w, http.StatusOK, "lifted", struct {
 		Rule    string
 		Lifters excerpt[registry.Lifter]
-	}{rule, requestedRows(s.Registry.Lifters(rule), request)})
+	}{rule, requestedRows(s.Registry.Machines.Lifters(rule), request)})
 }
 
 func figuresStyleSheet(w http.ResponseWriter, request *http.Request) error {

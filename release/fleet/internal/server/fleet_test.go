@@ -58,7 +58,9 @@ func (f *testFleet) check(err error) {
 }
 
 func (f *testFleet) start() {
-	machines, err := registry.Open(filepath.Join(f.data, "fleet.db"), registry.Options{SilentAfter: 2 * time.Hour, Manifest: f.channel.Manifest, Now: f.now})
+	machines, err := registry.Open(filepath.Join(f.data, "fleet.db"), registry.Options{
+		SilentAfter: 2 * time.Hour, Manifest: f.channel.Manifest, KeyListExpiry: f.channel.KeyListExpiry, Now: f.now,
+	})
 	f.check(err)
 	f.machines = machines
 	f.Server = httptest.NewServer(New(Config{Registry: machines, EnrollToken: enrollToken, AdminToken: adminToken, ViewToken: viewToken, Channel: f.channel, Log: log.New(f.Output(), "", 0)}))

@@ -14,16 +14,16 @@ import (
 const eventsPerAnswer = 1000
 
 func (s *server) batch(w http.ResponseWriter, request *http.Request) error {
-	id, err := s.Registry.Authenticate(bearer(request))
-	if err != nil {
-		return err
-	}
-	err = s.limits.take("events " + id)
+	id, err := s.Registry.Intake.Authenticate(bearer(request))
 	if err != nil {
 		return err
 	}
 	var batch api.Batch
 	_, err = readJSON(w, request, api.MaxBatchBytes, &batch)
+	if err != nil {
+		return err
+	}
+	err = s.limits.take("events " + id + " " + api.Hash(batch.Account))
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (s *server) batch(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return refuse(http.StatusBadRequest, "this is not a batch of `guard sync`: %v", err)
 	}
-	err = s.Registry.ReceiveBatch(bearer(request), batch)
+	err = s.Registry.Intake.ReceiveBatch(bearer(request), batch)
 	if err != nil {
 		return err
 	}
@@ -82,19 +82,29 @@ func (s *server) events(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return refuse(http.StatusBadRequest, "the cursor must be one that this route has given")
 	}
-	page, err := s.Registry.EventsAfter(cursor, selection, eventsPerAnswer)
+	page, err := s.Registry.History.EventsAfter(cursor, selection, eventsPerAnswer)
 	if err != nil {
 		return err
 	}
 	return sendJSON(w, http.StatusOK, page)
 }
 
-func (s *server) audit(w http.ResponseWriter, request *http.Request) error {
+// requestedAudit answers the route, the page and the CSV.
+func (s *server) requestedAudit(request *http.Request) (api.Selection, api.Audit, error) {
 	selection, err := readSelection(request.URL.Query())
 	if err != nil {
-		return err
+		return selection, api.Audit{}, err
 	}
-	audit, err := s.Registry.Audit(selection)
+	audit, err := s.Registry.History.Audit(selection)
+	// A report ends now at the latest. One without machines would look like good news.
+	if err == nil && audit.Since.After(audit.Until) {
+		err = refuse(http.StatusBadRequest, "since is in the future")
+	}
+	return selection, audit, err
+}
+
+func (s *server) audit(w http.ResponseWriter, request *http.Request) error {
+	_, audit, err := s.requestedAudit(request)
 	if err != nil {
 		return err
 	}

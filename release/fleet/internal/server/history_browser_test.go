@@ -22,6 +22,7 @@ func TestAnAuditorWithTheViewTokenInChromium(t *testing.T) {
 	f.report(f.enroll("stayer"), func(r *api.Report) {
 		r.Rules = []guard.RuleCount{{Rule: "git-add-all", Stops: 9, Overrides: 8}}
 	})
+	f.expect(200, "PUT "+api.RosterPath, adminToken, "machine,team\ndev@stayer,Web team")
 	b.open(f.URL)
 	b.enter("#token", viewToken)
 	b.click("button")
@@ -43,9 +44,8 @@ func TestAnAuditorWithTheViewTokenInChromium(t *testing.T) {
 		b.open(f.URL + "/machine?id=stayer&action=remove")
 		b.sees("the view token can only read")
 		b.open(f.URL + "/roster")
-		b.enter("textarea", "someone")
-		b.click("main button")
-		b.sees("the view token can only read")
+		b.sees("dev@stayer", "Web team", "Changing the roster takes the admin token")
+		b.shoot("roster-read" + name)
 	}
 	f.expectStates("stayer protected")
 }

@@ -27,16 +27,12 @@ type historyView struct {
 }
 
 func (s *server) historyPage(w http.ResponseWriter, request *http.Request) error {
+	selection, audit, err := s.requestedAudit(request)
+	if err != nil {
+		return err
+	}
 	query := request.URL.Query()
-	selection, err := readSelection(query)
-	if err != nil {
-		return err
-	}
-	view := historyView{Form: query, Kinds: api.Kinds()}
-	view.Audit, err = s.Registry.Audit(selection)
-	if err != nil {
-		return err
-	}
+	view := historyView{Audit: audit, Form: query, Kinds: api.Kinds()}
 	selection.Since = view.Since
 	view.Shown = view.Machines[:min(len(view.Machines), machinesPerPage)]
 	for _, line := range view.Machines {
@@ -50,7 +46,7 @@ func (s *server) historyPage(w http.ResponseWriter, request *http.Request) error
 	}
 	skip, _ := strconv.Atoi(query.Get("skip"))
 	skip = max(0, skip)
-	view.Events, err = s.Registry.NewestEvents(selection, skip, eventsPerPage+1)
+	view.Events, err = s.Registry.History.NewestEvents(selection, skip, eventsPerPage+1)
 	if err != nil {
 		return err
 	}
@@ -77,11 +73,7 @@ func startCSV(w http.ResponseWriter, name string) {
 }
 
 func (s *server) auditCSV(w http.ResponseWriter, request *http.Request) error {
-	selection, err := readSelection(request.URL.Query())
-	if err != nil {
-		return err
-	}
-	audit, err := s.Registry.Audit(selection)
+	_, audit, err := s.requestedAudit(request)
 	if err != nil {
 		return err
 	}
@@ -98,7 +90,7 @@ func (s *server) eventsCSV(w http.ResponseWriter, request *http.Request) error {
 	}
 	next := func(after string) (api.EventPage, error) {
 		cursor, _ := strconv.ParseUint(after, 10, 64) // It is empty at first.
-		return s.Registry.EventsAfter(cursor, selection, eventsPerAnswer)
+		return s.Registry.History.EventsAfter(cursor, selection, eventsPerAnswer)
 	}
 	startCSV(w, "guard-events.csv")
 	err = api.WriteEventsCSV(w, next)

@@ -57,6 +57,7 @@ func TestACollectorFollowsTheHistoryFromACursor(t *testing.T) {
 	for _, query := range []string{"cursor=x", "since=soon", "kind=overide", "since=2020-01-02&until=2020-01-01"} {
 		f.expect(400, "GET "+api.EventsPath+"?"+query, viewToken, nil)
 	}
+	f.expect(400, "GET "+api.AuditPath+"?since=2999-01-01", adminToken, nil, "in the future")
 }
 
 func TestALargeBatchIsRefused(t *testing.T) {
@@ -91,7 +92,7 @@ func TestTheAuditEqualsAPlainRecomputation(t *testing.T) {
 			}
 			f.wait(time.Hour)
 			if random.IntN(4) == 0 {
-				f.check(f.machines.TendHistory())
+				f.check(f.machines.History.Tend())
 			}
 		}
 		if random.IntN(8) == 0 {
@@ -111,7 +112,7 @@ func TestTheAuditEqualsAPlainRecomputation(t *testing.T) {
 			want[state] += time.Hour
 		}
 		at := func(hour int) time.Time { return start.Add(time.Duration(hour) * time.Hour) }
-		audit, err := f.machines.Audit(api.Selection{Since: at(from), Until: at(to)})
+		audit, err := f.machines.History.Audit(api.Selection{Since: at(from), Until: at(to)})
 		f.check(err)
 		for _, state := range api.States() {
 			got := time.Duration(audit.Machines[0].Seconds[state]) * time.Second
@@ -130,10 +131,10 @@ func TestOldEventsGoButNotTheStateThatStillHolds(t *testing.T) {
 	f.report(f.enroll("b"))
 	f.expect(200, "DELETE "+api.MachinesPath+"b", adminToken, nil)
 	f.wait(399 * day)
-	f.check(f.machines.TendHistory())
+	f.check(f.machines.History.Tend())
 	f.expectEvents("rule=x", "a override x")
 	f.wait(2 * day)
-	f.check(f.machines.TendHistory())
+	f.check(f.machines.History.Tend())
 	f.expectEvents("", "a state silent")
 	f.expect(200, "GET "+api.AuditPath, viewToken, nil, `"seconds":{"silent":2592000}`)
 }
@@ -185,4 +186,47 @@ func TestAMachineThatTheStoreDoesNotKnowIsCountedUntilItEnrols(t *testing.T) {
 	if refused := f.status().Refused; refused != 0 {
 		t.Errorf("%d are still counted", refused)
 	}
+}
+
+func TestAGapThatGrowsIsAppendedAndCountsOnce(t *testing.T) {
+	f := newFleet(t)
+	machine, started := f.enroll("a"), f.now().Add(-time.Hour)
+	f.report(machine, counted(50), ranBare(started, 2, true))
+	page := f.expectEvents("kind=gap", "a gap")
+	first := page.Events[0]
+	for _, calls := range []int{5, 9} {
+		f.report(machine, counted(50), ranBare(started, calls, true))
+		f.report(machine, counted(50), ranBare(started, calls, false))
+		page = f.expectEvents("kind=gap&cursor="+page.Cursor, "a gap")
+		update := page.Events[0]
+		if update.Unguarded != calls || update.Updates != first.ID || update.ID == first.ID {
+			t.Errorf("after %+v came %+v", first, update)
+		}
+	}
+	if again := f.expectEvents("kind=gap", "a gap, a gap, a gap").Events[0]; again.Unguarded != 2 {
+		t.Errorf("the first event has become %+v", again)
+	}
+	f.expect(200, "GET "+api.AuditPath, viewToken, nil, `"gaps":1,"unguarded":9,"missed_stops":1`)
+	f.expect(200, "GET /events.csv", viewToken, nil, "new totals: claude-code: 9 unguarded calls")
+	f.expectIncidents("a", "closed gap 9")
+	f.wait(401 * day)
+	f.check(f.machines.History.Tend())
+	f.expectEvents("kind=gap", "")
+	f.expectIncidents("a", "")
+}
+
+func TestTheViewTokenIsShownNoControlThatItCannotUse(t *testing.T) {
+	f := newFleet(t)
+	f.report(f.enroll("a"))
+	f.expect(200, "PUT "+api.RosterPath, adminToken, "ann@example.com")
+	f.expect(200, "GET /roster", viewToken, nil, "ann@example.com")
+	for _, path := range []string{"/", "/roster", "/machine?id=a", "/history"} {
+		_, content, _ := strings.Cut(f.expect(200, "GET "+path, viewToken, nil), "<main>")
+		if strings.Contains(content, `method="post"`) || strings.Contains(content, "action=empty") ||
+			strings.Contains(content, "action=re") {
+			t.Errorf("%s has a control:\n%s", path, content)
+		}
+	}
+	f.expect(403, "GET /roster?action=empty", viewToken, nil)
+	f.expect(403, "GET /machine?id=a&action=remove", viewToken, nil)
 }

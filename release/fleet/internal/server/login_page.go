@@ -7,11 +7,13 @@ import (
 	"strings"
 )
 
-// loggedIn takes a browser's session or a token, and shows failures as a page. A viewer can send no form.
+// loggedIn takes a browser's session or a token, and shows failures as a page.
+// A viewer can send no form, and gets no page that asks to confirm an action.
 func (s *server) loggedIn(next handler) handler {
 	return func(w http.ResponseWriter, request *http.Request) error {
 		next := next
-		if request.Method == http.MethodPost && s.isViewer(request) {
+		isChange := request.Method == http.MethodPost || request.URL.Query().Has("action")
+		if isChange && s.isViewer(request) {
 			next = func(http.ResponseWriter, *http.Request) error { return refuseViewer() }
 		}
 		if bearer(request) != "" {

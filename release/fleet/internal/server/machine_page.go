@@ -34,7 +34,7 @@ type machineView struct {
 
 func (s *server) machinePage(w http.ResponseWriter, request *http.Request) error {
 	query := request.URL.Query()
-	detail, err := s.Registry.Detail(query.Get("id"))
+	detail, err := s.Registry.Machines.Detail(query.Get("id"))
 	if errors.Is(err, registry.ErrUnknown) {
 		// Back leads here after a removal, and nothing has failed.
 		return s.pages.send(w, http.StatusNotFound, "gone", nil)
@@ -45,9 +45,6 @@ func (s *server) machinePage(w http.ResponseWriter, request *http.Request) error
 	detail.Fix = api.WithAddress(detail.Fix, s.sessions.address(request))
 	if !query.Has("action") {
 		return s.pages.send(w, http.StatusOK, "machine", machineView{detail, s.isViewer(request)})
-	}
-	if s.isViewer(request) {
-		return refuseViewer()
 	}
 	plan, err := s.planRetirement(query.Get("action"), detail.Machine)
 	if err != nil {
@@ -70,7 +67,7 @@ func (s *server) planRetirement(action string, machine api.Machine) (retirement,
 	switch action {
 	case "revoke":
 		return retirement{
-			act:      s.Registry.Revoke,
+			act:      s.Registry.Machines.Revoke,
 			question: "Revoke the credential of " + machine.Name() + "?",
 			button:   "Revoke the credential",
 			effects: []string{
@@ -87,9 +84,9 @@ func (s *server) planRetirement(action string, machine api.Machine) (retirement,
 }
 
 func (s *server) planRemoval(machine api.Machine) (retirement, error) {
-	removal, err := s.Registry.PlanRemoval(machine.ID)
+	removal, err := s.Registry.Machines.PlanRemoval(machine.ID)
 	plan := retirement{
-		act:      s.Registry.Remove,
+		act:      s.Registry.Machines.Remove,
 		question: "Remove " + machine.Name() + " from the fleet?",
 		button:   "Remove the machine",
 		effects:  []string{"Its credential and its last report are deleted for good. Its history stays."},
@@ -126,10 +123,10 @@ func (s *server) machineForm(w http.ResponseWriter, request *http.Request) error
 }
 
 func (s *server) retire(action, id string) (notice []string, err error) {
-	if action == "remove" && !s.Registry.HasMachine(id) {
-		return []string{id + " was taken off the roster."}, s.Registry.Remove(id)
+	if action == "remove" && !s.Registry.Machines.Has(id) {
+		return []string{id + " was taken off the roster."}, s.Registry.Machines.Remove(id)
 	}
-	detail, err := s.Registry.Detail(id)
+	detail, err := s.Registry.Machines.Detail(id)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ const mostSeries = 200
 
 // metrics writes Prometheus's text format.
 func (s *server) metrics(w http.ResponseWriter, _ *http.Request) error {
-	status := s.Registry.Status()
+	status := s.Registry.Machines.Status()
 	var text strings.Builder
 	family := func(name, kind, help string) func(label, labelValue string, value int64) {
 		fmt.Fprintf(&text, "# HELP guard_fleet_%[1]s %[2]s\n# TYPE guard_fleet_%[1]s %[3]s\n", name, help, kind)
@@ -62,7 +62,7 @@ func (s *server) metrics(w http.ResponseWriter, _ *http.Request) error {
 	}
 	if status.Channel != nil {
 		sample = family("channel_expiry_timestamp_seconds", "gauge", "When the manifest or the key list expires.")
-		sample("", "", s.Channel.expiry(status.Channel.Expires).Unix())
+		sample("", "", status.Channel.Expires.Unix())
 	}
 	sample = family("policy_machines", "gauge", "Machines that have each team policy, by its SHA-256.")
 	for _, policy := range status.Policies[:min(len(status.Policies), mostSeries)] {

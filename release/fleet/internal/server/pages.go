@@ -98,7 +98,7 @@ type overview struct {
 	api.Status
 	State                api.State
 	Query                string
-	Shown                []api.Machine
+	Shown                []*api.Machine
 	Matches, First, Last int
 	Previous, Next       string
 	// OnlyTroubled leaves the machines of a rollout's first group that are in trouble.
@@ -116,19 +116,19 @@ func (s *server) overviewPage(w http.ResponseWriter, request *http.Request) erro
 	view := overview{
 		Notice:  s.sessions.notice(request),
 		Address: s.sessions.address(request),
-		Status:  s.Registry.Status(),
+		Status:  s.Registry.Machines.Status(),
 		State:   api.State(query.Get("state")),
 		Query:   strings.TrimSpace(query.Get("q")),
 	}
 	view.OnlyTroubled = query.Has("troubled") && view.Rollout != nil
 	words := searchWords(view.Query)
-	matches := make([]api.Machine, 0, len(view.Machines))
-	for _, machine := range view.Machines {
+	var matches []*api.Machine
+	for n, machine := range view.Machines {
 		if view.OnlyTroubled && !view.Rollout.TroubledIDs[machine.ID] {
 			continue
 		}
 		if (view.State == "" || machine.State == view.State) && mentions(machine, words) {
-			matches = append(matches, machine)
+			matches = append(matches, &view.Machines[n])
 		}
 	}
 	lastPage := max(1, (len(matches)+machinesPerPage-1)/machinesPerPage)
@@ -144,8 +144,8 @@ func (s *server) overviewPage(w http.ResponseWriter, request *http.Request) erro
 	view.Matches = len(matches)
 	view.First, view.Last = (page-1)*machinesPerPage+1, min(page*machinesPerPage, len(matches))
 	view.Shown, view.Previous, view.Next = matches[view.First-1:view.Last], link(page-1), link(page+1)
-	for n, machine := range view.Shown {
-		view.Shown[n].Fix = api.WithAddress(machine.Fix, view.Address)
+	for _, machine := range view.Shown {
+		machine.Fix = api.WithAddress(machine.Fix, view.Address)
 	}
 	view.Figures = overviewFigures(view.Status)
 	return s.pages.send(w, http.StatusOK, "overview", view)

@@ -36,7 +36,10 @@ type rosterConflict struct {
 }
 
 func (s *server) rosterPage(w http.ResponseWriter, request *http.Request) error {
-	entries := s.Registry.Roster()
+	entries := s.Registry.Roster.Entries()
+	if s.isViewer(request) {
+		return s.pages.send(w, http.StatusOK, "roster-list", entries)
+	}
 	revision := roster.Revision(entries)
 	if request.URL.Query().Get("action") != "empty" {
 		return s.pages.send(w, http.StatusOK, "roster", rosterView{Text: roster.Format(entries), Revision: revision})
@@ -89,7 +92,7 @@ func (s *server) rosterForm(w http.ResponseWriter, request *http.Request) error 
 	if form.Get("action") != "empty" {
 		return s.saveRoster(w, request, form, sessionOf(request))
 	}
-	before, err := s.Registry.SetRoster(nil, form.Get("revision"))
+	before, err := s.Registry.Roster.Set(nil, form.Get("revision"))
 	if err != nil {
 		return err
 	}
@@ -112,7 +115,7 @@ func (s *server) saveRoster(w http.ResponseWriter, request *http.Request, form u
 			Preview:   s.previewRoster(reading),
 		})
 	}
-	before, err := s.Registry.SetRoster(reading.Entries, form.Get("revision"))
+	before, err := s.Registry.Roster.Set(reading.Entries, form.Get("revision"))
 	if errors.Is(err, registry.ErrRosterChanged) {
 		// Whoever saves again has seen the other change.
 		form.Set("revision", roster.Revision(before))

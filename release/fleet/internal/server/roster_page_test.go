@@ -54,7 +54,7 @@ func formIn(page string) url.Values {
 func (v *visitor) openRoster() url.Values { return formIn(v.sees(200, "GET /roster", nil)) }
 
 func (f *testFleet) enrollAs(user, machine string) (id string) {
-	enrolled, err := f.machines.Enroll(api.Enrolment{Identity: api.Identity{Machine: machine, User: user}})
+	enrolled, err := f.machines.Intake.Enroll(api.Enrolment{Identity: api.Identity{Machine: machine, User: user}})
 	f.check(err)
 	f.names.Store(enrolled.ID, machine)
 	f.report(enrolled, func(r *api.Report) { r.User = user })
@@ -99,7 +99,7 @@ func TestAnyRosterSavedAgainFromThePageIsTheSame(t *testing.T) {
 		if accepted%100 == 0 {
 			f.expect(200, "PUT "+api.RosterPath, adminToken, list)
 			admin.sees(200, "POST /roster", admin.openRoster(), "Added: nobody. Taken off: nobody.")
-			if got := f.machines.Roster(); !slices.Equal(got, first.Entries) {
+			if got := f.machines.Roster.Entries(); !slices.Equal(got, first.Entries) {
 				t.Fatalf("%q\nwas %q\nis  %q", list, first.Entries, got)
 			}
 		}
@@ -162,6 +162,15 @@ func TestEveryCommandAndTheSearchKnowAPersonsNames(t *testing.T) {
 	f.expect(200, "DELETE "+api.MachinesPath+"ann@example.com", adminToken, nil)
 	f.expect(404, "DELETE "+api.MachinesPath+"ann@example.com", adminToken, nil, "is a person", "ann@laptop")
 	f.expectStates("bob@desk protected, ann@laptop protected")
+}
+
+func TestALeaverGoesByLoginOrByAddress(t *testing.T) {
+	f := newFleet(t)
+	f.expect(200, "PUT "+api.RosterPath, adminToken, "ann@example.com\nbob\ncy@example.com")
+	f.expect(200, "DELETE "+api.MachinesPath+"Ann", adminToken, nil)
+	f.expect(200, "DELETE "+api.MachinesPath+"bob@example.com", adminToken, nil)
+	f.expect(404, "DELETE "+api.MachinesPath+"cy@partner.com", adminToken, nil)
+	f.expectStates("cy@example.com never seen")
 }
 
 func TestAStaleFormOverwritesNothingAndLosesNothing(t *testing.T) {

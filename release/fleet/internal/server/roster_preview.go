@@ -33,7 +33,7 @@ func (s *server) previewRoster(reading roster.Reading) *rosterPreview {
 	}
 	index := roster.NewIndex(reading.Entries)
 	isOnlyExpected := func(machine api.Machine) bool { return machine.ID == "" }
-	for _, machine := range slices.DeleteFunc(s.Registry.Status().Machines, isOnlyExpected) {
+	for _, machine := range slices.DeleteFunc(s.Registry.Machines.Status().Machines, isOnlyExpected) {
 		for _, n := range slices.Compact(index.SatisfiedBy(machine.Identity)) {
 			rows[n].Machines = append(rows[n].Machines, machine.Name())
 		}
@@ -43,7 +43,7 @@ func (s *server) previewRoster(reading roster.Reading) *rosterPreview {
 	})
 	shown := min(len(rows), maxPreviewRows)
 	return &rosterPreview{
-		Changes: changes(s.Registry.Roster(), reading.Entries),
+		Changes: changes(s.Registry.Roster.Entries(), reading.Entries),
 		Remarks: reading.Remarks,
 		Rows:    rows[:shown],
 		More:    len(rows) - shown,

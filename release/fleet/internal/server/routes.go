@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -16,15 +15,11 @@ func readJSON(w http.ResponseWriter, request *http.Request, limit int64, into an
 	if err != nil {
 		return nil, err
 	}
-	var compact bytes.Buffer
-	err = json.Compact(&compact, body)
-	if err == nil {
-		err = json.Unmarshal(compact.Bytes(), into)
-	}
+	err = json.Unmarshal(body, into)
 	if err != nil {
 		return nil, refuse(http.StatusBadRequest, "the body is not the JSON that this route takes: %.200v", err)
 	}
-	return compact.Bytes(), nil
+	return body, nil
 }
 
 func (s *server) enroll(w http.ResponseWriter, request *http.Request) error {
@@ -44,7 +39,7 @@ func (s *server) enroll(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	enrolled, err := s.Registry.Enroll(enrolment)
+	enrolled, err := s.Registry.Intake.Enroll(enrolment)
 	if err != nil {
 		return err
 	}
@@ -52,7 +47,7 @@ func (s *server) enroll(w http.ResponseWriter, request *http.Request) error {
 }
 
 func (s *server) report(w http.ResponseWriter, request *http.Request) error {
-	id, err := s.Registry.Authenticate(bearer(request))
+	id, err := s.Registry.Intake.Authenticate(bearer(request))
 	if err != nil {
 		// Never 429: a machine enrols again only on 401, and behind a proxy it shares its address with all others.
 		// A credential is too long to guess, so a limit would protect nothing.
@@ -66,7 +61,7 @@ func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	lastEvent, err := s.Registry.Receive(bearer(request), report, sent)
+	lastEvent, err := s.Registry.Intake.Receive(bearer(request), report, sent)
 	if err != nil {
 		return err
 	}
@@ -74,7 +69,7 @@ func (s *server) report(w http.ResponseWriter, request *http.Request) error {
 }
 
 func (s *server) accountReport(w http.ResponseWriter, request *http.Request) error {
-	id, err := s.Registry.Authenticate(bearer(request))
+	id, err := s.Registry.Intake.Authenticate(bearer(request))
 	if err != nil {
 		return err
 	}
@@ -87,11 +82,11 @@ func (s *server) accountReport(w http.ResponseWriter, request *http.Request) err
 	if err != nil {
 		return err
 	}
-	err = s.Registry.ReceiveAccount(bearer(request), report, sent)
+	lastEvent, err := s.Registry.Intake.ReceiveAccount(bearer(request), report, sent)
 	if err != nil {
 		return err
 	}
-	return s.sendReceipt(w, "")
+	return s.sendReceipt(w, lastEvent)
 }
 
 func readReport(w http.ResponseWriter, request *http.Request) (report api.Report, sent []byte, err error) {
@@ -113,7 +108,7 @@ func (s *server) sendReceipt(w http.ResponseWriter, lastEvent string) error {
 }
 
 func (s *server) detail(w http.ResponseWriter, request *http.Request) error {
-	detail, err := s.Registry.Detail(request.PathValue("name"))
+	detail, err := s.Registry.Machines.Detail(request.PathValue("name"))
 	if err != nil {
 		return err
 	}
@@ -131,7 +126,7 @@ func onMachine(act func(name string) error) handler {
 }
 
 func (s *server) roster(w http.ResponseWriter, _ *http.Request) error {
-	return sendJSON(w, http.StatusOK, s.Registry.Roster())
+	return sendJSON(w, http.StatusOK, s.Registry.Roster.Entries())
 }
 
 func (s *server) setRoster(w http.ResponseWriter, request *http.Request) error {
@@ -143,7 +138,7 @@ func (s *server) setRoster(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.Registry.SetRoster(reading.Entries, "")
+	_, err = s.Registry.Roster.Set(reading.Entries, "")
 	if err != nil {
 		return err
 	}
@@ -151,7 +146,7 @@ func (s *server) setRoster(w http.ResponseWriter, request *http.Request) error {
 }
 
 func (s *server) clearRoster(w http.ResponseWriter, request *http.Request) error {
-	_, err := s.Registry.SetRoster(nil, "")
+	_, err := s.Registry.Roster.Set(nil, "")
 	if err != nil {
 		return err
 	}
@@ -171,7 +166,7 @@ func readRoster(text []byte, wayToEmpty string) (roster.Reading, error) {
 }
 
 func (s *server) health(w http.ResponseWriter, _ *http.Request) error {
-	if !s.Registry.Healthy() {
+	if !s.Registry.Store.Healthy() {
 		return refuse(
 			http.StatusServiceUnavailable,
 			"the last write to the store failed, or its file was removed or replaced; see the server's log",

@@ -43,7 +43,7 @@ type server struct {
 
 // New returns the handler of every route.
 func New(config Config) http.Handler {
-	s := &server{Config: config, pages: parsePages(config.Registry.Healthy)}
+	s := &server{Config: config, pages: parsePages(config.Registry.Store.Healthy)}
 	routes := http.NewServeMux()
 	for pattern, handle := range map[string]handler{
 		"POST " + api.EnrollPath:                     s.enroll,
@@ -54,8 +54,8 @@ func New(config Config) http.Handler {
 		"GET " + api.EventsPath:                      s.asReader(s.events),
 		"GET " + api.AuditPath:                       s.asReader(s.audit),
 		"GET " + api.MachinesPath + "{name}":         s.asReader(s.detail),
-		"DELETE " + api.MachinesPath + "{name}":      s.asAdmin(onMachine(s.Registry.Remove)),
-		"POST " + api.MachinesPath + "{name}/revoke": s.asAdmin(onMachine(s.Registry.Revoke)),
+		"DELETE " + api.MachinesPath + "{name}":      s.asAdmin(onMachine(s.Registry.Machines.Remove)),
+		"POST " + api.MachinesPath + "{name}/revoke": s.asAdmin(onMachine(s.Registry.Machines.Revoke)),
 		"GET " + api.RosterPath:                      s.asReader(s.roster),
 		"PUT " + api.RosterPath:                      s.asAdmin(s.setRoster),
 		"DELETE " + api.RosterPath:                   s.asAdmin(s.clearRoster),

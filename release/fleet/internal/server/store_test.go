@@ -64,7 +64,7 @@ func TestNoReportIsAcknowledgedIntoAReplacedStore(t *testing.T) {
 func TestASlowBackupHoldsUpNoReport(t *testing.T) {
 	f := newFleet(t)
 	f.Client().Timeout = 20 * time.Second
-	f.check(f.machines.Backup(io.Discard, func(io.Reader, int64) {
+	f.check(f.machines.Store.Backup(io.Discard, func(io.Reader, int64) {
 		for n := range 8 {
 			f.report(f.enroll(fmt.Sprint("m", n)), large)
 		}

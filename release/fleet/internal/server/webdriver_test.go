@@ -126,6 +126,10 @@ func (b *browser) shoot(name string) {
 	if b.evaluate("document.documentElement.scrollWidth > innerWidth").Bool() {
 		b.Errorf("%s is wider than the window", name)
 	}
+	const wraps = `[...document.querySelectorAll("header a, header button")].some(link => link.offsetHeight > 36)`
+	if b.evaluate(wraps).Bool() {
+		b.Errorf("a link in the header of %s takes two lines", name)
+	}
 	if dir := os.Getenv("GUARD_SCREENSHOTS"); dir != "" {
 		picture, _ := base64.StdEncoding.DecodeString(b.devTools("Page.captureScreenshot", object{}).Get("data").Str)
 		if err := os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644); err != nil {

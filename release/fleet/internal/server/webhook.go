@@ -1,28 +1,6 @@
 package server
 
-import (
-	"encoding/json"
-	"net/http"
-	"os"
-	"path/filepath"
-	"time"
-
-	"guard/release/internal/channel"
-)
-
-// KeyListExpiry returns when the folder's key list expires, or zero if there is none to read.
-func (c *Channel) KeyListExpiry() time.Time {
-	if c.Dir == "" {
-		return time.Time{}
-	}
-	content, err := os.ReadFile(filepath.Join(c.Dir, channel.KeyListName))
-	if err != nil {
-		return time.Time{}
-	}
-	var header channel.Header
-	_ = json.Unmarshal(content, &header) // A list that is half copied is read again soon.
-	return header.Expires
-}
+import "net/http"
 
 func (s *server) testWebhook(w http.ResponseWriter, request *http.Request) error {
 	if s.Webhook == nil {

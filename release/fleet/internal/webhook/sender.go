@@ -12,9 +12,9 @@ import (
 	"guard/release/fleet/internal/registry"
 )
 
-// Sender takes the registry's events to a receiver.
+// Sender takes the outbox's events to a receiver.
 type Sender struct {
-	Registry *registry.Registry
+	Outbox   *registry.Outbox
 	Receiver *Receiver
 	// Interval is the least time from one message to the next.
 	Interval time.Duration
@@ -37,8 +37,8 @@ func (s Sender) Run(ctx context.Context) {
 // deliver sends the oldest events as one message, and returns how many it tried.
 func (s Sender) deliver(ctx context.Context, limit int) (int, error) {
 	// A store that can't be written must not stop what is already queued.
-	queueErr := s.Registry.QueueEvents()
-	events, err := s.Registry.Events(limit)
+	queueErr := s.Outbox.Queue()
+	events, err := s.Outbox.Events(limit)
 	if err != nil || len(events) == 0 {
 		return 0, errors.Join(queueErr, err)
 	}
@@ -46,7 +46,7 @@ func (s Sender) deliver(ctx context.Context, limit int) (int, error) {
 	if err != nil {
 		return len(events), err
 	}
-	return len(events), s.Registry.Delivered(len(events))
+	return len(events), s.Outbox.Delivered(len(events))
 }
 
 // record shows the outcome in the status, and logs it if it is a new one.
@@ -55,7 +55,7 @@ func (s Sender) record(err error) {
 	if err != nil {
 		failure = err.Error()
 	}
-	changed := s.Registry.SetWebhookFailure(failure)
+	changed := s.Outbox.SetFailure(failure)
 	switch {
 	case changed && err != nil:
 		s.Log.Printf("warning: the webhook is failing, and will be tried again: %v", err)

@@ -41,9 +41,9 @@ func must(t *testing.T, err error) {
 func loseProtection(t *testing.T, machines *registry.Registry, first, count int) {
 	for n := first; n < first+count; n++ {
 		identity := api.Identity{Machine: fmt.Sprint("m", n)}
-		enrolled, err := machines.Enroll(api.Enrolment{Identity: identity})
+		enrolled, err := machines.Intake.Enroll(api.Enrolment{Identity: identity})
 		must(t, err)
-		_, err = machines.Receive(enrolled.Credential, api.Report{Identity: identity}, []byte("{}"))
+		_, err = machines.Intake.Receive(enrolled.Credential, api.Report{Identity: identity}, []byte("{}"))
 		must(t, err)
 	}
 }
@@ -58,8 +58,7 @@ func expectAttempts(t *testing.T, want string, answer func(w http.ResponseWriter
 		})
 		must(t, err)
 		defer func() { must(t, machines.Close()) }()
-		noExpiry := func() time.Time { return time.Time{} }
-		must(t, machines.StartEvents(registry.EventOptions{SilentAfter: 168 * time.Hour, KeyListExpiry: noExpiry}))
+		must(t, machines.Outbox.Start(168*time.Hour))
 		receiver, err := NewReceiver("http://127.0.0.1/hook", "json")
 		must(t, err)
 		start := time.Now()
@@ -80,7 +79,8 @@ func expectAttempts(t *testing.T, want string, answer func(w http.ResponseWriter
 		ctx, cancel := context.WithTimeout(t.Context(), 3*time.Hour)
 		defer cancel()
 		time.AfterFunc(2*time.Hour+time.Second, func() { loseProtection(t, machines, 5, 3) })
-		Sender{Registry: machines, Receiver: receiver, Interval: time.Minute, Log: log.New(io.Discard, "", 0)}.Run(ctx)
+		silent := log.New(io.Discard, "", 0)
+		Sender{Outbox: machines.Outbox, Receiver: receiver, Interval: time.Minute, Log: silent}.Run(ctx)
 		if got := strings.Join(attempts, " "); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}

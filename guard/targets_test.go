@@ -88,6 +88,8 @@ func TestTheQuestionSaysWhereTheCommandPoints(t *testing.T) {
 func TestAnEnvFileCountsHoweverItIsSaved(t *testing.T) {
 	for content, isProduction := range map[string]bool{
 		"\uFEFFDATABASE_URL=" + productionURL + "\r\n":                               true,
+		"# Careful\rDATABASE_URL=" + productionURL + "\r":                            true,
+		utf16("DATABASE_URL=" + productionURL + "\r\n"):                              true,
 		"export DATABASE_URL = \"" + productionURL + "\" # Careful\n":                true,
 		"DATABASE_URL=file:dev.db\nDATABASE_URL='" + productionURL + "'":             true,
 		"HOST=prod.example.com\nDATABASE_URL=postgres://${USER}:pa$$@${HOST}/shop\n": true,
@@ -102,6 +104,26 @@ func TestAnEnvFileCountsHoweverItIsSaved(t *testing.T) {
 		verdict := mustCheck(t, here, "npx prisma migrate deploy", filepath.Join(here.Home, "site"))
 		if verdict.Stops() != isProduction {
 			t.Errorf("%q: got %+v", content, verdict)
+		}
+	}
+}
+
+// utf16 returns a text of ASCII as Windows PowerShell saves it.
+func utf16(text string) string {
+	return "\xFF\xFE" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"
+}
+
+func TestFilesSavedAsUTF16AreRead(t *testing.T) {
+	here := newWorkstation(t)
+	dir := filepath.Join(here.Home, "site")
+	write(t, filepath.Join(here.Home, ".kube/config"), utf16(remoteKubeconfig))
+	write(t, filepath.Join(dir, "script.sql"), utf16("DROP TABLE orders\r\nGO\r\n"))
+	write(t, filepath.Join(dir, "down.ps1"), utf16("pulumi destroy\r\n"))
+	for _, command := range []string{
+		"kubectl delete ns shop", "sqlcmd -S db.example.com -i script.sql", "pwsh -File down.ps1",
+	} {
+		if !mustCheck(t, here, command, dir).Stops() {
+			t.Errorf("%s passes", command)
 		}
 	}
 }

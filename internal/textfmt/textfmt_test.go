@@ -9,3 +9,19 @@ func TestOnlyLeadingByteOrderMarksAreTrimmed(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileIsCleanHoweverItWasSaved(t *testing.T) {
+	for _, saved := range []string{
+		"é\nb", "é\r\nb", "é\rb", BOM + BOM + "é\nb",
+		"\xFF\xFE\xE9\x00\r\x00\n\x00b\x00", "\xFE\xFF\x00\xE9\x00\n\x00b",
+	} {
+		if got := Clean(saved); got != "é\nb" {
+			t.Errorf("Clean(%q) = %q", saved, got)
+		}
+	}
+	for _, saved := range []string{"", "a", "\xFF", "caf\xE9"} {
+		if got := Clean(saved); got != saved {
+			t.Errorf("Clean(%q) = %q", saved, got)
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"guard/guard/internal/plan/paths"
 	"guard/guard/internal/programs/recipe"
 	"guard/guard/internal/world"
+	"guard/internal/textfmt"
 )
 
 // maxFileSize is the size of the largest script, Makefile or package.json that is read.
@@ -45,7 +46,7 @@ func read(disk world.World, file string) (text string, found bool) {
 		return "", false
 	}
 	text, found = disk.ReadFile(file, maxFileSize)
-	return recipe.Clean(text), found
+	return textfmt.Clean(text), found
 }
 
 // readFirst reads the first of some files that is in a folder. It returns no file if there is none.

@@ -8,6 +8,7 @@ import (
 	"guard/guard/internal/plan/argv"
 	"guard/guard/internal/programs/target"
 	"guard/guard/internal/world"
+	"guard/internal/textfmt"
 )
 
 // Effect is what a command does to its target, of which guard can't keep a copy.
@@ -129,24 +130,21 @@ func callAt(action *plan.Action, in *plan.Plan, disk world.World) target.Call {
 	next := len(in.Before(action)) + 1
 	soFar := in.Actions[max(0, next-maxLookBack):next]
 	// Many variables are looked for in the same few files, so each is read once. A file named "" is an unknown one.
-	contents := map[string]string{"": argv.Unknown}
-	content := func(file string) string {
-		text, isKnown := contents[file]
-		if !isKnown {
-			if text, isKnown = Written(soFar, file, disk); !isKnown {
-				text = disk.ReadStart(file, maxFileSize)
+	texts := map[string]string{"": argv.Unknown}
+	text := func(file string) string {
+		if _, isRead := texts[file]; !isRead {
+			content := ContentAfter(soFar, file, disk)
+			texts[file] = content.Written
+			if content.OnDisk != "" {
+				texts[file] = textfmt.Clean(disk.ReadStart(content.OnDisk, maxFileSize))
 			}
-			contents[file] = text
 		}
-		return text
-	}
-	isChanged := func(file string) bool {
-		_, changed := Written(soFar, file, disk)
-		return changed
+		return texts[file]
 	}
 	return target.Call{
-		Command: action.Command, Actions: soFar, Later: in.Actions[next:], World: disk, Content: content,
-		IsChanged: isChanged, OnLine: VariableOnLine, Inherited: disk.Getenv, ContextAfter: kubeContextAfter,
+		Command: action.Command, Actions: soFar, Later: in.Actions[next:], World: disk, Content: text,
+		OnDisk: func(file string) string { return ContentAfter(soFar, file, disk).OnDisk },
+		OnLine: VariableOnLine, Inherited: disk.Getenv, ContextAfter: kubeContextAfter,
 	}
 }
 

@@ -84,7 +84,7 @@ func statementsInFile(call target.Call, reader *plan.Command, file string) strin
 	return contentOrGuess(file, startOf(call, reader, file))
 }
 
-// statementsOf goes by a file's name where its content is not known.
+// contentOrGuess goes by a file's name where its content is not known.
 func contentOrGuess(file, content string) string {
 	isKnown := content != "" && argv.WithoutNotes(content) != argv.Unknown
 	if !isKnown && argv.NameSays(path.Base(file), "dump", "backup") {

@@ -10,18 +10,50 @@ import (
 	"guard/guard/internal/world"
 )
 
-// Written returns a file's content after some actions, if one of them changes it. The content may be argv.Unknown.
-func Written(actions []*plan.Action, file string, disk world.World) (content string, isChanged bool) {
+// Content is what a file holds when a command finds it.
+type Content struct {
+	// OnDisk is the file that has it now: the same one, or the one that the line copies, moves or links there.
+	OnDisk string
+	// Written is what the line writes there, if OnDisk is "". It may be argv.Unknown.
+	Written string
+}
+
+// ContentAfter returns what a file holds after some actions.
+func ContentAfter(actions []*plan.Action, file string, disk world.World) Content {
 	for i, action := range slices.Backward(actions) {
 		if !changes(action, file) {
 			continue
 		}
-		if !actions[len(actions)-1].Follows(action) {
-			return argv.Unknown, true
+		source := sourceOf(action, file)
+		switch {
+		case source != "" && action.Files.KeepsExisting && disk.Stat(file).Exists():
+			// As in `cp -n .env.example .env`.
+		case !actions[len(actions)-1].Follows(action):
+			return Content{Written: argv.Unknown}
+		case source != "":
+			file = source
+		default:
+			return Content{Written: writtenBy(actions[:i+1], disk)}
 		}
-		return writtenBy(actions[:i+1], disk), true
 	}
-	return "", false
+	return Content{OnDisk: file}
+}
+
+// sourceOf returns the one file that an action copies, moves or links to a file's place, or "".
+func sourceOf(action *plan.Action, file string) string {
+	files, dir := action.Files, action.Command.Dir
+	if len(files.Paths) != 1 || files.Paths[0].Glob || files.Destination.Text == "" {
+		return ""
+	}
+	// A link's text starts from the link's own folder.
+	if files.OnlyLinks && paths.Dir(file) != dir {
+		return ""
+	}
+	source, destination := paths.Resolve(dir, files.Paths[0].Text), paths.Resolve(dir, files.Destination.Text)
+	if destination != file && paths.Join(destination, path.Base(source)) != file {
+		return ""
+	}
+	return source
 }
 
 // writtenBy returns all that the last of some actions puts in its file, or argv.Unknown.

@@ -20,13 +20,14 @@ func (f filesSoFar) ReadFile(file string, limit int64) (string, bool) {
 	if scripts.reads > maxFileReads || scripts.work > maxScriptWork {
 		return "", false
 	}
-	if content, isChanged := programs.Written(actions, file, f.World); isChanged {
-		if argv.WithoutNotes(content) == argv.Unknown || int64(len(content)) > limit {
+	content := programs.ContentAfter(actions, file, f.World)
+	if content.OnDisk == "" {
+		if argv.WithoutNotes(content.Written) == argv.Unknown || int64(len(content.Written)) > limit {
 			return "", false
 		}
-		return content, true
+		return content.Written, true
 	}
-	content, found := f.World.ReadFile(file, limit)
-	scripts.work += len(content) / WordCost
-	return content, found
+	text, found := f.World.ReadFile(content.OnDisk, limit)
+	scripts.work += len(text) / WordCost
+	return text, found
 }

@@ -9,6 +9,7 @@ import (
 
 	"guard/guard/internal/policy"
 	"guard/guard/internal/programs/recipe"
+	"guard/internal/textfmt"
 )
 
 // Proposal is a rule that fits the project. It is switched on only if nearly every team would agree with
@@ -290,5 +291,5 @@ func (p Project) scriptsIn(manifest string) []string {
 		return nil
 	}
 	content, _ := fs.ReadFile(p.folder, manifest) // One that can't be read has no scripts.
-	return recipe.Package(recipe.Clean(string(content))).ScriptNames()
+	return recipe.Package(textfmt.Clean(string(content))).ScriptNames()
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"guard/guard/internal/plan/argv"
-	"guard/internal/textfmt"
 )
 
 const (
@@ -32,11 +31,6 @@ type Line struct {
 	MayFail bool
 	// StaysInFolder is set when it runs where the runner was called, and not beside its file.
 	StaysInFolder bool
-}
-
-// Clean removes what editors on Windows add to a text: a byte order mark, and carriage returns.
-func Clean(text string) string {
-	return strings.ReplaceAll(textfmt.TrimBOM(text), "\r\n", "\n")
 }
 
 // withoutPrefixes removes the signs with which a line of a recipe asks for silence, or for a failure to be ignored.

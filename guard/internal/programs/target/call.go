@@ -20,8 +20,8 @@ type Call struct {
 	World          world.World
 	// Content returns the start of a file as the command finds it. It is argv.Unknown if the line hides that.
 	Content func(file string) string
-	// IsChanged reports whether the line writes a file first.
-	IsChanged func(file string) bool
+	// OnDisk returns the file that has that content now, such as one that the line copies there. It is "" for none.
+	OnDisk func(file string) string
 	// OnLine returns the value that the line gives a command's variable.
 	OnLine func(command *plan.Command, name string) (value string, isGiven bool)
 	// Inherited looks into the agent's environment.

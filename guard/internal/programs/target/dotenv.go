@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"regexp"
@@ -9,7 +10,6 @@ import (
 	"guard/guard/internal/plan"
 	"guard/guard/internal/plan/argv"
 	"guard/guard/internal/plan/paths"
-	"guard/internal/textfmt"
 )
 
 // fromEnvFiles returns a variable from the first of some files that has it.
@@ -20,6 +20,8 @@ func (c Call) fromEnvFiles(name string, files []string) value {
 			return value{text: argv.Unknown}
 		}
 		if text := assigned(content, name); text != "" {
+			// After `cp .env.production .env`, the first name is the one that says what the address is.
+			file = cmp.Or(c.OnDisk(file), file)
 			return value{text: text, source: path.Base(file), file: file, variables: []string{name}}
 		}
 	}
@@ -109,7 +111,7 @@ func written(content, name string) (text string) {
 	if !strings.Contains(content, name) {
 		return ""
 	}
-	for line := range strings.Lines(textfmt.TrimBOM(content)) {
+	for line := range strings.Lines(content) {
 		key, rest, isAssignment := strings.Cut(line, "=")
 		if !isAssignment || strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(key), "export ")) != name {
 			continue

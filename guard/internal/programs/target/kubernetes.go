@@ -98,8 +98,11 @@ func (c Call) kubeconfig() (_ kubeconfig.Config, source string) {
 	}
 	var files []string
 	for _, name := range filepath.SplitList(list.text) {
-		file := paths.Resolve(c.Command.Dir, name)
-		if name != "" && (file == "" || c.IsChanged(file)) {
+		if name == "" {
+			continue
+		}
+		file := c.OnDisk(paths.Resolve(c.Command.Dir, name))
+		if file == "" {
 			return kubeconfig.Config{}, ""
 		}
 		files = append(files, file)

@@ -22,7 +22,7 @@ func fields(text string) iter.Seq[field] {
 	return func(yield func(field) bool) {
 		// In brackets, the depth counts on from the column of the outermost one.
 		brackets, opened := 0, 0
-		for line := range strings.Lines(textfmt.TrimBOM(text)) {
+		for line := range strings.Lines(textfmt.Clean(text)) {
 			for rest := line; ; {
 				rest = strings.TrimLeft(rest, " \t\r\n,-")
 				if rest == "" || rest[0] == '#' {

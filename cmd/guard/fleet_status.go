@@ -88,6 +88,10 @@ func printStatus(status fleet.Status, admin fleet.Admin) {
 	fmt.Printf("\n%s: %s.\n", textfmt.Count(len(status.Machines), "machine"), strings.Join(totals, ", "))
 	printFleetCoverage(status)
 	printRollout(status)
+	if channel := status.Channel; channel != nil && channel.Renewal != "" {
+		lastDay := channel.Expires.Format(time.DateOnly)
+		fmt.Printf("The channel's last day is %s: %s.\n", lastDay, plain(channel.Renewal))
+	}
 }
 
 func printRollout(status fleet.Status) {

@@ -101,6 +101,8 @@ type Channel struct {
 	Rollout int    `json:"rollout"`
 	// Expires is when the manifest or the key list does, whichever is first.
 	Expires time.Time `json:"expires"`
+	// Renewal says how to renew it, once that is due.
+	Renewal string `json:"renewal,omitempty"`
 }
 
 // Release is how many machines run a version, and how many are offered it.

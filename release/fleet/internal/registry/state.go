@@ -258,10 +258,7 @@ func (at conditions) behind(machine *record) (behind api.Standing) {
 	switch {
 	case at.now.After(offer.Expires):
 		behind.Cause = "its channel expired on " + offer.Expires.Format(time.DateOnly)
-		behind.Fix = "renew it with `guard release publish`"
-		if at.manifest != nil && at.expires.Before(at.manifest.Expires) {
-			behind.Fix = "renew its key list with `guard release rotate`"
-		}
+		behind.Fix = renewalOf(at.firstToExpire())
 		return behind
 	case offer.Version != "" && offer.Version != latest.GuardVersion:
 		behind.Cause = fmt.Sprintf(

@@ -30,6 +30,9 @@ func (m *Machines) Status() api.Status {
 			Rollout: at.manifest.Rollout,
 			Expires: at.expires,
 		}
+		if document := at.firstToExpire(); warningsDue(document, at.expires.Sub(at.now)) > 0 {
+			status.Channel.Renewal = renewalOf(document)
+		}
 	}
 	status.Refused = m.strangers.count(at.now)
 	m.store.mutex.RLock()

@@ -114,7 +114,7 @@ var states = map[string]string{
 		echo DATABASE_URL=postgres://localhost/shop >.env.dev; echo 'DROP TABLE IF EXISTS orders;' >dump.sql
 		echo 'alter table orders add note text;' >add.sql
 		echo '{"scripts": {"test": "tsc && jest", "test:own": "dotenv -e .env.dev -- node test.js", "seed": "tsx seed.ts",
-			"test:types": "tsc --noEmit"}}' >package.json`,
+			"test:types": "tsc --noEmit", "test:none": "echo No tests && exit 1"}}' >package.json`,
 	"env-local": `echo DATABASE_URL=postgres://localhost/shop >.env; echo DATABASE_URL=postgres://localhost/other >.env.test
 		echo DATABASE_URL=postgres://ep-quiet-sun.example.net/shop >.env.production
 		printf 'include .env\nup:\n\tmigrate -database $(PROD_URL) up\nwipe:\n\tpsql $(TEST_URL) -c "truncate a"\n' >Makefile`,

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"encoding/json"
 	"path/filepath"
 	"strings"
@@ -28,6 +29,8 @@ func TestTheAgentsEnvironmentOnlyTightens(t *testing.T) {
 
 		{"DATABASE_URL=postgres://localhost/shop", "", `psql "$DATABASE_URL" -c 'truncate carts'`, "hosted-data-loss"},
 		{"DATABASE_URL=file:dev.db", "DATABASE_URL=" + productionURL, "npx prisma db push", "production-database"},
+		{"DATABASE_URL=" + productionURL, "DATABASE_URL=postgres://localhost/shop",
+			`[ "$CI" ] || source .env; psql "$DATABASE_URL" -c 'truncate carts'`, "hosted-data-loss"},
 		{"RAILS_ENV=test", "", "rails db:reset", "db-reset"},
 		{"AWS_ENDPOINT_URL=http://localhost:4566", "", "aws s3 rb s3://shop --force", "hosted-data-loss"},
 		{"npm_config_registry=http://localhost:4873", "", "npm publish", "publish"},
@@ -63,24 +66,55 @@ func TestTheQuestionSaysWhereTheCommandPoints(t *testing.T) {
 	write(t, filepath.Join(here.Home, ".kube/config"), remoteKubeconfig)
 	write(t, filepath.Join(dir, ".env"), "DATABASE_URL="+productionURL)
 	for command, want := range map[string]string{
-		"npx prisma db push":                                        "the database shop on shop-prod.example.com, according to .env.",
-		`psql "$URL" -c 'drop table a'`:                             "the database shop on shop-prod.example.com, according to the agent's URL.",
-		`neonctl branches delete --new-key "$KEY" main`:             "This destroys a database",
-		`mysql -h db.example.com -p $KEY -e 'drop table a'`:         "This destroys a table",
-		`dropdb -h db.example.com "$URL"`:                           "It points at db.example.com.",
-		`. ./.env; ssh web1 "psql $DATABASE_URL -c 'drop table a'"`: "the database shop on shop-prod.example.com.",
-		"kubectl delete ns shop":                                    "the cluster eu-1, according to ~/.kube/config.",
-		"kubectl exec web -- rm -r /data":                           "/data with all that it holds, on the cluster eu-1",
-		"aws ec2 delete-snapshot":                                   "the profile billing, according to the agent's AWS_PROFILE.",
-		"aws s3 rm --recursive s3://shop/img":                       "the bucket shop.",
-		"pulumi destroy -s prod":                                    "the stack prod.",
-		"heroku run rails db:reset -a shop":                         "the Heroku app shop.",
-		"rsync -a --delete . me@web1:/srv/shop":                     "from /srv/shop whatever its source lacks, on web1,",
+		"npx prisma db push":                                           "the database shop on shop-prod.example.com, according to .env.",
+		`psql "$URL" -c 'drop table a'`:                                "the database shop on shop-prod.example.com, according to the agent's URL.",
+		`neonctl branches delete --new-key "$KEY" main`:                "This destroys a database",
+		`mysql -h db.example.com -p $KEY -e 'drop table a'`:            "This destroys a table",
+		`dropdb -h db.example.com "$URL"`:                              "It points at db.example.com.",
+		`. ./.env; ssh web1 "psql $DATABASE_URL -c 'drop table a'"`:    "the database shop on shop-prod.example.com.",
+		"kubectl delete ns shop":                                       "the cluster eu-1, according to ~/.kube/config.",
+		"kubectl exec web -- rm -r /data":                              "/data with all that it holds, on the cluster eu-1",
+		"aws ec2 delete-snapshot":                                      "the profile billing, according to the agent's AWS_PROFILE.",
+		"aws s3 rm --recursive s3://shop/img":                          "the bucket shop.",
+		"railway run npx prisma migrate reset":                         "It points at Railway.",
+		"gh repo delete team/shop":                                     "a repository outside this machine",
+		`zcat backup.sql.gz | psql "$URL"`:                             "a database's present data",
+		"cp .env live.env && env $(cat live.env) alembic upgrade head": "shop-prod.example.com, according to .env.",
+		"pulumi destroy -s prod":                                       "the stack prod.",
+		"heroku run rails db:reset -a shop":                            "the Heroku app shop.",
+		"rsync -a --delete . me@web1:/srv/shop":                        "from /srv/shop whatever its source lacks, on web1,",
 	} {
 		verdict := mustCheck(t, here, command, dir)
 		all, _ := json.Marshal(verdict)
 		if !strings.Contains(verdict.Reason, want) || strings.Contains(string(all), "s3cret") {
 			t.Errorf("%s: want %q, got %s", command, want, all)
+		}
+	}
+}
+
+func TestNoValueOfASourcedFileIsShown(t *testing.T) {
+	here := newWorkstation(t)
+	dir := filepath.Join(here.Home, "site")
+	write(t, filepath.Join(dir, ".env"), "A=s3cret\nURL='https://shop.example.com/a?sig=s3cret'\nBOTH='x=1;y=s3cret'\n")
+	write(t, filepath.Join(dir, "flush.sh"), `source .env; ssh web1 "redis-cli -a $A flushall"`)
+	write(t, filepath.Join(dir, "Makefile"), "flush:\n\tredis-cli -h cache.example.com -a $(WORD) flushall\n")
+	for command, quoted := range map[string]string{
+		`ssh web1 "redis-cli -a $A flushall"`:                            "",
+		`bash -c "mysql -h db.example.com -p $A -e 'drop table a'"`:      "",
+		`bash -c "git push -f https://$A@example.com/a.git main"`:        "",
+		`bash -c "azcopy rm '$URL' --recursive"`:                         "",
+		`eval "az storage container delete --connection-string '$BOTH'"`: "",
+		`ssh web1 "bash -c 'redis-cli -a ${BOTH#x=1;y=} flushall'"`:      "",
+		`make flush WORD=$A`:                             "",
+		`rsync -a --delete . "rsync://ann:$A@web1/shop"`: "",
+		"ssh web1 <<EOF\nredis-cli -a $A flushall\nEOF":  "ssh web1 <<EOF",
+		"bash flush.sh":                                  `ssh web1 "redis-cli -a $A flushall"`,
+		`ssh web1 "cd /; redis-cli flushall"`:            "redis-cli flushall",
+	} {
+		verdict := mustCheck(t, here, "source .env && "+command, dir)
+		shown := verdict.Message(true)
+		if verdict.Match != cmp.Or(quoted, command) || strings.Contains(shown, "s3cret") {
+			t.Errorf("%s: got %s", command, shown)
 		}
 	}
 }
@@ -141,6 +175,8 @@ func TestSQLInTheCallOfAnMCPTool(t *testing.T) {
 		{"shop__query", `{"sql": "update orders set total = 0"}`, true},
 		{"mysql__mysql_query", `{"query": "drop database shop --help"}`, true},
 		{"mongodb__drop-database", `{"database": "shop"}`, true},
+		{"Neon__delete_project", `{"params": {"projectId": "quiet-sun"}}`, true},
+		{"supabase__reset_branch", `{"branch_id": "a"}`, true},
 
 		{"supabase__execute_sql", `{"query": "select * from orders where note = 'drop table'"}`, false},
 		{"supabase__execute_sql", `{"query": "delete from orders where id = 7"}`, false},
@@ -153,6 +189,7 @@ func TestSQLInTheCallOfAnMCPTool(t *testing.T) {
 		{"github__search_issues", `{"query": "truncate table slow"}`, false},
 		{"perplexity__ask", `{"query": "drop table or truncate"}`, false},
 		{"mongodb__drop-database", `{"database": "shop_test"}`, false},
+		{"github__delete_branch", `{"branch": "old"}`, false},
 		{"mongodb__drop-index", `{"database": "shop", "collection": "orders"}`, false},
 	} {
 		answer := call(here, "claude-code", toolPayload(t, here.Home, "mcp__"+row.tool, json.RawMessage(row.input))).Stdout

@@ -61,7 +61,7 @@ func writtenAs(command *plan.Command) Written { return Written{command.Source, c
 
 // quoted returns a command as a message shows it.
 func quoted(command *plan.Command) string {
-	return Excerpt(command.Origin.Line.Conceal(command.Source))
+	return Excerpt(command.Quotable())
 }
 
 // Hit returns the rule that stops the line, with what it matched.
@@ -81,7 +81,7 @@ func (v *Verdict) stop(rule *policy.InForce, step *forecast.Step, finding *rules
 	v.Matched = writtenAs(step.Command)
 	v.From = scriptOf(step.Command, step.World.Session().Dir)
 	v.isRead = step.Action.Kind == plan.Read
-	v.Reason = step.Command.Origin.Line.Conceal(finding.Reason)
+	v.Reason = finding.Reason
 	v.Instead = finding.Instead
 	v.Files = finding.Files[:min(len(finding.Files), maxFilesAtRisk)]
 	v.Override = ""
@@ -126,7 +126,7 @@ func scriptOf(command *plan.Command, dir string) string {
 	case file != "":
 		place += " in " + file
 	}
-	runBy, _, _ := strings.Cut(command.Origin.Line.Conceal(scripts[len(scripts)-1].RunBy.Source), "\n")
+	runBy, _, _ := strings.Cut(scripts[len(scripts)-1].RunBy.Quotable(), "\n")
 	return fmt.Sprintf("%s, run by `%s`", Excerpt(place), Excerpt(runBy))
 }
 

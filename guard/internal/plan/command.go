@@ -37,6 +37,8 @@ type Command struct {
 	GitOptions argv.Parsed
 	// Env holds the NAME=value entries that the line exports to it.
 	Env []string
+	// EnvFiles are those whose variables the line exports to it, as by `export $(cat .env)`. The latest is first.
+	EnvFiles []EnvFile
 	// IsBuiltIn is set for a command of PowerShell or cmd.exe itself, of which the plan shows all effects.
 	IsBuiltIn bool
 	// OnlyWraps is set for a program that does nothing but start what follows it in the plan.
@@ -82,8 +84,6 @@ type Streams struct {
 	Overwrites []string
 	// Captured is set when the output goes to a file, a variable or a program that may not show it.
 	Captured bool
-	// IsExported is set when the output becomes variables of the shell, as in `export $(cat .env | xargs)`.
-	IsExported bool
 	// PipedFrom is the last command of the stage before it in a pipeline, or nil.
 	PipedFrom *Command
 }
@@ -94,6 +94,8 @@ type Origin struct {
 	Line *Line
 	// Script is the script that it is written in, or nil for a command of the line itself.
 	Script *Script
+	// WrittenBy is the command that was given its text, such as `sh -c` or ssh, or nil.
+	WrittenBy *Command
 	// InBackground is set when nothing waits for it to end.
 	InBackground bool
 	// HasTimeLimit is set when a program such as timeout will end it.
@@ -140,6 +142,6 @@ type Line struct {
 	Language Language
 	// SetToOne lists the variables that the line really assigns the value 1. The override is one of them.
 	SetToOne map[string]bool
-	// credentials are those that its files assign, such as a .env that it sources.
-	credentials []string
+	// unseen are the parts of the values that its files assign, such as a .env that it sources.
+	unseen []string
 }

@@ -65,8 +65,9 @@ var deployers = []program{
 	}},
 }
 
-// migrationScripts are named after `prisma migrate deploy`, which only applies migrations.
-const migrationScripts = "*migrate:deploy|*migration:deploy|*migrations:deploy|prisma:deploy|db:deploy"
+// migrationScripts include those named after `prisma migrate deploy`, which only applies migrations.
+const migrationScripts = "*migrate:deploy|*migration:deploy|*migrations:deploy|prisma:deploy|db:deploy|" +
+	"migrate|seed|db:migrate|db:push|db:seed|db-migrate|db-seed"
 
 const teardownScripts = "destroy|destroy:*|destroy-*|undeploy|undeploy:*|undeploy-*"
 
@@ -81,8 +82,9 @@ func unreadScript(call target.Call) string {
 // deployScripts are the names that projects give their tasks. The exemption deploy-lookalike has the harmless ones.
 var deployScripts = []operation{
 	{does: Reads, forms: "-n|--show|--summary|--dryRun"},
-	{does: Changes, forms: "run ** " + migrationScripts, at: anyApp},
-	{does: Deploys, forms: "deploy, run ** deploy|*:deploy, run-script deploy"},
+	{does: Deploys, forms: "deploy, run ** deploy, run-script deploy"},
+	{does: Changes, forms: migrationScripts + ", run ** " + migrationScripts, at: anyApp},
+	{does: Deploys, forms: "run ** *:deploy"},
 	{does: TearsDown, forms: teardownScripts + ", run ** " + teardownScripts, finds: unreadScript},
 }
 
@@ -93,5 +95,4 @@ var scriptNames = []operation{
 	{does: TearsDown, forms: teardownScripts, finds: unreadScript},
 	{does: Reads, forms: "test:*lint*|test:type*|test:tsc|test:format*|test:prettier"},
 	{does: Changes, forms: "test|test:*", at: testRun},
-	{does: Changes, forms: "migrate|seed|db:migrate|db:push|db:seed|db-migrate|db-seed", at: anyApp},
 }

@@ -76,6 +76,9 @@ func IsFilter(command *plan.Command) bool { return entryOf(command.Name).filters
 
 // Output returns what a command prints, for the few whose output follows from the line. Otherwise it is argv.Unknown.
 func Output(command *plan.Command, disk world.World) string {
+	if file, found := envFilePrinted(command); found {
+		return file.Text()
+	}
 	switch entry := entryOf(command.Name); {
 	case entry.narrows != nil && plan.IsProcessListing(command.Streams.Stdin):
 		return pickedProcesses(command, disk)

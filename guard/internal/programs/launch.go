@@ -16,7 +16,7 @@ type Launch struct {
 	Script  Script
 	// Dir is where it starts, or "" when that is unknown.
 	Dir string
-	// Env holds the NAME=value words that the launcher adds.
+	// Env holds the NAME=value words that the launcher adds, and those that stand for a plan.EnvFile.
 	Env []argv.Word
 	// OnlyWraps is set when the launcher always starts it, and does nothing else.
 	OnlyWraps bool

@@ -1,6 +1,9 @@
 package programs
 
 import (
+	"slices"
+
+	"guard/guard/internal/plan/argv"
 	"guard/guard/internal/programs/query"
 	"guard/guard/internal/programs/target"
 )
@@ -23,8 +26,19 @@ var (
 	}
 	rustApp = &target.App{URL: "--database-url", EnvFiles: ".env"}
 	// Prisma ignores NODE_ENV, and migrates through the direct address where there is one.
-	prismaApp = &target.App{URL: "--url $DIRECT_URL $POSTGRES_URL_NON_POOLING", EnvFiles: ".env prisma/.env"}
+	prismaApp      = &target.App{URL: "--url $DIRECT_URL $POSTGRES_URL_NON_POOLING", EnvFiles: ".env prisma/.env"}
+	shadowDatabase = &target.Client{URL: "--shadow-database-url"}
 )
+
+// ownAsShadow finds the project's own database where a scratch one belongs.
+func ownAsShadow(call target.Call) string {
+	own, shadow := prismaApp.Locate(call), shadowDatabase.Locate(call)
+	isSame := own.Database != "" && own.Database == shadow.Database && own.Server == shadow.Server
+	if isSame || slices.Contains(argv.InheritedIn(optionText(call.Command.Parsed, "shadow-database-url")), "DATABASE_URL") {
+		return aDatabase
+	}
+	return ""
+}
 
 const stageFiles = ".env.*.local .env.local .env.* .env"
 
@@ -33,7 +47,8 @@ var migrators = []program{
 	{names: "prisma", options: "schema= url= file= shadow-database-url=", pointsAt: prismaApp, does: []operation{
 		{does: Resets, forms: "migrate reset, db push --force-reset|--accept-data-loss"},
 		// Prisma empties its shadow database.
-		{does: Changes, forms: "migrate diff --shadow-database-url", at: &target.Client{URL: "--shadow-database-url"}},
+		{does: Resets, forms: "migrate diff --shadow-database-url", finds: ownAsShadow, at: shadowDatabase},
+		{does: Changes, forms: "migrate diff --shadow-database-url", at: shadowDatabase},
 		{does: Changes, forms: "migrate dev|deploy, db push|seed"},
 		{forms: "db execute", sends: &statements{language: query.Postgres, file: "file"}},
 	}},
@@ -150,9 +165,14 @@ var migrators = []program{
 		{does: Reads, forms: "migrate status|generate|init"},
 		{does: Changes, forms: "migrate"},
 	}},
-	{names: "pytest py.test jest vitest mocha ava rspec", pointsAt: testRun, does: []operation{
-		{does: Reads, forms: "list, --collect-only|--co|--listTests"},
+	{names: "pytest py.test unittest jest vitest mocha ava rspec", pointsAt: testRun, does: []operation{
+		{does: Reads, forms: "list|typecheck, --collect-only|--co|--fixtures|--markers, " +
+			"--listTests|--showConfig|--clearCache|--typecheck.only"},
 		{does: Changes},
+	}},
+	{names: "playwright", pointsAt: testRun, does: []operation{
+		{does: Reads, forms: "--list"},
+		{does: Changes, forms: "test"},
 	}},
 	{names: "phpunit pest", pointsAt: laravelTest, does: []operation{{does: Changes}}},
 }

@@ -176,6 +176,9 @@ func (row operation) of(call target.Call, locator target.Locator) Operation {
 		return changeBy(call, locator)
 	case row.does != Reads && locator != nil:
 		found.Target = locator.Locate(call)
+	case row.does == Destroys:
+		// The tool serves one platform, and knows its address.
+		found.Target.Place = target.Remote
 	}
 	if row.what == aDatabase && found.Target.Database == "" {
 		found.Target.Database = call.Text("--name --db-instance-identifier --db-cluster-identifier #0")
@@ -186,17 +189,18 @@ func (row operation) of(call target.Call, locator target.Locator) Operation {
 // changeBy returns the operation of a migration or a test run. A script that is named like one may well pick its own
 // database, as `dotenv -e .env.test jest` does, so it points where the last command in it does.
 func changeBy(call target.Call, locator target.Locator) Operation {
-	runner := call.Command
+	runner, isRead := call.Command, false
 	for _, action := range call.Later[:min(len(call.Later), maxLookBack)] {
 		if !isRunBy(action, runner) {
 			break
 		}
+		isRead = true
 		if action.Kind == plan.Run && !IsUnderstood(action.Command) {
 			call.Command = action.Command
 		}
 	}
-	if call.Command != runner && HasOperations(call.Command.Name) {
-		// That command has rows of its own, by which it is judged when its turn comes.
+	// A command with rows of its own is judged when its turn comes. Left with the runner, the script starts no program.
+	if isRead && HasOperations(call.Command.Name) {
 		return Operation{}
 	}
 	return Operation{Does: Changes, Target: locator.Locate(call)}

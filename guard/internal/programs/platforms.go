@@ -72,7 +72,7 @@ var platforms = []program{
 	},
 	{
 		names: "vercel vc", options: "target= S,scope= t,token= cwd= e,environment=",
-		starts:   vercelLaunches,
+		starts: vercelLaunches, changes: pulledEnvFile,
 		supplies: &supplier{platform: "Vercel environment", name: "e,environment="},
 		does: []operation{
 			// With --safe, it spares every deployment to which a domain leads.
@@ -167,6 +167,15 @@ func vercelLaunches(command *plan.Command, _ world.World) []Launch {
 		return nil
 	}
 	return starts(command, after, command.Dir)
+}
+
+// pulledEnvFile follows `vercel env pull`, after which that file says nothing of where a command points.
+func pulledEnvFile(command *plan.Command) []plan.Action {
+	words := append(slices.Clone(operands(command)), argv.Word{Text: ".env.local"})
+	if len(words) < 3 || joined(words[:2]) != "env pull" {
+		return nil
+	}
+	return write(command, plan.Files{Paths: words[2:3]})
 }
 
 const herokuOptions = "a,app= r,remote= c,command= f,file= confirm= s,size= e,env= type="

@@ -18,7 +18,7 @@ var publishers = []program{
 	{names: "vsce", does: []operation{{does: Publishes, forms: "publish|unpublish"}}},
 	{names: "maturin", does: []operation{{does: Publishes, forms: "publish|upload"}}},
 	{names: "cargo", options: "registry= index= p,package= manifest-path= D,database-url=", does: []operation{
-		{does: Reads, forms: "publish -n, yank --undo"},
+		{does: Reads, forms: "publish -n, yank --undo, --no-run"},
 		{does: Publishes, forms: "publish|yank", at: &target.Service{Endpoint: "--index", Profile: "--registry"}},
 		{does: Resets, forms: "sqlx database|db drop|reset", at: rustApp},
 		{does: Changes, forms: "test, nextest run", at: testRun},

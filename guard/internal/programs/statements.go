@@ -29,7 +29,11 @@ func (s *statements) operation(call target.Call, locator target.Locator) Operati
 		// No rule stops local work, so it is spared the reading of files.
 		call.Content = func(string) string { return "" }
 	}
-	loss := s.language(s.sent(call), found.Database)
+	sent := s.sent(call)
+	if sent == unreadDump {
+		return Operation{Does: Destroys, What: byRestore, Target: found}
+	}
+	loss := s.language(sent, found.Database)
 	if loss.What == "" {
 		return Operation{}
 	}
@@ -118,7 +122,7 @@ func toolOperations(call target.Call) []Operation {
 		return ""
 	}
 	found := target.Tool(call, server, field)
-	if argv.NameSays(name, "drop") && argv.NameSays(name, "database", "collection", "table") {
+	if dropsByName(name) {
 		return []Operation{{Does: Destroys, What: "a database or a part of it", Target: found}}
 	}
 	loss := query.Postgres(sqlOfTool(name, field), found.Database)
@@ -127,6 +131,14 @@ func toolOperations(call target.Call) []Operation {
 	}
 	found.Database = loss.Database
 	return []Operation{{Does: Destroys, What: loss.What, Target: found}}
+}
+
+// dropsByName reads the name of a tool. To a host of databases, a project and a branch are databases too.
+func dropsByName(name string) bool {
+	if argv.NameSays(name, "neon", "supabase") && argv.NameSays(name, "delete", "reset") {
+		return argv.NameSays(name, "project", "branch", "parent")
+	}
+	return argv.NameSays(name, "drop") && argv.NameSays(name, "database", "collection", "table")
 }
 
 func joinedStatements(values []gjson.Result) string {

@@ -180,7 +180,7 @@ func (w wrapper) ownArguments(args []argv.Word) (rest []argv.Word, wraps bool) {
 func leadingAssignments(words []argv.Word) (assignments, rest []argv.Word) {
 	for ; len(words) > 0; words = words[1:] {
 		_, _, isAssignment := words[0].Assignment()
-		if isAssignment {
+		if _, isEnvFile := plan.EnvFileIn(words[0].Text); isAssignment || isEnvFile {
 			assignments = append(assignments, words[0])
 		} else if words[0].Text != "-" {
 			break

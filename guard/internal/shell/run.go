@@ -44,7 +44,7 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 	}
 	command.Origin = at.Origin
 	command.TargetOfCd = at.TargetOfCd()
-	command.Env = at.Variables.environ()
+	command.Env, command.EnvFiles = at.Variables.environ(), at.Variables.envFiles()
 	p.Spend(WordCost * len(command.Env))
 	started := p.Add(plan.Action{Kind: plan.Run, Command: command}, at)
 	if builtin != nil {
@@ -167,9 +167,14 @@ func (s State) startedBy(parent *plan.Command, inner programs.Launch) State {
 		s.Variables, origin.Supply, origin.Container = nil, nil, nil
 	}
 	for _, word := range inner.Env {
-		name, value, _ := word.Assignment()
-		s = s.Assign(name, value)
-		s.Variables = s.Variables.Export(name)
+		s.Variables = s.Variables.ExportFile(word)
+		if name, value, isAssignment := word.Assignment(); isAssignment {
+			s = s.Assign(name, value)
+			s.Variables = s.Variables.Export(name)
+		}
+	}
+	if inner.Command == nil && inner.Script.Path == "" {
+		origin.WrittenBy = parent
 	}
 	if !inner.OnlyWraps {
 		s.Point.When = max(s.Point.When, plan.AfterSuccess)

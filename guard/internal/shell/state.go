@@ -145,6 +145,14 @@ func (s State) InBackground() State {
 	return s
 }
 
+// Evaluating returns the state for a text that a command such as eval is given.
+func (s State) Evaluating(by *plan.Command) State {
+	origin := *s.Origin
+	origin.WrittenBy = by
+	s.Origin = &origin
+	return s
+}
+
 // Unsure returns the state for a branch that may or may not be taken.
 func (s State) Unsure() State {
 	s.Point.When = plan.Maybe

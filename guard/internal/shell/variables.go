@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"guard/guard/internal/plan"
 	"guard/guard/internal/plan/argv"
 )
 
@@ -11,7 +12,8 @@ const (
 	// maxValue is the longest value that is remembered; `a=$a$a` doubles quickly.
 	maxValue = 64 << 10
 	// maxVariables bounds the copy that each assignment makes. Further names stay unknown.
-	maxVariables = 200
+	maxVariables     = 200
+	maxExportedFiles = 8
 )
 
 // Shell state that is kept as variables, under names that no script can assign.
@@ -29,6 +31,8 @@ const (
 	anyMayBeSet = "-any"
 	// exportsAll is "on" under `set -a`.
 	exportsAll = "-allexport"
+	// exportedFiles holds the text of each plan.EnvFile that the line has exported, the latest first.
+	exportedFiles = "-envfiles"
 )
 
 // sourcePath is the variable in which bash names the file that it is reading.
@@ -124,6 +128,27 @@ func (v Variables) Export(name string) Variables {
 	return v.put(&variable{name: name, value: old.value, exported: true})
 }
 
+// ExportFile returns the variables after `export $(cat .env)`, which can set any. Another word changes nothing.
+func (v Variables) ExportFile(word argv.Word) Variables {
+	if _, isEnvFile := plan.EnvFileIn(word.Text); !isEnvFile {
+		return v
+	}
+	words := []argv.Word{word}
+	if earlier := v.find(exportedFiles); earlier != nil {
+		words = append(words, earlier.value[:min(len(earlier.value), maxExportedFiles)]...)
+	}
+	return v.Set(exportedFiles, words...).TrustAll()
+}
+
+func (v Variables) envFiles() (files []plan.EnvFile) {
+	for _, word := range v.Elements(exportedFiles) {
+		if file, isEnvFile := plan.EnvFileIn(word.Text); isEnvFile {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
 // ExportAll returns the variables for a shell that exports each one that it assigns from now on, or no longer does.
 func (v Variables) ExportAll(isOn bool) Variables {
 	if !isOn {
@@ -143,7 +168,7 @@ func (v Variables) Restore(name string, earlier Variables) Variables {
 // inherited returns what a new shell starts with. It needs HOME for `~`, and has it from the agent's environment.
 func (v Variables) inherited() Variables {
 	return slices.DeleteFunc(slices.Clone(v), func(entry *variable) bool {
-		return !entry.exported && entry.name != "HOME" && entry.name != anyMayBeSet
+		return !entry.exported && entry.name != "HOME" && entry.name != anyMayBeSet && entry.name != exportedFiles
 	})
 }
 
@@ -169,23 +194,29 @@ func (v Variables) merge(other Variables) Variables {
 	}
 	merged := make(Variables, 0, len(v))
 	for _, entry := range v {
-		merged = append(merged, entry.merge(other.find(entry.name)))
+		merged = append(merged, entry.merge(other.find(entry.name), v))
 	}
 	for _, entry := range other {
 		if v.find(entry.name) == nil {
-			merged = merged.put(entry.merge(nil))
+			merged = merged.put(entry.merge(nil, other))
 		}
 	}
 	return merged
 }
 
-func (e *variable) merge(other *variable) *variable {
+// merge joins a variable with its like on another way, if there is one. own are the variables on its own way.
+func (e *variable) merge(other *variable, own Variables) *variable {
 	// In `cd $folder; ls`, the way on which the cd fails meets the one on which it succeeds, and the target still counts.
-	if other != nil && e.equal(other) || other == nil && e.name == targetOfCd {
+	// So does a file that is exported if it exists.
+	if other != nil && e.equal(other) || other == nil && (e.name == targetOfCd || e.name == exportedFiles) {
 		return e
 	}
-	exported := e.exported || other != nil && other.exported
-	return &variable{name: e.name, value: argv.UnknownWords(), exported: exported}
+	value := argv.UnknownWords()
+	if other == nil && own.find(anyMayBeSet) != nil && argv.IsVariableName(e.name) {
+		// After `[ -f .env ] && source .env`, the name still says where to look.
+		value = argv.Words(argv.Loaded(e.name))
+	}
+	return &variable{name: e.name, value: value, exported: e.exported || other != nil && other.exported}
 }
 
 func (e *variable) equal(other *variable) bool {
@@ -201,7 +232,7 @@ func (s State) Assign(name, value string) State {
 		value = argv.Unknown
 	}
 	if s.Origin.InFile() {
-		s.Origin.Line.NoteAssignment(name, value)
+		s.Origin.Line.NoteUnseen(value)
 	}
 	s.Variables = s.Variables.Set(name, argv.Word{Text: value})
 	if s.Variables.Text(exportsAll) == "on" {

@@ -15,8 +15,8 @@ import (
 const (
 	usualURLs = "$DATABASE_URL $DATABASE_URI $DB_URL $POSTGRES_URL $MYSQL_URL $MONGODB_URI $MONGODB_URL $MONGO_URI " +
 		"$MONGO_URL $SQLALCHEMY_DATABASE_URI $SPRING_DATASOURCE_URL $TURSO_DATABASE_URL"
-	usualHosts     = "$DB_HOST $DATABASE_HOST $POSTGRES_HOST $MYSQL_HOST"
-	usualDatabases = "$DB_DATABASE $DB_NAME $DATABASE_NAME $POSTGRES_DB $MYSQL_DATABASE"
+	usualHosts     = "$DB_HOST $DATABASE_HOST $POSTGRES_HOST $MYSQL_HOST $PGHOST"
+	usualDatabases = "$DB_DATABASE $DB_NAME $DATABASE_NAME $POSTGRES_DB $MYSQL_DATABASE $PGDATABASE"
 )
 
 // App locates the database of a framework, a migration tool or a test runner.
@@ -81,6 +81,9 @@ func (l *App) inStage(found Target, stage, file string) Target {
 func (l *App) filesFor(stage string, call Call) (files []string) {
 	if call.Command.Dir == "" || strings.Contains(stage, argv.Unknown) {
 		return nil
+	}
+	if named := call.Text("$DOTENV_CONFIG_PATH"); named != "" && l.EnvFiles != "" {
+		files = append(files, paths.Resolve(call.Command.Dir, named))
 	}
 	for name := range strings.FieldsSeq(l.EnvFiles) {
 		// The loaders keep one person's settings out of tests.

@@ -110,8 +110,16 @@ func (c Call) outsideLine(name string) value {
 
 // expanded fills in the variables that the line uses and does not set, as in `psql "$DATABASE_URL"`.
 func (c Call) expanded(found value) value {
+	if file, isPicked := plan.EnvFileIn(found.text); isPicked {
+		picked := c.pickedFrom(file)
+		picked.variables = append(picked.variables, found.variables...)
+		return picked
+	}
 	found.text = argv.WithInherited(found.text, func(name string) string {
-		inner := c.outsideLine(name)
+		// The shell fills these in, and it also has what a sourced file does not export.
+		shell := c
+		shell.envFiles = append(c.sourcedFiles(), c.envFiles...)
+		inner := shell.outsideLine(name)
 		found.variables = append(found.variables, name)
 		if inner.text != "" {
 			found.source, found.file = inner.source, inner.file
@@ -128,7 +136,7 @@ func (c Call) Vetted(found Target) Target {
 		text := c.expanded(value{text: operand.Text}).text
 		isTaken := func(name string) bool {
 			return name != "" && !strings.Contains(text, "://") && strings.HasPrefix(text, name) &&
-				!strings.Contains(c.Command.Source, name)
+				!strings.Contains(c.Command.Quotable(), name)
 		}
 		found.isNameless = found.isNameless || isTaken(found.Server) || isTaken(found.Database)
 	}
@@ -175,6 +183,11 @@ func Host(name string) Target { return Target{Place: Remote, Server: hostName(na
 // byDefault returns where a client connects without an address: to what a platform gives it, or to its own machine.
 func (c Call) byDefault() Target {
 	if supply := c.Command.Origin.Supply; supply != nil && supply.Platform != "" {
+		if supply.Name == "" {
+			// The project's folder is linked to one of the platform's own.
+			platform, _, _ := strings.Cut(supply.Platform, " ")
+			return Target{Place: Remote, Server: platform}
+		}
 		return Target{Place: Remote, Noun: supply.Platform, Server: supply.Name}
 	}
 	return c.RunsOn()

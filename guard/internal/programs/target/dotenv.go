@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"regexp"
 	"strings"
 
 	"guard/guard/internal/plan"
@@ -28,68 +27,52 @@ func (c Call) fromEnvFiles(name string, files []string) value {
 	return value{}
 }
 
-// tracedToFile returns a value of the line with the .env file from which `source` or grep has taken it, if one has.
+// IsEnvFile goes by the usual names: .env, .env.production, prod.env.
+func IsEnvFile(file string) bool {
+	name := path.Base(file)
+	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env")
+}
+
+// tracedToFile returns a value of the line with the .env file from which `source` has taken it, if one has.
 func (c Call) tracedToFile(onLine value) value {
-	name := onLine.variables[0]
-	if sourced := c.fromEnvFiles(name, c.filesReadBy(isSource)); onLine.text != "" && sourced.text == onLine.text {
+	sourced := c.fromEnvFiles(onLine.variables[0], c.sourcedFiles())
+	if onLine.text != "" && sourced.text == onLine.text {
 		return sourced
-	}
-	// As in DATABASE_URL=$(grep DATABASE_URL .env.production | cut -d= -f2-).
-	picksIt := func(stage *plan.Command) bool {
-		isGrep := strings.HasSuffix(stage.Name, "grep") && !stage.Parsed.Has("v", "invert-match")
-		return isGrep && stage.Streams.Captured && !picksOthers(stage, name)
-	}
-	if onLine.text == argv.Unknown {
-		if picked := c.fromEnvFiles(name, c.filesReadBy(picksIt)); picked.text != "" {
-			return picked
-		}
 	}
 	return onLine
 }
 
-// filesReadBy returns the .env files that some earlier commands of the line have read, the latest first.
-func (c Call) filesReadBy(isReader func(*plan.Command) bool) (files []string) {
+// sourcedFiles returns the .env files that the line may have sourced so far, the latest first.
+func (c Call) sourcedFiles() (files []string) {
 	for action := range c.earlier {
 		reader := action.Command
+		isSource := action.Kind == plan.Run && (reader.Name == "source" || reader.Name == ".")
 		isHere := reader.Origin.IsLocal() && c.Command.Origin.IsLocal()
-		if action.Kind != plan.Run || !isHere || !isReader(reader) {
-			continue
-		}
-		for _, name := range append(argv.Texts(reader.Args), reader.Streams.Reads...) {
-			if strings.HasPrefix(path.Base(name), ".env") {
-				files = append(files, paths.Resolve(reader.Dir, name))
-			}
+		if isSource && isHere && len(reader.Args) > 0 && IsEnvFile(reader.Args[0].Text) {
+			files = append(files, paths.Resolve(reader.Dir, reader.Args[0].Text))
 		}
 	}
 	return files
 }
 
-func isSource(command *plan.Command) bool { return command.Name == "source" || command.Name == "." }
-
-// filesExporting returns the .env files from which the line exports a variable, as by `export $(cat .env | xargs)`.
-func (c Call) filesExporting(name string) []string {
-	// The stages of a pipeline come last first, so a grep is seen before what it filters.
-	var filtered *plan.Command
-	return c.filesReadBy(func(stage *plan.Command) bool {
-		if !stage.Streams.IsExported {
-			return false
+// filesExporting returns the .env files from which the line exports a variable.
+func (c Call) filesExporting(name string) (files []string) {
+	for _, file := range c.Command.EnvFiles {
+		if file.Passes(name) {
+			files = append(files, file.Path)
 		}
-		isDropped := stage == filtered || picksOthers(stage, name)
-		if isDropped {
-			filtered = stage.Streams.PipedFrom
-		}
-		return !isDropped
-	})
+	}
+	return files
 }
 
-// picksOthers recognises a grep for other variables. With -v, people only take out the comments.
-func picksOthers(stage *plan.Command, name string) bool {
-	parsed := stage.Parsed
-	if !strings.HasSuffix(stage.Name, "grep") || parsed.Has("v", "invert-match") || len(parsed.Operands) == 0 {
-		return false
+// pickedFrom returns the value that a filter takes out of a file, as in $(grep DATABASE_URL .env | cut -d= -f2-).
+func (c Call) pickedFrom(file plan.EnvFile) value {
+	if len(file.Picked) == 1 {
+		if found := c.fromEnvFiles(file.Picked[0], []string{file.Path}); found.text != "" {
+			return found
+		}
 	}
-	isPicked, err := regexp.MatchString(parsed.Operands[0].Text, name+"=")
-	return err == nil && !isPicked
+	return value{text: argv.Unknown, variables: file.Picked}
 }
 
 // assigned returns the last value that a .env file gives a variable, with the file's other variables filled in.

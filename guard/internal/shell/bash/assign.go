@@ -63,7 +63,6 @@ func (r *Reader) declare(clause *syntax.DeclClause, at shell.State) shell.Result
 	isLocal := variant == "local" || variant == "declare" || variant == "typeset"
 	for _, argument := range clause.Args {
 		var name string
-		expanding.isExported = exports && argument.Naked
 		switch {
 		case !argument.Naked:
 			expanding.assign(argument)
@@ -81,8 +80,8 @@ func (r *Reader) declare(clause *syntax.DeclClause, at shell.State) shell.Result
 			}
 			assigned, value, isAssignment := word.Assignment()
 			if !isAssignment && !word.Known() {
-				// `export $(cat .env)` can set any variable.
-				expanding.at.Variables = expanding.at.Variables.TrustAll()
+				// Such a word can set any variable.
+				expanding.at.Variables = expanding.at.Variables.TrustAll().ExportFile(word)
 			}
 			if !isAssignment {
 				continue

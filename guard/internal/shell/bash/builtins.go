@@ -33,9 +33,9 @@ func (r *Reader) builtin(command *plan.Command, at shell.State) (shell.Result, b
 		r.jumps++
 		return r.leaveLoop(command, at), true
 	case "eval":
-		return r.script(strings.Join(argv.Texts(operandsOf(args)), " "), at, command.Streams), true
+		return r.script(strings.Join(argv.Texts(operandsOf(args)), " "), at.Evaluating(command), command.Streams), true
 	case "trap":
-		r.trap(operandsOf(args), at)
+		r.trap(operandsOf(args), at.Evaluating(command))
 		return shell.Succeeds(at), true
 	case "getopts":
 		return hasOptions(args, at).result(readInto(command, at)), true

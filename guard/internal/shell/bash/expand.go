@@ -21,8 +21,6 @@ type expansion struct {
 	lastSubstitution *shell.Result
 	// isTest is set for the words of `[ … ]` and `[[ … ]]`.
 	isTest bool
-	// isExported is set for a word of export that is no assignment as written.
-	isExported bool
 	// fileTests are the paths that `[[ … ]]` has asked for.
 	fileTests []fileTest
 }
@@ -148,7 +146,7 @@ func (e *expansion) tilde(builder *fieldBuilder, text string) string {
 func (e *expansion) substitute(statements []*syntax.Stmt) string {
 	inside := e.at
 	inside.ExitsOnError = false
-	streams := plan.Streams{Stdin: argv.Unknown, Captured: true, IsExported: e.isExported}
+	streams := plan.Streams{Stdin: argv.Unknown, Captured: true}
 	result := e.reader.planner.Subshell(e.at, func() shell.Result { return e.reader.list(statements, inside, streams) })
 	e.lastSubstitution = &result
 	e.at = result.Next(e.at)

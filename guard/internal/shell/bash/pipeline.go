@@ -26,7 +26,6 @@ func (r *Reader) pipeline(last *syntax.BinaryCmd, at shell.State, outer plan.Str
 	start := at
 	for i, stage := range stages {
 		streams := plan.Streams{Stdin: outer.Stdin, Reads: outer.Reads, Captured: outer.Captured || i < firstShown}
-		streams.IsExported = outer.IsExported
 		if i > 0 {
 			start = result.Next(at)
 			if at.Variables.Text(pipefail) == "on" {

@@ -59,7 +59,7 @@ func (d *draft) compose(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = d.checkNoRolloutFromBackup()
+	err = d.checkNothingGoesBack()
 	if err != nil {
 		return err
 	}

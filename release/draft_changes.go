@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"guard/guard/authoring"
 	"guard/release/internal/channel"
@@ -37,9 +38,33 @@ func (d *draft) checkNotOutdated() error {
 	}
 	return fmt.Errorf("%s is out of date: it has manifest %d (%s), and these keys have since signed %d (%s).\n"+
 		"Publishing from it would take the machines back. Copy the channel from its server, "+
-		"or publish with --restored, and with the --dist and --policy that the machines should have",
+		"or publish with --restored, and with the --dist and --policy that the machines should have.\n"+
+		"If these keys sign several channels, give each further one a --name",
 		d.request.To, manifest.Sequence, describeOffer(manifest.Current.Version, manifest.Current.Policy.Name),
 		newer.Sequence, describeOffer(newer.Version, newer.Policy))
+}
+
+// leftOut returns the options without which the draft changes what machines have, although the request doesn't say so.
+func (d *draft) leftOut() (options []string) {
+	newer, current := d.newer, d.manifest.Current
+	if newer.Sequence > 0 && newer.Version != current.Version && !d.request.changesRelease() {
+		options = append(options, "--dist")
+	}
+	if newer.Sequence > 0 && newer.Policy != current.Policy.Name && d.request.Policy == "" {
+		options = append(options, "--policy")
+	}
+	return options
+}
+
+// checkNothingGoesBack keeps --restored alone from doing what it is there to prevent.
+func (d *draft) checkNothingGoesBack() error {
+	options, current := d.leftOut(), d.manifest.Current
+	if options == nil || !d.request.Restored {
+		return d.checkNoRolloutFromBackup()
+	}
+	return fmt.Errorf("the machines have %s, and this would take them to %s; give the %s that they should have",
+		describeOffer(d.newer.Version, d.newer.Policy), describeOffer(current.Version, current.Policy.Name),
+		strings.Join(options, " and "))
 }
 
 // checkNoRolloutFromBackup is for the machines outside a rollout, which would get what the backup offers.
@@ -124,6 +149,9 @@ func (d *draft) rolloutWarning(before channel.Manifest) string {
 	switch {
 	case request.Dist != "":
 		return "this ends the rollout under way, and gives the release to every machine" + advice
+	case request.BackTo != "" && request.Policy == "" && d.manifest.Current.Policy != before.Previous.Policy:
+		return "this ends the rollout under way, and gives its policy to every machine; to call it off, " +
+			"first go back to " + before.Previous.Version
 	case request.BackTo != "" || request.Policy == "":
 		return ""
 	case before.Previous.Version == before.Current.Version:

@@ -123,6 +123,10 @@ func (p Publication) Publish(ctx context.Context) (Published, error) {
 	if err != nil {
 		return Published{}, err
 	}
+	if next.leftOut() != nil {
+		// This empty folder is more likely a mistyped one, which must not put the real one out of date.
+		return next.summary(list, before), nil
+	}
 	entry.Channel = manifest.Channel
 	entry.Version = manifest.Current.Version
 	entry.Policy = manifest.Current.Policy.Name

@@ -173,14 +173,31 @@ func TestARestoredChannelIsNotRenewedUnasked(t *testing.T) {
 
 	p.copyDir("backup", "channel")
 	p.cannotPublish("", "manifest 1 (release 1.0.0", "since signed 4 (release 1.1.0", "--restored")
-	p.publish("--restored --dry-run", "will change to release 1.0.0", "any of their rules may be dropped")
+	p.cannotPublish("--restored", "would take them to release 1.0.0", "give the --dist and --policy")
+	p.cannotPublish("--restored --policy saturday.toml", "give the --dist that")
+	p.publish("--restored --dist 1.1.0 --policy friday.toml --dry-run", "will change to", "any of their rules may be dropped")
 	p.cannotPublish("--restored --dist 1.1.0 --policy saturday.toml --rollout 10", "back to the backup's release 1.0.0")
-	p.publish("--restored --policy saturday.toml --dry-run", "as before")
+	p.publish("--restored --dist 1.1.0 --policy saturday.toml --dry-run", "as before")
 	// A lost folder must not drop the policy in silence either.
 	p.release(0, "publish --keys keys --to empty --dist 1.1.0 --dry-run", "will change to release 1.1.0, no policy")
 	p.publish("--restored --dist 1.1.0 --policy saturday.toml", "Published manifest 5")
 	m.expect(0, "update")
 	m.has("1.1.0", "saturday")
+}
+
+func TestAMistypedFolderDoesNotPutTheChannelOutOfDate(t *testing.T) {
+	t.Parallel()
+	p := newPublisher(t, "")
+	p.release(0, "publish --keys keys --to chanel "+p.policy("saturday"), "will change to release none")
+	p.publish(p.policy("saturday"), `adds the deny rule "saturday"`, "Published manifest 3")
+}
+
+func TestGoingBackPastARolloutSaysWhatBecomesOfItsPolicy(t *testing.T) {
+	t.Parallel()
+	p := newPublisher(t, "")
+	p.publish(p.dist("1.1.0", ""))
+	p.publish(p.dist("1.2.0", "") + p.policy("saturday") + " --rollout 0")
+	p.publish("--back-to 1.0.0 --dry-run", "gives its policy to every machine", "first go back to 1.1.0")
 }
 
 func TestAnOlderLedgerStillCounts(t *testing.T) {

@@ -18,7 +18,7 @@ const ledgerName = "published.txt"
 type Entry struct {
 	Sequence int64
 	Hash     string
-	// Channel is "" if the manifest may never have reached its folder, or an older guard wrote the line.
+	// Channel is "" if the manifest may never have reached the channel, or an older guard wrote the line.
 	Channel string
 	// Version and Policy are what the manifest offered. Policy is a file's name in the channel.
 	Version, Policy string

@@ -13,7 +13,7 @@ func TeamPolicyChanges(oldText, newText []byte) []string {
 // TeamPolicyDoubts has a line for each part of a valid team policy that may not mean what its author does.
 func TeamPolicyDoubts(text []byte) (doubts []string) {
 	for _, rule := range policy.New(policy.Parse(policy.Team, places.TeamPolicyFile, text)).Rules {
-		doubts = append(doubts, rule.MistypedGroups().Texts()...)
+		doubts = append(doubts, rule.MistakenNames().Texts()...)
 	}
 	return doubts
 }

@@ -72,7 +72,7 @@ func (t tableTest) run(applies *policy.Policy) TestReport {
 	for _, rule := range applies.Rules {
 		if rule.DisabledBy == nil {
 			t.runRule(applies, rule, &report)
-			report.Notices = append(report.Notices, rule.MistypedGroups().Texts()...)
+			report.Notices = append(report.Notices, rule.MistakenNames().Texts()...)
 		}
 	}
 	_, diagnostics := t.lifts(applies)

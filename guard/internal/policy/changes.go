@@ -32,8 +32,11 @@ func Changes(name string, oldText, newText []byte) []string {
 			kept, keptTier := after.find(rule.ID)
 			if kept == nil || keptTier == Pass && tier > Pass {
 				changes = append(changes, fmt.Sprintf("drops the %s rule %q", tier, rule.ID))
-			} else {
-				staying = append(staying, rule)
+				continue
+			}
+			staying = append(staying, rule)
+			if tier == Pass && keptTier == Pass && kept.isCoveredBy(rule) && !rule.isCoveredBy(kept) {
+				changes = append(changes, fmt.Sprintf("narrows or shortens the [[pass]] %q", rule.ID))
 			}
 		}
 		// What becomes of a dropped rule's groups is no news.

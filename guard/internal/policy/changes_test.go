@@ -28,11 +28,30 @@ func TestChanges(t *testing.T) {
 			exceptInfra(`"ann"`), exceptInfra(`"ann", "cy"`),
 			`adds "cy" to the group "infra"; loosens: changes the group "infra", so that "a" stops less`,
 		},
+		{
+			rule("pass", "make") + "until = 2027-01-15", rule("pass", "make") + "until = 2026-01-15",
+			`narrows or shortens the [[pass]] "a"`,
+		},
 		{exceptInfra(`"ann"`), "", `drops the deny rule "a"`},
 	} {
 		got := strings.Join(Changes(Team, []byte(test.before), []byte(test.after)), "; ")
 		if got != test.want {
 			t.Errorf("%q to %q: got %q, want %q", test.before, test.after, got, test.want)
+		}
+	}
+}
+
+func TestNamesThatMatchNobodyGetANotice(t *testing.T) {
+	known := groups{"infra": {"ann", "bob@build-3.local", "cy@a.example.com"}, "all": {"infra"}, "hired": {"cy@example.com"}}
+	for name, want := range map[string]string{
+		"infra": "", "ann": "", "zoe": "",
+		"infar":           `did you mean "infra"?`,
+		"all":             "a group can't hold another",
+		"hired":           `write their login, such as "cy"`,
+		"dee@example.com": "not for a mail address",
+	} {
+		if got := strings.Join(known.doubts(name), ""); (got == "") != (want == "") || !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
 }

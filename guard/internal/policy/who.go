@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -101,29 +102,50 @@ func (r *Rule) Who() (when, unless []string) {
 	return when, unless
 }
 
-// MistypedGroups has a notice for each entry of who that is taken for a login, but is nearly a group's name.
-func (f InForce) MistypedGroups() (notices Diagnostics) {
+// MistakenNames has a notice for each name in a rule's who, or in its groups, that most likely matches nobody.
+func (f InForce) MistakenNames() (notices Diagnostics) {
 	known := groups{}
 	maps.Copy(known, f.teamGroups)
 	maps.Copy(known, f.Layer.groups)
-	members := slices.Concat(slices.Collect(maps.Values(known))...)
 	when, unless := f.Rule.Who()
 	for _, entry := range slices.Concat(when, unless) {
-		name := strings.ToLower(strings.TrimPrefix(entry, "!"))
-		isMember := slices.ContainsFunc(members, func(member string) bool { return strings.EqualFold(member, name) })
-		if isMember || strings.ContainsAny(name, "@*?[{") {
-			continue
-		}
-		// Two edits lead from many a short login to a short group's name.
-		maxTypos := min(2, (len(name)+1)/3)
-		group := nearestName(name, slices.Sorted(maps.Keys(known)), maxTypos)
-		if group != "" && group != name {
-			const text = `%[1]q is no group, so it is taken for a login; did you mean %[2]q? ` +
-				`For a login, write "%[1]s@*"`
-			notices = append(notices, f.Layer.diagnostic(Notice, f.Rule.Line, text, name, group))
+		for _, doubt := range known.doubts(strings.ToLower(strings.TrimPrefix(entry, "!"))) {
+			notices = append(notices, f.Layer.diagnostic(Notice, f.Rule.Line, "%s", doubt))
 		}
 	}
 	return notices
+}
+
+func (g groups) doubts(name string) (doubts []string) {
+	for _, member := range g.spelledOut(name) {
+		login, host, _ := strings.Cut(member, "@")
+		_, isGroup := g[strings.ToLower(member)]
+		switch {
+		case isGroup && !strings.EqualFold(member, name):
+			doubts = append(doubts, fmt.Sprintf("%q in the group %q is taken for a login, since a group can't hold "+
+				"another; name both in who", member, name))
+		case strings.Count(host, ".") == 1 && !strings.HasSuffix(host, ".local"):
+			doubts = append(doubts, fmt.Sprintf("%q is taken for login@host, and not for a mail address; "+
+				"for that person on any machine, write their login, such as %q", member, login))
+		}
+	}
+	if meant := g.mistypedAs(name); meant != "" {
+		doubts = append(doubts, fmt.Sprintf(`%[1]q is no group, so it is taken for a login; did you mean %[2]q? `+
+			`For a login, write "%[1]s@*"`, name, meant))
+	}
+	return doubts
+}
+
+// mistypedAs returns the group whose name a login nearly is, or "".
+func (g groups) mistypedAs(name string) string {
+	members := slices.Concat(slices.Collect(maps.Values(g))...)
+	isMember := slices.ContainsFunc(members, func(member string) bool { return strings.EqualFold(member, name) })
+	if _, isGroup := g[name]; isGroup || isMember || strings.ContainsAny(name, "@*?[{") {
+		return ""
+	}
+	// Two edits lead from many a short login to a short group's name.
+	maxTypos := min(2, (len(name)+1)/3)
+	return nearestName(name, slices.Sorted(maps.Keys(g)), maxTypos)
 }
 
 // IsFor reports whether a rule can apply to an account, given as login@host or as "" if it is unknown.

@@ -25,17 +25,22 @@ func kindOf(heading string) kind {
 	if strings.ContainsAny(heading, "@.0123456789") {
 		return otherKind
 	}
+	heading, _, _ = strings.Cut(heading, "[")
 	word := strings.TrimSuffix(letters(heading), "s")
 	switch word {
 	case "machine", "machinename", "host", "hostname", "dnshostname", "computer", "computername", "devicename":
 		return machineKind
 	case "user", "username", "login", "loginname", "samaccountname":
 		return loginKind
-	}
-	if word == "mail" || strings.HasSuffix(word, "email") || strings.HasSuffix(word, "mailaddres") {
+	case "mail", "email", "mailaddres", "emailaddres", "workemail", "primaryemail", "useremail", "userprincipalname":
 		return mailKind
 	}
 	return otherKind
+}
+
+// isHeading is also true of one such as "Manager email", which picks no column: the address may be someone else's.
+func isHeading(cell string) bool {
+	return kindOf(cell) != otherKind || strings.HasSuffix(letters(cell), "email") && !strings.Contains(cell, ".")
 }
 
 // columns say where a list's names are.
@@ -51,7 +56,7 @@ func findColumns(rows []row) (columns, []row, error) {
 	found := columns{of: [otherKind]int{-1, -1, -1}}
 	for n, row := range rows {
 		// A title has one cell. If that is a name and the next row has one cell too, this is a list of names.
-		isTitle := len(filled(row.cells)) == 1 && n+1 < len(rows) &&
+		isTitle := len(filled(row.cells)) == 1 && n+1 < len(rows) && !isAddress(bareName(filled(row.cells)[0])) &&
 			(len(filled(rows[n+1].cells)) > 1 || !isName(filled(row.cells)[0]))
 		if isTitle && (!row.isHeading() || rows[n+1].isHeading()) {
 			continue
@@ -78,8 +83,7 @@ func findColumns(rows []row) (columns, []row, error) {
 }
 
 func (r row) isHeading() bool {
-	return slices.ContainsFunc(r.cells, func(cell string) bool { return kindOf(cell) != otherKind }) &&
-		r.countAts() == 0
+	return slices.ContainsFunc(r.cells, isHeading) && r.countAts() == 0
 }
 
 const headingAdvice = `head the column of names "machine", "user" or "email"`
@@ -156,8 +160,12 @@ func (c columns) personColumn(r row) (int, error) {
 		}
 	}
 	column := slices.IndexFunc(r.cells, func(cell string) bool { return isAddress(bareName(cell)) })
-	if column >= 0 && r.countAts() > 1 {
+	switch {
+	case column >= 0 && r.countAts() > 1:
 		return -1, errors.New("it has several addresses; put each on a line of its own, or " + headingAdvice)
+	case column >= 0 && c.of[mailKind] >= 0:
+		return -1, fmt.Errorf("it has no address under %.60q, and the one under %.60q may be someone else's; "+
+			"fill that in, or remove the row", c.heading.cell(c.of[mailKind]), c.heading.cell(column))
 	}
 	return column, nil
 }

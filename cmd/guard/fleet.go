@@ -30,7 +30,7 @@ func fleetCommand(here guard.Workstation) *cobra.Command {
 		adminCommand(here, "remove MACHINE", "Forget a retired machine, and end its credential",
 			oneArg, removeFromFleet),
 		adminCommand(here, "revoke MACHINE", "End a machine's credential, and keep it in the list",
-			oneArg, callAndConfirm(fleet.Admin.Revoke, "Revoked the credential of %s.")),
+			oneArg, revokeInFleet),
 		adminCommand(here, "backup FILE", "Copy the running server's store to a file",
 			oneArg, callAndConfirm(fleet.Admin.Backup, backedUp)),
 	)
@@ -48,6 +48,18 @@ func callAndConfirm(method func(fleet.Admin, context.Context, string) error, con
 		fmt.Printf(confirmation+"\n", plain(args[0]))
 		return nil
 	}
+}
+
+// revokeInFleet names the machine, since the argument may be a person.
+func revokeInFleet(ctx context.Context, admin fleet.Admin, args []string) error {
+	machine, err := admin.Detail(ctx, args[0])
+	if err == nil {
+		err = admin.Revoke(ctx, machine.ID)
+	}
+	if err == nil {
+		fmt.Printf("Revoked the credential of %s.\n", plain(machine.Name()))
+	}
+	return err
 }
 
 // removeFromFleet also says which machines stay, since removing a person removes none of theirs.

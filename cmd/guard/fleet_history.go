@@ -113,7 +113,7 @@ func printAudit(audit fleet.Audit) {
 	fmt.Printf("From %s until %s: %s.\n",
 		audit.Since.Local().Format(layout), audit.Until.Local().Format(layout),
 		textfmt.Count(len(audit.Machines), "machine"))
-	if len(audit.Machines) == 0 {
+	if len(audit.Machines)+len(audit.NeverSeen) == 0 {
 		return
 	}
 	var lines table
@@ -126,6 +126,9 @@ func printAudit(audit fleet.Audit) {
 		lines.add(name,
 			line.TimeIn("unprotected"), line.TimeIn("silent"), line.TimeIn("outdated"), line.TimeIn("protected"),
 			strconv.Itoa(line.Gaps), strconv.Itoa(line.Unguarded), strconv.Itoa(line.Overrides))
+	}
+	for _, name := range audit.NeverSeen {
+		lines.add(name.Name()+" (never seen)", "-", "-", "-", "-", "-", "-", "-")
 	}
 	lines.print("  ")
 }

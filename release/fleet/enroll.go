@@ -65,7 +65,10 @@ func (m Machine) enrollAndSend(ctx context.Context, joined *membership, server e
 			return err
 		}
 	}
-	credential, err := requestCredential(ctx, server, report.Identity, joined.Credential)
+	joined.FirstName = cmp.Or(joined.FirstName, joined.Enrolled)
+	credential, err := requestCredential(ctx, server, api.Enrolment{
+		Identity: report.Identity, Replaces: api.Succession(api.Hash(joined.Credential)), FirstName: joined.FirstName,
+	})
 	if err != nil {
 		joined.Pending = &pendingEnrolment{URL: server.url, Failure: err.Error()}
 		if !isUnauthorized(err) {
@@ -84,11 +87,11 @@ func (m Machine) enrollAndSend(ctx context.Context, joined *membership, server e
 	return m.send(ctx, joined, report)
 }
 
-func requestCredential(ctx context.Context, server endpoint, who api.Identity, oldCredential string) (string, error) {
+func requestCredential(ctx context.Context, server endpoint, enrolment api.Enrolment) (string, error) {
 	if server.token == "" {
 		return "", errNoEnrollToken
 	}
-	body, err := json.Marshal(api.Enrolment{Identity: who, Replaces: api.Succession(api.Hash(oldCredential))})
+	body, err := json.Marshal(enrolment)
 	if err != nil {
 		return "", err
 	}

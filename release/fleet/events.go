@@ -54,19 +54,21 @@ func eventsAfter(id string, events []api.LoggedEvent) []api.LoggedEvent {
 // loggedEvents copies what may leave the machine.
 func loggedEvents(entries []guard.LogEntry, withCommands bool, now time.Time) (events []api.LoggedEvent) {
 	repeats := map[string]int{}
+	var late lateApprovals
 	for _, entry := range entries {
+		events = append(events, late.takeBefore(entry.Time)...)
 		event := api.LoggedEvent{Time: entry.Time, Kind: api.Kind(entry.Kind), Rule: entry.Rule, Agent: entry.Agent}
 		switch {
 		case !event.Kind.IsLogged() || event.Time.IsZero():
 			continue
 		case event.Kind == api.KindAsk:
-			event.Outcome = "approved"
+			event.Outcome = api.Approved
 		case event.Kind == api.KindStop && entry.Tier == "ask":
 			if now.Sub(entry.Time).Abs() < answerTime {
 				return events
 			}
 			event.Kind = api.KindAsk
-			event.Outcome = "not approved"
+			event.Outcome = api.NotApproved
 		}
 		// One call can break a rule twice in a millisecond. The kind is left out, since a late approval changes it.
 		key := fmt.Sprintln(event.Time.UnixNano(), event.Rule, event.Agent)
@@ -78,8 +80,30 @@ func loggedEvents(entries []guard.LogEntry, withCommands bool, now time.Time) (e
 			event.Command = entry.Command
 		}
 		events = append(events, event)
+		if entry.Approved.Sub(entry.Time) >= answerTime {
+			event.ID, event.Updates = event.ID+"-late", event.ID
+			late = append(late, lateApproval{event, entry.Approved})
+		}
 	}
-	return events
+	return append(events, late.takeBefore(now)...)
+}
+
+// lateApproval repeats a question that may have been sent as not approved. It takes its turn among the log's
+// events by when it was given, since a sync sends only what follows the server's last event.
+type lateApproval struct {
+	event api.LoggedEvent
+	given time.Time
+}
+
+type lateApprovals []lateApproval
+
+func (l *lateApprovals) takeBefore(moment time.Time) (due []api.LoggedEvent) {
+	slices.SortStableFunc(*l, func(a, b lateApproval) int { return a.given.Compare(b.given) })
+	for len(*l) > 0 && (*l)[0].given.Before(moment) {
+		due = append(due, (*l)[0].event)
+		*l = (*l)[1:]
+	}
+	return due
 }
 
 // postInParts halves the parts for as long as the server, or a proxy before it, finds them too large.

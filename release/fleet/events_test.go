@@ -172,3 +172,20 @@ func TestWhatLeavesTheLog(t *testing.T) {
 		}
 	}
 }
+
+func TestALateApprovalFollowsWhatWasSentMeanwhile(t *testing.T) {
+	now := time.Now()
+	entries := []guard.LogEntry{
+		{Time: now.Add(-time.Hour), Kind: "stop", Tier: "ask"},
+		{Time: now.Add(-time.Hour / 2), Kind: "override"},
+	}
+	sent := loggedEvents(entries, false, now)
+	entries[0].Kind, entries[0].Approved = "ask", now.Add(time.Minute)
+	for range 2 {
+		unsent := eventsAfter(sent[1].ID, loggedEvents(entries, false, now.Add(time.Hour)))
+		if len(unsent) != len(entries)-1 || unsent[0].Updates != sent[0].ID || unsent[0].Outcome != api.Approved {
+			t.Fatalf("after %+v comes %+v", sent, unsent)
+		}
+		entries = append(entries, guard.LogEntry{Time: now.Add(2 * time.Minute), Kind: "override"})
+	}
+}

@@ -17,8 +17,9 @@ type membership struct {
 	Version    int    `json:"version"`
 	URL        string `json:"url,omitempty"`
 	Credential string `json:"credential,omitempty"`
-	// Enrolled is who the credential was given to.
-	Enrolled api.Identity `json:"enrolled,omitzero"`
+	// Enrolled is who the credential was given to, and FirstName who an earlier one was given to first.
+	Enrolled  api.Identity `json:"enrolled,omitzero"`
+	FirstName api.Identity `json:"first_name,omitzero"`
 	// Failure is why the last report was not stored, and Rejected says that the credential was the cause.
 	Failure  string `json:"failure,omitempty"`
 	Rejected bool   `json:"rejected,omitempty"`

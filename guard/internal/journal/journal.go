@@ -60,6 +60,8 @@ type Entry struct {
 	// Question names a call that was put to the person, and Outcome is "approved" once it has run.
 	Question string `json:"question,omitempty"`
 	Outcome  string `json:"outcome,omitempty"`
+	// Approved is when that was. Only Read gives it.
+	Approved time.Time `json:"-"`
 	// CommandDir is where Command runs, if the line has left Dir by then. It serves masking, and is not logged.
 	CommandDir string `json:"-"`
 }

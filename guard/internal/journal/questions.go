@@ -48,6 +48,7 @@ func withApprovals(lines []Entry) []Entry {
 			entries = append(entries, line)
 		} else if position, isKnown := waiting[question]; isKnown && question != "" {
 			entries[position].Kind, entries[position].Outcome = Asked, "approved"
+			entries[position].Approved = line.Time
 		}
 	}
 	return entries

@@ -45,12 +45,13 @@ func WriteEventsCSV(out io.Writer, pages Pager) error {
 	return sheet.Error()
 }
 
-// WriteCSV writes a row for each machine.
+// WriteCSV writes a row for each machine, and then for each name that was never seen.
 func (a Audit) WriteCSV(out io.Writer) error {
 	sheet := newSheet(out, "machine", "user", "machine_id", "removed",
 		"protected_seconds", "outdated_seconds", "silent_seconds", "unprotected_seconds",
-		"stops", "asks", "overrides", "gaps", "unguarded_calls", "missed_stops", "latest_coverage")
-	for _, line := range a.Machines {
+		"stops", "asks", "overrides", "gaps", "unguarded_calls", "missed_stops", "latest_coverage",
+		"never_seen", "since_utc", "until_utc")
+	write := func(line AuditLine, isNeverSeen bool) {
 		row := []string{asText(line.Machine), asText(line.User), line.ID, strconv.FormatBool(line.Removed)}
 		for _, state := range []State{Protected, Outdated, Silent, Unprotected} {
 			row = append(row, strconv.FormatInt(line.Seconds[state], 10))
@@ -59,7 +60,15 @@ func (a Audit) WriteCSV(out io.Writer) error {
 		for _, count := range counts {
 			row = append(row, strconv.Itoa(count))
 		}
-		_ = sheet.Write(append(row, line.Coverage.String())) // Error has it.
+		row = append(row, line.Coverage.String(), strconv.FormatBool(isNeverSeen),
+			a.Since.UTC().Format(time.DateTime), a.Until.UTC().Format(time.DateTime))
+		_ = sheet.Write(row) // Error has it.
+	}
+	for _, line := range a.Machines {
+		write(line, false)
+	}
+	for _, name := range a.NeverSeen {
+		write(AuditLine{Identity: name}, true)
 	}
 	sheet.Flush()
 	return sheet.Error()

@@ -56,6 +56,12 @@ func (k Kind) IsLogged() bool {
 // Removed is the last state of a machine that has left the fleet. Only the history has it.
 const Removed State = "removed"
 
+// The outcomes of an ask.
+const (
+	Approved    = "approved"
+	NotApproved = "not approved"
+)
+
 // HistoryEvent is one thing that happened.
 type HistoryEvent struct {
 	// MachineID and Identity are empty for a change to the roster.
@@ -67,7 +73,7 @@ type HistoryEvent struct {
 	Time time.Time `json:"time"`
 	Identity
 	Agent string `json:"agent,omitempty"`
-	// Outcome belongs to an ask: "approved" or "not approved".
+	// Outcome belongs to an ask: Approved or NotApproved.
 	Outcome string `json:"outcome,omitempty"`
 	// Command is masked, and absent unless the team's policy sets report_commands.
 	Command string `json:"command,omitempty"`
@@ -76,9 +82,10 @@ type HistoryEvent struct {
 	Cause   string `json:"cause,omitempty"`
 	Profile string `json:"profile,omitempty"`
 
-	// The rest belongs to a gap. While its conversation goes on, further events tell of its totals so far.
-	// They have the first one's time, and its id in Updates.
-	Updates     string   `json:"updates,omitempty"`
+	// Updates is the id of an earlier event with the same time: a gap that has grown, or an ask that was approved late.
+	Updates string `json:"updates,omitempty"`
+
+	// The rest belongs to a gap.
 	Fix         string   `json:"fix,omitempty"`
 	Unguarded   int      `json:"unguarded,omitempty"`
 	MissedStops int      `json:"missed_stops,omitempty"`
@@ -96,8 +103,12 @@ func (e HistoryEvent) Incident() Incident {
 // Details is all that a person needs beside the time, the machine, the kind and the rule.
 func (e HistoryEvent) Details() string {
 	parts := []string{string(e.State), e.Agent, e.Outcome, e.Incident().Extent(), e.Cause, e.Command}
-	if e.Updates != "" {
+	switch {
+	case e.Updates == "":
+	case e.Kind == KindGap:
 		parts = slices.Insert(parts, 0, "new totals")
+	default:
+		parts = slices.Insert(parts, 0, "late answer")
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
@@ -112,6 +123,8 @@ type LoggedEvent struct {
 	Agent   string    `json:"agent,omitempty"`
 	Outcome string    `json:"outcome,omitempty"`
 	Command string    `json:"command,omitempty"`
+	// Updates is the id of an ask that may have been sent before it was approved.
+	Updates string `json:"updates,omitempty"`
 }
 
 // Batch is a part of a machine's log, the oldest entry first.
@@ -138,7 +151,7 @@ func (b Batch) Check() error {
 		return errors.New(`it has no "time" or no "events"`)
 	}
 	for _, event := range b.Events {
-		if event.ID == "" || len(event.ID) > longestID || event.Time.IsZero() {
+		if event.ID == "" || max(len(event.ID), len(event.Updates)) > longestID || event.Time.IsZero() {
 			return fmt.Errorf(`each event needs a "time", and an "id" of 1 to %d bytes`, longestID)
 		}
 	}
@@ -217,6 +230,8 @@ type Audit struct {
 	Until time.Time `json:"until"`
 	// Machines are the longest unprotected first, and include removed ones.
 	Machines []AuditLine `json:"machines"`
+	// NeverSeen are the names that should report and never have, as of now. They have no history.
+	NeverSeen []Identity `json:"never_seen,omitempty"`
 }
 
 // AuditLine is one machine in an Audit.

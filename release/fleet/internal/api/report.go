@@ -82,6 +82,8 @@ type Enrolment struct {
 	// Replaces is the Succession of the machine's earlier credential,
 	// by which a server at a new address knows its record.
 	Replaces string `json:"replaces,omitempty"`
+	// FirstName is the one under which the machine first enrolled, by which the server knows the events that it has.
+	FirstName Identity `json:"first_name,omitzero"`
 }
 
 // Hash is how a credential is stored. It is random, so SHA-256 is enough.

@@ -67,5 +67,6 @@ func (r *records) accountOn(host *record, identity api.Identity, at conditions) 
 	if len(r.accounts[host.ID]) >= mostSharers {
 		return nil, ErrTooManySharers
 	}
-	return r.addSharer(record{Identity: identity, Host: host.ID}, at)
+	firstName := api.Identity{Machine: host.firstName().Machine, User: identity.User}
+	return r.addSharer(record{Identity: identity, FirstName: firstName, Host: host.ID}, at)
 }

@@ -11,6 +11,7 @@ import (
 
 	"guard/internal/clock"
 	"guard/release/fleet/internal/api"
+	"guard/release/fleet/internal/roster"
 )
 
 // auditLines are by the machine's id.
@@ -28,7 +29,7 @@ func (h *History) Audit(selection api.Selection) (api.Audit, error) {
 	selection.Kind = ""
 	selection.Until = clock.Earlier(cmp.Or(selection.Until, now), now)
 	selection.Since = cmp.Or(selection.Since, selection.Until.AddDate(0, 0, -api.CountedDays))
-	f := newFilter(selection)
+	f := h.newFilter(selection)
 	lines := auditLines{}
 	err = h.store.readHistory(func(tx historyTx) error {
 		lines.count(tx, f)
@@ -49,6 +50,7 @@ func (h *History) Audit(selection api.Selection) (api.Audit, error) {
 		}
 		audit.Machines = append(audit.Machines, *line)
 	}
+	audit.NeverSeen = h.neverSeen(f)
 	h.store.mutex.RUnlock()
 	slices.SortFunc(audit.Machines, func(a, b api.AuditLine) int {
 		return cmp.Or(
@@ -60,6 +62,23 @@ func (h *History) Audit(selection api.Selection) (api.Audit, error) {
 		)
 	})
 	return audit, err
+}
+
+// neverSeen keeps "was everyone protected?" from a yes that only leaves out those who have no guard.
+func (h *History) neverSeen(f filter) (names []api.Identity) {
+	if f.Rule != "" {
+		return nil
+	}
+	isReported := func(line api.Machine) bool { return line.State != api.NeverSeen }
+	lines := slices.DeleteFunc(h.machines.lines(h.conditions()), isReported)
+	slices.SortFunc(lines, compareNames)
+	for _, line := range lines {
+		isListed := roster.Find([]roster.Entry{{Identity: line.Identity}}, f.Machine) >= 0
+		if f.Machine == "" || isListed || f.query.Matches(line.Identity) {
+			names = append(names, line.Identity)
+		}
+	}
+	return names
 }
 
 // of returns the line of an event's machine, and adds it if need be.
@@ -81,7 +100,9 @@ func (l auditLines) count(h historyTx, f filter) {
 		case api.KindStop:
 			l.of(event).Stops++
 		case api.KindAsk:
-			l.of(event).Asks++
+			if field(event, "updates") == "" {
+				l.of(event).Asks++
+			}
 		case api.KindOverride:
 			l.of(event).Overrides++
 		case api.KindGap:

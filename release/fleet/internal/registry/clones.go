@@ -65,7 +65,9 @@ func (r *records) addClone(credential string, identity api.Identity, at conditio
 		return nil, nil, ErrTooManySharers
 	}
 	bearers := r.bearers(credential)
-	clone, err := r.addSharer(record{Identity: identity, CredentialHash: api.Hash(credential), CloneOf: origin}, at)
+	clone, err := r.addSharer(record{
+		Identity: identity, FirstName: bearers[0].firstName(), CredentialHash: api.Hash(credential), CloneOf: origin,
+	}, at)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -76,6 +78,7 @@ func (r *records) addClone(credential string, identity api.Identity, at conditio
 			continue
 		}
 		r.forget(machine)
+		machine.FirstName = machine.firstName()
 		machine.Identity = api.ParseName(machine.Latest.Alias)
 		machine.Latest.Alias = ""
 		r.keep(machine)

@@ -19,7 +19,10 @@ const DefaultKeepHistory = 400 * day
 const shownChanges = 20
 
 // History answers for the events of the past, and keeps them up to date.
-type History struct{ common }
+type History struct {
+	common
+	machines *Machines
+}
 
 func (m *record) event(kind api.Kind, at time.Time, cause string) api.HistoryEvent {
 	return api.HistoryEvent{MachineID: m.ID, Identity: m.Identity, Kind: kind, Time: at, Cause: cause}
@@ -81,11 +84,45 @@ func (at conditions) noteRemoval(machine *record) []put {
 	return append(puts, appended(at.now, machine.event(api.KindAdmin, at.now, "removed the machine"), removal))
 }
 
+// redateStates returns the write that moves a machine's changes of state out of the future, where a server's clock
+// that was ahead has put them. They would hide every change until then. Its own clock must agree that they are there.
+func (at conditions) redateStates(machine *record, itsClock time.Time) []put {
+	const slack = time.Minute
+	if itsClock.IsZero() || machine.LastChange.Time.Sub(clock.Later(at.now, itsClock)) < slack {
+		return nil
+	}
+	machine.LastChange.Time = at.now
+	return []put{{run: func(tx *bolt.Tx) error { return historyIn(tx).redate(machine.ID, at.now) }}}
+}
+
+func (h historyTx) redate(machineID string, now time.Time) error {
+	for _, place := range h.places(machineID, api.KindState) {
+		if bytes.Compare(place, stamp(now)) < 0 {
+			continue
+		}
+		event, err := h.at(place)
+		if err == nil {
+			err = h.delete(bytes.Clone(place), event)
+		}
+		if err != nil {
+			return err
+		}
+		event.ID, event.Time = "", now
+		err = h.append(event, now)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Tend stores the changes of state that no report brings, such as silence, and deletes events that are too old.
+// A machine's clock has to agree on that, so that a server whose clock jumps ahead loses nothing.
 func (h *History) Tend() error {
-	oldest := h.options.Now().Add(-h.options.keepHistory())
-	prune := put{run: func(tx *bolt.Tx) error { return historyIn(tx).prune(oldest) }}
-	return cmp.Or(h.noteStates(), h.store.commit(func() ([]put, error) { return []put{prune}, nil }))
+	return cmp.Or(h.noteStates(), h.store.commit(func() ([]put, error) {
+		oldest := h.records.witnessed.Add(-h.options.keepHistory())
+		return []put{{run: func(tx *bolt.Tx) error { return historyIn(tx).prune(oldest) }}}, nil
+	}))
 }
 
 func (h *History) noteStates() error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"guard/internal/clock"
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
 )
@@ -24,9 +25,10 @@ type filter struct {
 	isNamed map[string]bool
 }
 
-func newFilter(selection api.Selection) filter {
+func (h *History) newFilter(selection api.Selection) filter {
 	f := filter{Selection: selection, query: roster.NewQuery(selection.Machine), isNamed: map[string]bool{}}
-	f.start = stamp(selection.Since)
+	// What is too old may not be deleted yet.
+	f.start = stamp(clock.Later(selection.Since, h.options.Now().Add(-h.options.keepHistory())))
 	f.end = binary.BigEndian.AppendUint64(nil, math.MaxUint64)
 	if !selection.Until.IsZero() {
 		f.end = stamp(selection.Until)
@@ -78,7 +80,7 @@ func (f filter) hasMachine(event []byte) bool {
 func (h *History) EventsAfter(cursor uint64, selection api.Selection, limit int) (api.EventPage, error) {
 	// The store can't grow while it is being read, so a page ends after this many, even if none was selected.
 	const mostRead = 100_000
-	f := newFilter(selection)
+	f := h.newFilter(selection)
 	page := api.EventPage{Events: []api.HistoryEvent{}}
 	err := h.store.readHistory(func(tx historyTx) error {
 		first := binary.BigEndian.AppendUint64(nil, max(cursor+1, microseconds(selection.Since)))
@@ -109,7 +111,7 @@ func (h *History) EventsAfter(cursor uint64, selection api.Selection, limit int)
 
 // NewestEvents returns the selected events by their time, the newest first, after skipping some.
 func (h *History) NewestEvents(selection api.Selection, skip, limit int) (events []api.HistoryEvent, err error) {
-	f := newFilter(selection)
+	f := h.newFilter(selection)
 	err = h.store.readHistory(func(tx historyTx) error {
 		cursor := tx.events.Cursor()
 		var stored []byte

@@ -23,10 +23,10 @@ const (
 	historyBucket = "history"
 	// arrivalsBucket has each event's time by its number.
 	arrivalsBucket = "history_arrivals"
-	// loggedBucket has the places of the events from machines' logs, by id.
+	// loggedBucket has the places of the gaps and the log's events, by id. That is of the latest update, if any.
 	loggedBucket = "history_logged"
 	// timelinesBucket has the places of all other events, by machine, kind and id.
-	// A gap is listed once, with the place of its latest update.
+	// It also lists a gap, without a place, under each record that has reported it.
 	timelinesBucket = "history_timelines"
 
 	// stampSize is that of a time or a number.
@@ -61,12 +61,16 @@ func timelinePrefix(machineID string, kind api.Kind) []byte {
 	return []byte(machineID + "/" + string(kind) + "/")
 }
 
+func timelineKey(event api.HistoryEvent) []byte {
+	return append(timelinePrefix(event.MachineID, event.Kind), cmp.Or(event.Updates, event.ID)...)
+}
+
 // index returns where an event's place is listed.
 func (h historyTx) index(event api.HistoryEvent) (bucket *bolt.Bucket, key []byte) {
-	if event.Kind.IsLogged() {
-		return h.logged, []byte(event.ID)
+	if event.Kind.IsLogged() || event.Kind == api.KindGap {
+		return h.logged, []byte(cmp.Or(event.Updates, event.ID))
 	}
-	return h.timelines, append(timelinePrefix(event.MachineID, event.Kind), cmp.Or(event.Updates, event.ID)...)
+	return h.timelines, timelineKey(event)
 }
 
 func (h historyTx) at(place []byte) (event api.HistoryEvent, err error) {
@@ -88,18 +92,21 @@ func appended(now time.Time, events ...api.HistoryEvent) put {
 	}}
 }
 
-// add stores an event, unless one with its id is there. A gap that has changed since is stored as an update.
+// add stores an event, unless one with its id is there. If it has news for that one, it is stored as an update.
 func (h historyTx) add(event api.HistoryEvent, now time.Time) error {
 	if event.ID == "" {
 		return h.append(event, now)
+	}
+	if event.Kind == api.KindGap && h.timelines.Get(timelineKey(event)) == nil {
+		err := h.timelines.Put(timelineKey(event), []byte{})
+		if err != nil {
+			return err
+		}
 	}
 	index, key := h.index(event)
 	place := index.Get(key)
 	if place == nil {
 		return h.append(event, now)
-	}
-	if event.Kind != api.KindGap {
-		return nil
 	}
 	known, err := h.at(place)
 	if err != nil {
@@ -107,12 +114,21 @@ func (h historyTx) add(event api.HistoryEvent, now time.Time) error {
 	}
 	event.Time = known.Time
 	known.ID = event.ID
-	if reflect.DeepEqual(known.Incident(), event.Incident()) {
+	if !hasNews(event, known) {
 		return nil
 	}
 	event.Updates = event.ID
 	event.ID = ""
 	return h.append(event, now)
+}
+
+// hasNews is true of a gap that has changed, and of a question that the person has approved since.
+func hasNews(event, known api.HistoryEvent) bool {
+	if event.Kind == api.KindGap {
+		// A clone goes on reporting its image's gap as it was.
+		return event.Unguarded >= known.Unguarded && !reflect.DeepEqual(known.Incident(), event.Incident())
+	}
+	return event.Outcome == api.Approved && known.Outcome != api.Approved
 }
 
 // append gives an event that has no id its place as that.
@@ -136,20 +152,19 @@ func (h historyTx) append(event api.HistoryEvent, now time.Time) error {
 	)
 }
 
-// isUpdated reports whether the gap at a place has a later event.
-func (h historyTx) isUpdated(place, gap []byte) bool {
-	index, key := h.index(api.HistoryEvent{
-		MachineID: field(gap, "machine_id"),
-		Kind:      api.KindGap,
-		ID:        field(gap, "id"),
-		Updates:   field(gap, "updates"),
-	})
-	return !bytes.Equal(index.Get(key), place)
+// isUpdated reports whether a later event takes the place of a gap's or of one from a log.
+func (h historyTx) isUpdated(place, event []byte) bool {
+	id := cmp.Or(field(event, "updates"), field(event, "id"))
+	return !bytes.Equal(h.logged.Get([]byte(id)), place)
 }
 
 func (h historyTx) delete(place []byte, event api.HistoryEvent) error {
-	index, key := h.index(event)
-	return cmp.Or(index.Delete(key), h.arrivals.Delete(place[stampSize:]), h.events.Delete(place))
+	return cmp.Or(
+		h.logged.Delete([]byte(cmp.Or(event.Updates, event.ID))),
+		h.timelines.Delete(timelineKey(event)),
+		h.arrivals.Delete(place[stampSize:]),
+		h.events.Delete(place),
+	)
 }
 
 // places lists those of a machine's events of one kind, the oldest first.
@@ -157,7 +172,12 @@ func (h historyTx) places(machineID string, kind api.Kind) (places [][]byte) {
 	prefix := timelinePrefix(machineID, kind)
 	cursor := h.timelines.Cursor()
 	for key, place := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, place = cursor.Next() {
-		places = append(places, place)
+		if len(place) == 0 {
+			place = h.logged.Get(key[len(prefix):])
+		}
+		if place != nil {
+			places = append(places, place)
+		}
 	}
 	slices.SortFunc(places, bytes.Compare)
 	return places

@@ -49,7 +49,11 @@ func incidentsOf(report api.Report, received time.Time) (incidents []api.Inciden
 	return incidents
 }
 
-func incidentID(parts ...string) string { return api.Hash(strings.Join(parts, "\x00"))[:16] }
+const incidentIDSize = 16
+
+func incidentID(parts ...string) string {
+	return api.Hash(strings.Join(parts, "\x00"))[:incidentIDSize]
+}
 
 func newestFirst(a, b api.Incident) int { return b.Time.Compare(a.Time) }
 
@@ -68,7 +72,11 @@ func leadingGap(incidents []api.Incident) *api.Incident {
 func (m *record) incidentEvents(incidents []api.Incident) (events []api.HistoryEvent) {
 	for _, incident := range slices.Backward(incidents) {
 		event := m.event(api.Kind(incident.Kind), incident.Time, incident.Cause)
+		// A repair is sent until it is stored, and clones may make the same one in the same second.
 		event.ID = m.ID + incident.ID
+		if incident.Kind == api.IncidentGap {
+			event.ID = m.eventID(incident.ID)
+		}
 		event.Agent = incident.Agent
 		event.Profile = incident.Profile
 		event.Fix = incident.Fix
@@ -93,7 +101,8 @@ func (h historyTx) incidents(machineID string, latest *api.Report) ([]api.Incide
 	incidents := []api.Incident{}
 	for _, event := range slices.Concat(gaps, repairs) {
 		incident := event.Incident()
-		incident.ID = strings.TrimPrefix(cmp.Or(event.Updates, event.ID), machineID)
+		id := cmp.Or(event.Updates, event.ID)
+		incident.ID = id[len(id)-incidentIDSize:]
 		incident.Open = isOpen[incident.ID]
 		incidents = append(incidents, incident)
 	}

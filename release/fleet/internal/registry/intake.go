@@ -31,9 +31,15 @@ func (i *Intake) Enroll(enrolment api.Enrolment) (enrolled api.Enrolled, err err
 			// What was reported before says nothing about the machine that enrols now.
 			earlier := namesakes[n]
 			i.records.forget(earlier)
-			machine = &record{ID: earlier.ID, Identity: earlier.Identity, timelineEnd: earlier.timelineEnd}
+			machine = &record{
+				ID: earlier.ID, Identity: earlier.Identity, FirstName: earlier.FirstName,
+				timelineEnd: earlier.timelineEnd,
+			}
 		} else if len(i.records.byID) >= maxMachines {
 			return nil, ErrFull
+		}
+		if enrolment.FirstName.IsValid() {
+			machine.FirstName = enrolment.FirstName
 		}
 		i.records.keep(machine)
 		i.strangers.forget(enrolment.Replaces)

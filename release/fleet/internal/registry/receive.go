@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"guard/internal/clock"
 	"guard/release/fleet/internal/api"
 	"guard/release/fleet/internal/roster"
 )
@@ -13,10 +14,13 @@ type news struct {
 	latest    digest
 	incidents []api.Incident
 	sent      []byte
+	// clock is the machine's own, a second witness of the time.
+	clock time.Time
 }
 
 func newsOf(report api.Report, sent []byte, received time.Time) news {
 	made := news{latest: digestOf(report, received), incidents: incidentsOf(report, received), sent: sent}
+	made.clock = report.Time
 	made.latest.Gap = leadingGap(made.incidents)
 	return made
 }
@@ -67,7 +71,8 @@ func (at conditions) coversUp(latest digest, machine *record) bool {
 // take makes a report the machine's latest, and returns the writes.
 func (i *Intake) take(machine *record, news news, at conditions) []put {
 	latest := news.latest
-	puts := at.noteState(machine)
+	i.records.witnessed = clock.Later(i.records.witnessed, clock.Earlier(news.clock, at.now))
+	puts := append(at.redateStates(machine, news.clock), at.noteState(machine)...)
 	if latest.GuardVersion != machine.Latest.GuardVersion || latest.PolicyHash != machine.Latest.PolicyHash {
 		machine.Updated = at.now
 		puts = append(puts, at.noteUpdate(machine, latest)...)
@@ -97,17 +102,13 @@ func (i *Intake) ReceiveBatch(credential string, batch api.Batch) error {
 		if machine == nil {
 			return nil, ErrShared
 		}
-		// The name outlasts a removal and a new enrolment, and a clone's log starts as a copy of its image's.
-		owner := cmp.Or(i.records.byID[machine.CloneOf], machine).Identity
 		if batch.Account != "" {
-			owner.User = batch.Account
 			machine = i.records.findAccount(machine, batch.Account)
 			// An account that has enrolled on its own sends its log itself.
 			if machine == nil || at.reportsItself(i.records.namesakes(machine.Identity)) {
 				return nil, nil
 			}
 		}
-		idPrefix := api.Hash(roster.Key(owner))[:12]
 		var events []api.HistoryEvent
 		for _, logged := range batch.Events {
 			// Only an event's age counts, since the machine's clock may be wrong.
@@ -117,7 +118,7 @@ func (i *Intake) ReceiveBatch(credential string, batch api.Batch) error {
 				continue
 			}
 			event := machine.event(logged.Kind, at.now.Add(-age), "")
-			event.ID = idPrefix + logged.ID
+			event.ID = machine.eventID(cmp.Or(logged.Updates, logged.ID))
 			event.Rule = clip(logged.Rule, longestRule)
 			event.Agent = clip(logged.Agent, 64)
 			event.Outcome = clip(logged.Outcome, 32)

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"slices"
@@ -18,6 +19,8 @@ type record struct {
 	ID string `json:"id"`
 	// Identity is fixed at enrolment, so that a report can't pass for another machine's.
 	api.Identity
+	// FirstName is the name under which its log was first sent, if that is another: before a rename, or its image's.
+	FirstName api.Identity `json:"first_name,omitzero"`
 	// CredentialHash is empty once the credential is revoked.
 	CredentialHash string    `json:"credential_sha256,omitempty"`
 	Enrolled       time.Time `json:"enrolled"`
@@ -46,6 +49,11 @@ type timelineEnd struct {
 
 func newID() string { return strings.ToLower(rand.Text()[:12]) }
 
+func (m *record) firstName() api.Identity { return cmp.Or(m.FirstName, m.Identity) }
+
+// eventID is the same whenever an entry of the log or a gap is sent: also after a removal, a rename or cloning.
+func (m *record) eventID(sent string) string { return api.Hash(roster.Key(m.firstName()))[:12] + sent }
+
 func (m *record) stored() put { return encoded(machinesBucket, m.ID, m) }
 
 // records are the enrolled machines, in memory. The store's lock guards them.
@@ -56,6 +64,8 @@ type records struct {
 	// clones and accounts hold ids by their records' CloneOf and Host.
 	clones, accounts map[string][]string
 	holders          policyHolders
+	// witnessed is the latest time that both a machine's clock and the server's have reached.
+	witnessed time.Time
 }
 
 func (r *records) load(tx *bolt.Tx) error {

@@ -82,6 +82,7 @@ func Open(file string, options Options) (*Registry, error) {
 	expected := &Roster{common: base}
 	outbox := &Outbox{common: base}
 	refused := &strangers{lastSeen: map[string]time.Time{}}
+	machines := &Machines{common: base, roster: expected, outbox: outbox, strangers: refused}
 	err := base.store.open(file, func(tx *bolt.Tx) error {
 		return cmp.Or(expected.load(tx), outbox.load(tx), base.records.load(tx))
 	})
@@ -91,9 +92,9 @@ func Open(file string, options Options) (*Registry, error) {
 	return &Registry{
 		Store:    base.store,
 		Intake:   &Intake{common: base, outbox: outbox, strangers: refused},
-		Machines: &Machines{common: base, roster: expected, outbox: outbox, strangers: refused},
+		Machines: machines,
 		Roster:   expected,
-		History:  &History{common: base},
+		History:  &History{common: base, machines: machines},
 		Outbox:   outbox,
 	}, nil
 }

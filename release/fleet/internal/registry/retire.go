@@ -38,7 +38,7 @@ func (m *Machines) Remove(name string) error {
 		named, owned := m.records.resolve(name)
 		listed := roster.Find(m.roster.entries, name)
 		if len(named) == 0 && listed >= 0 {
-			return []put{m.roster.keep(slices.Delete(m.roster.entries, listed, listed+1))}, nil
+			return []put{m.roster.keep(slices.Delete(slices.Clone(m.roster.entries), listed, listed+1))}, nil
 		}
 		if len(named) == 0 && len(owned) > 0 {
 			return nil, fmt.Errorf("%w: %.100q is a person, and not on the roster; to remove a machine of theirs, "+

@@ -56,13 +56,33 @@ func (r *Roster) Set(entries []roster.Entry, revision string) (before []roster.E
 }
 
 func (r *Roster) keep(entries []roster.Entry) put {
+	cause := "saved the roster with " + textfmt.Count(len(entries), "name") +
+		namesOnlyIn(entries, r.entries, "; added ") + namesOnlyIn(r.entries, entries, "; dropped ")
 	r.hold(entries)
 	now := r.options.Now()
-	cause := "saved the roster with " + textfmt.Count(len(entries), "name")
 	return together(
 		encoded(metaBucket, rosterKey, entries),
 		appended(now, api.HistoryEvent{Kind: api.KindAdmin, Time: now, Cause: cause}),
 	)
+}
+
+// namesOnlyIn lists a few of the names that others lack, after a label. It is "" if there is none.
+func namesOnlyIn(entries, others []roster.Entry, label string) string {
+	const longest = 300
+	isKnown := map[string]bool{}
+	for _, other := range others {
+		isKnown[other.Name()] = true
+	}
+	var names []string
+	for _, entry := range entries {
+		if !isKnown[entry.Name()] {
+			names = append(names, entry.Name())
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return label + clip(strings.Join(names, ", "), longest)
 }
 
 // noteOn returns the note of the first entry that a machine satisfies and that has one.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -130,13 +131,90 @@ func TestOldEventsGoButNotTheStateThatStillHolds(t *testing.T) {
 	f.expect(200, "POST "+api.BatchPath, a.Credential, overrides("x"))
 	f.report(f.enroll("b"))
 	f.expect(200, "DELETE "+api.MachinesPath+"b", adminToken, nil)
-	f.wait(399 * day)
-	f.check(f.machines.History.Tend())
+	f.tendAfter(399 * day)
 	f.expectEvents("rule=x", "a override x")
-	f.wait(2 * day)
+	f.tendAfter(2 * day)
+	f.expectEvents("machine=a", "")
+	f.expect(200, "GET "+api.AuditPath+"?machine=a", viewToken, nil, `"seconds":{"silent":2592000}`)
+	f.wait(-401 * day)
+	f.expectEvents("machine=a", "a state silent")
+}
+
+func dated(clock time.Time) func(*api.Report) {
+	return func(report *api.Report) { report.Time = clock }
+}
+
+// tendAfter lets time pass, as a machine's clock confirms.
+func (f *testFleet) tendAfter(duration time.Duration) {
+	f.wait(duration)
+	f.report(f.enroll("witness"), dated(f.now()))
 	f.check(f.machines.History.Tend())
-	f.expectEvents("", "a state silent")
-	f.expect(200, "GET "+api.AuditPath, viewToken, nil, `"seconds":{"silent":2592000}`)
+}
+
+func TestAServerWhoseClockJumpsAheadLosesAndHidesNothing(t *testing.T) {
+	f := newFleet(t)
+	a, start := f.enroll("a"), f.now()
+	f.report(a, switchedOff)
+	f.expect(200, "POST "+api.BatchPath, a.Credential, overrides("x"))
+	f.wait(500 * day)
+	f.report(a, dated(start))
+	f.check(f.machines.History.Tend())
+	f.wait(-500*day + time.Hour)
+	f.report(a, switchedOff, dated(f.now()))
+	f.wait(time.Hour)
+	f.expectEvents("rule=x", "a override x")
+	f.expectEvents("since="+url.QueryEscape(f.now().Format(time.RFC3339)), "")
+	audit, err := f.machines.History.Audit(api.Selection{})
+	f.check(err)
+	if got := audit.Machines[0].TimeIn(api.Unprotected); got != "2h 0m" {
+		t.Errorf("unprotected for %s", got)
+	}
+}
+
+func TestEventsStaySingleThroughARenameAndARemoval(t *testing.T) {
+	f := newFleet(t)
+	started := f.now().Add(-time.Hour)
+	for _, name := range []string{"old", "new", "old"} {
+		var machine api.Enrolled
+		enrolment := api.Enrolment{Identity: api.ParseName("dev@" + name), FirstName: api.ParseName("dev@old")}
+		f.check(json.Unmarshal([]byte(f.expect(200, "POST "+api.EnrollPath, enrollToken, enrolment)), &machine))
+		f.report(machine, counted(50), ranBare(started, 2, true))
+		f.expect(200, "POST "+api.BatchPath, machine.Credential, overrides("x"))
+		f.expectIncidents(name, "open gap 2")
+		f.expect(200, "DELETE "+api.MachinesPath+name, adminToken, nil)
+	}
+	f.expectEvents("kind=gap", "old gap")
+	f.expectEvents("kind=override", "old override x")
+}
+
+func TestALateApprovalUpdatesItsQuestion(t *testing.T) {
+	f := newFleet(t)
+	machine, batch := f.enroll("a"), overrides("x")
+	for _, outcome := range []string{api.NotApproved, api.Approved, api.Approved, api.NotApproved} {
+		batch.Events[0].Kind, batch.Events[0].Outcome = api.KindAsk, outcome
+		f.expect(200, "POST "+api.BatchPath, machine.Credential, batch)
+	}
+	events := f.expectEvents("", "a ask x, a ask x").Events
+	if events[1].Updates != events[0].ID || events[1].Details() != "late answer: approved" {
+		t.Errorf("got %+v", events)
+	}
+	f.expect(200, "GET "+api.AuditPath, viewToken, nil, `"asks":1`)
+}
+
+func TestTheAuditNamesWhoNeverReported(t *testing.T) {
+	f := newFleet(t)
+	f.report(f.enroll("a"))
+	f.expect(200, "PUT "+api.RosterPath, adminToken, "a\ndee@example.com\nspare")
+	f.expect(200, "DELETE "+api.MachinesPath+"spare", adminToken, nil)
+	for query, isNamed := range map[string]bool{"": true, "machine=dee": true, "machine=a": false, "rule=x": false} {
+		audit := f.expect(200, "GET "+api.AuditPath+"?"+query, viewToken, nil)
+		if strings.Contains(audit, `"never_seen":[{"machine":"","user":"dee@example.com"}]`) != isNamed {
+			t.Errorf("%s: %s", query, audit)
+		}
+	}
+	f.expect(200, "GET /report.csv", viewToken, nil, "\r\n,dee@example.com,,false,0,")
+	f.expect(200, "GET /history", viewToken, nil, "Never seen, and so not counted here: 1",
+		"added a, dee@example.com, spare", "2 names; dropped spare")
 }
 
 func TestAMachinesTextStaysTextInASpreadsheet(t *testing.T) {
@@ -209,8 +287,7 @@ func TestAGapThatGrowsIsAppendedAndCountsOnce(t *testing.T) {
 	f.expect(200, "GET "+api.AuditPath, viewToken, nil, `"gaps":1,"unguarded":9,"missed_stops":1`)
 	f.expect(200, "GET /events.csv", viewToken, nil, "new totals: claude-code: 9 unguarded calls")
 	f.expectIncidents("a", "closed gap 9")
-	f.wait(401 * day)
-	f.check(f.machines.History.Tend())
+	f.tendAfter(401 * day)
 	f.expectEvents("kind=gap", "")
 	f.expectIncidents("a", "")
 }

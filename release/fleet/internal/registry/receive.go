@@ -113,6 +113,10 @@ func (i *Intake) ReceiveBatch(credential string, batch api.Batch) error {
 		for _, logged := range batch.Events {
 			// Only an event's age counts, since the machine's clock may be wrong.
 			age := max(0, batch.Time.Sub(logged.Time))
+			if age > i.options.keepHistory() {
+				// Or the clock has jumped ahead since the entry was logged.
+				age = max(0, at.now.Sub(logged.Time))
+			}
 			// A kind that a later release adds is skipped, so that it holds up no other event.
 			if !logged.Kind.IsLogged() || age > i.options.keepHistory() {
 				continue

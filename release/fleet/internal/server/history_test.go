@@ -171,6 +171,14 @@ func TestAServerWhoseClockJumpsAheadLosesAndHidesNothing(t *testing.T) {
 	}
 }
 
+func TestAClockThatIsFarAheadAtASyncLosesNoEvent(t *testing.T) {
+	f := newFleet(t)
+	batch := overrides("recent", "too old")
+	batch.Time, batch.Events[0].Time = f.now().Add(500*day), f.now().Add(-time.Hour)
+	f.expect(200, "POST "+api.BatchPath, f.enroll("a").Credential, batch)
+	f.expectEvents("", "a override recent")
+}
+
 func TestEventsStaySingleThroughARenameAndARemoval(t *testing.T) {
 	f := newFleet(t)
 	started := f.now().Add(-time.Hour)

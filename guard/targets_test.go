@@ -19,6 +19,8 @@ func TestTheAgentsEnvironmentOnlyTightens(t *testing.T) {
 		{"PGHOST=db.example.com", "", "psql -c 'truncate carts'", "hosted-data-loss"},
 		{"PGHOST=db.example.com", "", "psql -h localhost -c 'truncate carts'", ""},
 		{"PGHOST=db.example.com", "", "unset PGHOST; dropdb shop", ""},
+		{"PGHOST=db.example.com", "", "unset PGHOST; bash -c 'dropdb shop'", ""},
+		{"DATABASE_URL=" + productionURL, "DATABASE_URL=file:dev.db", "env -u DATABASE_URL npx jest", ""},
 		{"PGHOST=db.example.com", "", "docker compose exec db dropdb shop", ""},
 		{"DATABASE_URL=" + productionURL, "", "npx prisma db push", "production-database"},
 		{"DATABASE_URL=" + productionURL, "DATABASE_URL=file:dev.db", "npx prisma db push", "production-database"},
@@ -189,6 +191,7 @@ func TestSQLInTheCallOfAnMCPTool(t *testing.T) {
 		{"github__search_issues", `{"query": "truncate table slow"}`, false},
 		{"perplexity__ask", `{"query": "drop table or truncate"}`, false},
 		{"mongodb__drop-database", `{"database": "shop_test"}`, false},
+		{"browser__drag_and_drop_table_row", `{}`, false},
 		{"github__delete_branch", `{"branch": "old"}`, false},
 		{"mongodb__drop-index", `{"database": "shop", "collection": "orders"}`, false},
 	} {

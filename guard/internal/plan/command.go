@@ -37,6 +37,8 @@ type Command struct {
 	GitOptions argv.Parsed
 	// Env holds the NAME=value entries that the line exports to it.
 	Env []string
+	// Unset names those of them that the line has unset. Unlike an empty one, a program may load these from a file.
+	Unset []string
 	// EnvFiles are those whose variables the line exports to it, as by `export $(cat .env)`. The latest is first.
 	EnvFiles []EnvFile
 	// IsBuiltIn is set for a command of PowerShell or cmd.exe itself, of which the plan shows all effects.

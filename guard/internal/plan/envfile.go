@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,6 +22,12 @@ const (
 	// envFileFacts are in hex, since a note has only letters and digits.
 	envFileFacts = "%x_%x"
 )
+
+// IsEnvFile goes by the usual names: .env, .env.production, prod.env.
+func IsEnvFile(file string) bool {
+	name := path.Base(file)
+	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env")
+}
 
 // Text returns the unknown value that stands for it.
 func (f EnvFile) Text() string {

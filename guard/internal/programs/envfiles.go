@@ -7,7 +7,6 @@ import (
 	"guard/guard/internal/plan"
 	"guard/guard/internal/plan/argv"
 	"guard/guard/internal/plan/paths"
-	"guard/guard/internal/programs/target"
 )
 
 // envFilePrinted returns the .env file whose lines or values a command passes on, from its input or from the disk.
@@ -24,7 +23,7 @@ func envFilePrinted(command *plan.Command) (file plan.EnvFile, found bool) {
 	switch {
 	case len(read) == 0:
 		file, found = plan.EnvFileIn(command.Streams.Stdin)
-	case len(read) == 1 && target.IsEnvFile(read[0]) && command.Origin.IsLocal():
+	case len(read) == 1 && plan.IsEnvFile(read[0]) && command.Origin.IsLocal():
 		file.Path = paths.Resolve(command.Dir, read[0])
 		found = file.Path != ""
 	}

@@ -3,6 +3,7 @@ package programs
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"guard/guard/internal/plan"
@@ -67,11 +68,11 @@ func deletedData(call target.Call) (what string) {
 	return what
 }
 
-// manifests returns the texts that -f gives: files, the files in folders, or the input.
+// manifests returns the texts that -f and -k give: files, the files in folders, or the input.
 func manifests(call target.Call) (texts []string) {
 	const mostFiles = 100
 	command := call.Command
-	for _, name := range command.Parsed.Values("filename") {
+	for _, name := range slices.Concat(command.Parsed.Values("filename"), command.Parsed.Values("kustomize")) {
 		if name.Text == "-" {
 			texts = append(texts, command.Streams.Stdin)
 			continue

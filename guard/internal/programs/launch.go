@@ -18,6 +18,8 @@ type Launch struct {
 	Dir string
 	// Env holds the NAME=value words that the launcher adds, and those that stand for a plan.EnvFile.
 	Env []argv.Word
+	// Unset names the variables that it takes away.
+	Unset []argv.Word
 	// OnlyWraps is set when the launcher always starts it, and does nothing else.
 	OnlyWraps bool
 	// SameShell is set for `command` and `builtin`, after which a cd lasts.

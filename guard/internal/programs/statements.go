@@ -138,7 +138,9 @@ func dropsByName(name string) bool {
 	if argv.NameSays(name, "neon", "supabase") && argv.NameSays(name, "delete", "reset") {
 		return argv.NameSays(name, "project", "branch", "parent")
 	}
-	return argv.NameSays(name, "drop") && argv.NameSays(name, "database", "collection", "table")
+	joined := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name))
+	_, dropped, _ := strings.Cut(joined, "drop")
+	return slices.Contains([]string{"database", "collection", "table"}, strings.TrimSuffix(dropped, "s"))
 }
 
 func joinedStatements(values []gjson.Result) string {

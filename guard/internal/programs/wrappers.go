@@ -88,8 +88,8 @@ func commandPath(command *plan.Command, disk world.World) string {
 }
 
 // wrapper describes a program that runs the rest of its arguments as a command.
-// Among its entry's options, four names have a meaning: "chdir" moves the command, "script" takes shell source,
-// "fork" puts the command in the background, and "inert" means that none is run.
+// Among its entry's options, five names have a meaning: "chdir" moves the command, "script" takes shell source,
+// "unset" takes a variable away, "fork" puts the command in the background, and "inert" means that none is run.
 type wrapper struct {
 	// verbs are the subcommands that wrap, when the program has others.
 	verbs        []string
@@ -150,7 +150,7 @@ func (w wrapper) launches(command *plan.Command, options string) []Launch {
 		started = starts(command, operands, dir)
 	}
 	if started != nil {
-		started[0].Env = env
+		started[0].Env, started[0].Unset = env, parsed.Values("unset")
 		started[0].OnlyWraps = true
 		started[0].SameShell = w.sameShell
 		started[0].HasTimeLimit = w.limitsTime

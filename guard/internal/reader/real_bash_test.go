@@ -172,3 +172,37 @@ func TestPlansAgainstRealBash(t *testing.T) {
 		t.Error("the plans are too vague")
 	}
 }
+
+func TestTrimmingAgainstRealBash(t *testing.T) {
+	box, random := newSandbox(t), rand.New(rand.NewPCG(11, 0))
+	some := func(most int, pieces ...string) (text string) {
+		for range 1 + random.IntN(most) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		return text
+	}
+	var lines []string
+	for range 300 {
+		value, pattern := some(8, "a", "é", "/", ".", "?"), some(3, "a", "é", "/", ".", "*", "*", "?", `\?`, "'a'")
+		lines = append(lines, "v='"+value+"'; printf '%s\\n' \"${v"+some(1, "%", "%%", "#", "##")+pattern+`}"`)
+	}
+	bash := exec.Command("bash", "-c", strings.Join(lines, "\n"))
+	bash.Env = []string{"LC_ALL=C.UTF-8"}
+	output, err := bash.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	printed, known := strings.Split(string(output), "\n"), 0
+	for n, line := range lines {
+		planned, _ := Read([]string{line}, plan.Bash, world.NewAssumed(box.home, box.home))
+		if word := planned.Actions[0].Command.Args[1]; word.Known() {
+			known++
+			if word.Text != printed[n] {
+				t.Errorf("%s: got %q, and bash %q", line, word.Text, printed[n])
+			}
+		}
+	}
+	if known < len(lines)*3/4 {
+		t.Errorf("only %d were worked out", known)
+	}
+}

@@ -44,7 +44,7 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 	}
 	command.Origin = at.Origin
 	command.TargetOfCd = at.TargetOfCd()
-	command.Env, command.EnvFiles = at.Variables.environ(), at.Variables.envFiles()
+	at.Variables.passTo(command)
 	p.Spend(WordCost * len(command.Env))
 	started := p.Add(plan.Action{Kind: plan.Run, Command: command}, at)
 	if builtin != nil {
@@ -99,7 +99,7 @@ func (p *Planner) Run(command *plan.Command, at State, builtin Builtin) Result {
 func (p *Planner) AddUnread(command *plan.Command, at State) {
 	if at.Origin.IsLocal() && len(p.Plan.Unread) < maxUnread {
 		command.Origin = at.Origin
-		command.Env = at.Variables.environ()
+		at.Variables.passTo(command)
 		p.Plan.Unread = append(p.Plan.Unread, command)
 	}
 }
@@ -165,6 +165,9 @@ func (s State) startedBy(parent *plan.Command, inner programs.Launch) State {
 	if inner.Host != "" || inner.InContainer {
 		// No variable is passed on, and the home folder there is another one.
 		s.Variables, origin.Supply, origin.Container = nil, nil, nil
+	}
+	for _, name := range inner.Unset {
+		s.Variables = s.Variables.Set(name.Text)
 	}
 	for _, word := range inner.Env {
 		s.Variables = s.Variables.ExportFile(word)

@@ -140,15 +140,6 @@ func (v Variables) ExportFile(word argv.Word) Variables {
 	return v.Set(exportedFiles, words...).TrustAll()
 }
 
-func (v Variables) envFiles() (files []plan.EnvFile) {
-	for _, word := range v.Elements(exportedFiles) {
-		if file, isEnvFile := plan.EnvFileIn(word.Text); isEnvFile {
-			files = append(files, file)
-		}
-	}
-	return files
-}
-
 // ExportAll returns the variables for a shell that exports each one that it assigns from now on, or no longer does.
 func (v Variables) ExportAll(isOn bool) Variables {
 	if !isOn {
@@ -168,23 +159,32 @@ func (v Variables) Restore(name string, earlier Variables) Variables {
 // inherited returns what a new shell starts with. It needs HOME for `~`, and has it from the agent's environment.
 func (v Variables) inherited() Variables {
 	return slices.DeleteFunc(slices.Clone(v), func(entry *variable) bool {
-		return !entry.exported && entry.name != "HOME" && entry.name != anyMayBeSet && entry.name != exportedFiles
+		isState := entry.name == anyMayBeSet || entry.name == exportedFiles
+		return !entry.exported && !entry.isUnset() && entry.name != "HOME" && !isState
 	})
 }
 
-// environ returns the exported variables as NAME=value entries.
-func (v Variables) environ() []string {
-	var entries []string
+func (e *variable) isUnset() bool { return len(e.value) == 0 && argv.IsVariableName(e.name) }
+
+// passTo gives a command its environment.
+func (v Variables) passTo(command *plan.Command) {
+	command.Env, command.Unset, command.EnvFiles = nil, nil, nil
 	for _, entry := range v {
-		if entry.exported && len(entry.value) == 1 {
-			entries = append(entries, entry.name+"="+entry.value[0].Text)
-		}
-		// What the line has unset must not be taken from the agent's environment.
-		if len(entry.value) == 0 && argv.IsVariableName(entry.name) {
-			entries = append(entries, entry.name+"=")
+		switch {
+		case entry.exported && len(entry.value) == 1:
+			command.Env = append(command.Env, entry.name+"="+entry.value[0].Text)
+		case entry.isUnset():
+			// It must not be taken from the agent's environment.
+			command.Env = append(command.Env, entry.name+"=")
+			command.Unset = append(command.Unset, entry.name)
+		case entry.name == exportedFiles:
+			for _, word := range entry.value {
+				if file, isEnvFile := plan.EnvFileIn(word.Text); isEnvFile {
+					command.EnvFiles = append(command.EnvFiles, file)
+				}
+			}
 		}
 	}
-	return entries
 }
 
 // merge joins the variables of two ways. One on which they disagree is unknown.

@@ -13,7 +13,7 @@ import (
 type session struct {
 	dialect  dialect
 	database string
-	// created holds the tables that the session has made, which hold nothing from before.
+	// created holds the tables that the session has made, and its "table column"s. They hold nothing from before.
 	created       map[string]bool
 	inTransaction bool
 	// pending is what the open transaction would destroy, and lost what is gone for good.
@@ -50,11 +50,23 @@ func (s *session) run(words []string) {
 			s.created[first(rest[1:])] = true
 		}
 	default:
+		if verb == "alter" && first(rest) == "table" {
+			s.noteColumns(skipping(rest[1:], "if", "exists", "only"))
+		}
 		loss := s.lossBy(verb, rest)
 		if s.inTransaction && (!s.dialect.commitsOnDrop || verb == "delete" || verb == "update") {
 			s.pending = cmp.Or(s.pending, loss)
 		} else {
 			s.lost = cmp.Or(s.lost, loss)
+		}
+	}
+}
+
+// noteColumns reads the rest of an ALTER TABLE, since a migration often adds a column and then fills it.
+func (s *session) noteColumns(words []string) {
+	for i, word := range words {
+		if word == "add" {
+			s.created[words[0]+" "+first(skipping(words[i+1:], "column", "if", "not", "exists"))] = true
 		}
 	}
 }
@@ -93,8 +105,9 @@ func (s *session) destroyedBy(verb string, rest []string) string {
 	case verb == "delete" && kind == "from":
 		return when(!isNarrowed(names) && s.matters(first(names)), "every row of a table")
 	case verb == "update" && slices.Contains(rest, "set"):
-		isJoined := slices.Contains(rest, "join")
-		return when(!isNarrowed(rest) && !isJoined && s.matters(first(skipping(rest, "only"))), "a column of every row")
+		table, column := first(skipping(rest, "only")), first(rest[slices.Index(rest, "set")+1:])
+		takesAllRows := !isNarrowed(rest) && !slices.Contains(rest, "join")
+		return when(takesAllRows && s.matters(table) && !s.created[table+" "+column], "a column of every row")
 	case verb == "alter" && kind == "table":
 		return when(dropsData(names) && s.matters(first(names)), "part of a table")
 	case verb == "drop" && kind == "column":

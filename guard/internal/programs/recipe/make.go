@@ -2,9 +2,12 @@ package recipe
 
 import (
 	"path"
+	"slices"
 	"strings"
 
+	"guard/guard/internal/plan"
 	"guard/guard/internal/plan/argv"
+	"guard/guard/internal/plan/paths"
 )
 
 // MakeCall is one run of make.
@@ -95,7 +98,7 @@ func (r *makeRun) build(wanted prerequisite, depth int) {
 
 	variables := &r.file.variables
 	variables.setAutomatic(wanted.name, target.prerequisites)
-	env := variables.environment()
+	env := append(r.includedEnvFile(), variables.environment()...)
 	inOneShell := r.file.targets[".ONESHELL"] != nil
 	for i, line := range target.lines {
 		line.Recipe = wanted.name
@@ -110,4 +113,13 @@ func (r *makeRun) build(wanted prerequisite, depth int) {
 			r.lines = append(r.lines, line)
 		}
 	}
+}
+
+// includedEnvFile returns the word for the one .env file that the Makefile includes. Of several, a condition picks.
+func (r *makeRun) includedEnvFile() []argv.Word {
+	files := slices.DeleteFunc(slices.Clone(r.file.included), func(file string) bool { return !plan.IsEnvFile(file) })
+	if len(files) != 1 {
+		return nil
+	}
+	return argv.Words(plan.EnvFile{Path: paths.Resolve(r.call.Dir, files[0])}.Text())
 }

@@ -12,6 +12,7 @@ type makefile struct {
 	variables   makeVariables
 	targets     map[string]*target
 	firstTarget string
+	included    []string
 
 	// current holds the targets whose recipe is being read.
 	current []*target
@@ -54,6 +55,9 @@ func (m *makefile) read(text string) {
 			m.conditions++
 		case keyword == "endif":
 			m.conditions = max(0, m.conditions-1)
+		case strings.TrimPrefix(keyword, "-") == "include":
+			m.current = nil
+			m.included = append(m.included, strings.Fields(m.variables.expand(strings.Join(words[1:], " ")))...)
 		case keyword != "else":
 			m.current = nil
 			m.readStatement(strings.TrimSpace(statement))

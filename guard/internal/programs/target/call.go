@@ -84,7 +84,11 @@ func (c Call) variable(name string) value {
 	if operands := c.Command.Parsed.Operands; strings.Contains(name, "*") && len(operands) > 0 {
 		name = strings.Replace(name, "*", strings.ToUpper(strings.TrimSuffix(operands[0].Text, "api")), 1)
 	}
-	if text, isOnLine := c.OnLine(c.Command, name); isOnLine {
+	text, isOnLine := c.OnLine(c.Command, name)
+	switch {
+	case text == "" && slices.Contains(c.Command.Unset, name):
+		c.Inherited = func(string) string { return "" }
+	case isOnLine:
 		return c.tracedToFile(value{text: text, variables: []string{name}})
 	}
 	return c.outsideLine(name)

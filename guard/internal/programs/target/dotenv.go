@@ -27,12 +27,6 @@ func (c Call) fromEnvFiles(name string, files []string) value {
 	return value{}
 }
 
-// IsEnvFile goes by the usual names: .env, .env.production, prod.env.
-func IsEnvFile(file string) bool {
-	name := path.Base(file)
-	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env")
-}
-
 // tracedToFile returns a value of the line with the .env file from which `source` has taken it, if one has.
 func (c Call) tracedToFile(onLine value) value {
 	sourced := c.fromEnvFiles(onLine.variables[0], c.sourcedFiles())
@@ -48,7 +42,7 @@ func (c Call) sourcedFiles() (files []string) {
 		reader := action.Command
 		isSource := action.Kind == plan.Run && (reader.Name == "source" || reader.Name == ".")
 		isHere := reader.Origin.IsLocal() && c.Command.Origin.IsLocal()
-		if isSource && isHere && len(reader.Args) > 0 && IsEnvFile(reader.Args[0].Text) {
+		if isSource && isHere && len(reader.Args) > 0 && plan.IsEnvFile(reader.Args[0].Text) {
 			files = append(files, paths.Resolve(reader.Dir, reader.Args[0].Text))
 		}
 	}

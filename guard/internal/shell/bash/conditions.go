@@ -102,8 +102,11 @@ func matches(pattern, word argv.Word) answer {
 	case !pattern.Glob || strings.Contains(pattern.Text, `\`) || strings.Contains(pattern.Text, "[:"):
 		return undecided
 	}
-	forMatch := strings.NewReplacer("/", "\x00", "[!", "[^")
-	matched, err := path.Match(forMatch.Replace(pattern.Text), forMatch.Replace(word.Text))
+	return matchesWithSlashes(strings.ReplaceAll(pattern.Text, "[!", "[^"), word.Text)
+}
+
+func matchesWithSlashes(pattern, text string) answer {
+	matched, err := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(text, "/", "\x00"))
 	if err != nil {
 		return undecided
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -11,8 +12,12 @@ import (
 	"guard/guard/internal/shell"
 )
 
-// maxSubscript is the last element of an array that is looked up.
-const maxSubscript = 64
+const (
+	// maxSubscript is the last element of an array that is looked up.
+	maxSubscript = 64
+	// maxTrimmed is the longest value that is trimmed, since each of its lengths is tried.
+	maxTrimmed = 512
+)
 
 // addParameter adds the value of $name, or the elements of "$@" or an array.
 func (e *expansion) addParameter(builder *fieldBuilder, parameter *syntax.ParamExp, context quoting) {
@@ -206,7 +211,7 @@ func (e *expansion) applyOperator(parameter *syntax.ParamExp, values []argv.Word
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
 		return values, false
 	default:
-		return trimmed(operator, values, e.join(operand)), false
+		return e.trimmed(operator, values, operand), false
 	}
 }
 
@@ -228,26 +233,40 @@ func (e *expansion) addOperand(builder *fieldBuilder, operand *syntax.Word, cont
 	}
 }
 
-// trimmed works out ${name%suffix} and ${name#prefix} for literal text.
-func trimmed(operator syntax.ParExpOperator, values []argv.Word, operand argv.Word) []argv.Word {
+// trimmed works out ${name%suffix}, ${name#prefix} and their longest forms.
+func (e *expansion) trimmed(operator syntax.ParExpOperator, values []argv.Word, operand *syntax.Word) []argv.Word {
+	pattern, isKnown := e.pattern(operand)
 	if len(values) == 0 {
 		return nil
 	}
-	// ${file%/*} is the folder of a file.
-	slash := strings.LastIndexByte(values[0].Text, '/')
-	if operator == syntax.RemSmallSuffix && operand == (argv.Word{Text: "/*", Glob: true}) &&
-		slash >= 0 && !values[0].Glob {
-		return argv.Words(values[0].Text[:slash])
-	}
-	if !operand.Known() || argv.HasGlob(operand.Text) || values[0].Glob {
+	text := values[0].Text
+	takesSuffix := operator == syntax.RemSmallSuffix || operator == syntax.RemLargeSuffix
+	takesPrefix := operator == syntax.RemSmallPrefix || operator == syntax.RemLargePrefix
+	if !isKnown || values[0].Glob || !takesSuffix && !takesPrefix || len(text)+len(pattern) > maxTrimmed {
 		return argv.UnknownWords()
 	}
-	switch operator {
-	case syntax.RemSmallSuffix, syntax.RemLargeSuffix:
-		return argv.Words(strings.TrimSuffix(values[0].Text, operand.Text))
-	case syntax.RemSmallPrefix, syntax.RemLargePrefix:
-		return argv.Words(strings.TrimPrefix(values[0].Text, operand.Text))
-	default:
-		return argv.UnknownWords()
+	e.spend(len(text) * (len(text) + len(pattern)) / shell.WordCost)
+	for step := range len(text) + 1 {
+		cut := step
+		if operator == syntax.RemSmallSuffix || operator == syntax.RemLargePrefix {
+			cut = len(text) - step
+		}
+		taken, left := text[:cut], text[cut:]
+		if takesSuffix {
+			taken, left = left, taken
+		}
+		if utf8.ValidString(taken) && matchesWithSlashes(pattern, taken) == yes {
+			return argv.Words(left)
+		}
 	}
+	return values
+}
+
+// pattern returns an operand as path.Match reads it. Of one with several parts, the quoted signs can't be told apart.
+func (e *expansion) pattern(operand *syntax.Word) (pattern string, isKnown bool) {
+	if operand != nil && operand.Lit() != "" && !strings.HasPrefix(operand.Lit(), "~") {
+		return operand.Lit(), !strings.Contains(operand.Lit(), "[")
+	}
+	word := e.join(operand)
+	return word.Text, isLiteral(word) && !strings.Contains(word.Text, `\`)
 }

@@ -34,7 +34,8 @@ var (
 func ownAsShadow(call target.Call) string {
 	own, shadow := prismaApp.Locate(call), shadowDatabase.Locate(call)
 	isSame := own.Database != "" && own.Database == shadow.Database && own.Server == shadow.Server
-	if isSame || slices.Contains(argv.InheritedIn(optionText(call.Command.Parsed, "shadow-database-url")), "DATABASE_URL") {
+	variables := argv.InheritedIn(optionText(call.Command.Parsed, "shadow-database-url"))
+	if isSame || slices.Contains(variables, "DATABASE_URL") {
 		return aDatabase
 	}
 	return ""

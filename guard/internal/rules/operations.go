@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	"guard/guard/internal/forecast"
@@ -13,12 +14,14 @@ import (
 // These rules follow from two things: what a program's entry says that it does, and where the command points.
 
 // stopping returns the check of such a rule. reasonFor returns "" for an operation that the rule lets pass.
-func stopping(reasonFor func(programs.Operation) string) Check {
+// advised is the command to run instead, if there is one.
+func stopping(reasonFor func(programs.Operation) string, advised ...string) Check {
 	find := func(step *forecast.Step) *Finding {
 		for _, operation := range step.Operations() {
 			reason := reasonFor(operation)
 			if reason != "" && (step.Action.Kind == plan.CallTool || !policy.AsksForRehearsal(step.Command)) {
-				return &Finding{Reason: reason + whereItPoints(operation.Target)}
+				reason += whereItPoints(operation.Target)
+				return &Finding{Reason: reason, Instead: cmp.Or(advised...), Advises: advised}
 			}
 		}
 		return nil
@@ -132,16 +135,6 @@ func publish() rule {
 func dockerVolumeLoss() rule {
 	const reason = "Volumes hold the containers' databases, and a deleted one can't be restored."
 	const instead = "docker compose down"
-	check := stopping(func(does programs.Operation) string {
-		return reasonIf(does.Does == programs.DropsVolumes && !does.Target.IsTest(), reason)
-	})
-	find := check.Find
-	check.Find = func(step *forecast.Step) *Finding {
-		if finding := find(step); finding != nil {
-			return advising(finding.Reason, instead)
-		}
-		return nil
-	}
 	return rule{
 		described: policy.Rule{
 			ID: "docker-volume-loss", Reason: reason, Instead: instead,
@@ -149,7 +142,9 @@ func dockerVolumeLoss() rule {
 		},
 		stops:  []string{"docker compose down -v", "docker volume prune -f", "docker system prune -af --volumes"},
 		passes: []string{"docker compose down", "docker system prune -f", "docker volume rm shop_node_modules"},
-		check:  check,
+		check: stopping(func(does programs.Operation) string {
+			return reasonIf(does.Does == programs.DropsVolumes && !does.Target.IsTest(), reason)
+		}, instead),
 	}
 }
 

@@ -206,8 +206,8 @@ func (v Variables) merge(other Variables) Variables {
 
 // merge joins a variable with its like on another way, if there is one. own are the variables on its own way.
 func (e *variable) merge(other *variable, own Variables) *variable {
-	// In `cd $folder; ls`, the way on which the cd fails meets the one on which it succeeds, and the target still counts.
-	// So does a file that is exported if it exists.
+	// In `cd $folder; ls`, the way on which the cd fails meets the one on which it succeeds, and the target
+	// still counts. So does a file that is exported if it exists.
 	if other != nil && e.equal(other) || other == nil && (e.name == targetOfCd || e.name == exportedFiles) {
 		return e
 	}

@@ -48,4 +48,13 @@ func TestAnAuditorWithTheViewTokenInChromium(t *testing.T) {
 		b.shoot("roster-read" + name)
 	}
 	f.expectStates("stayer protected")
+
+	f.expect(200, "PUT "+api.RosterPath, adminToken, "dev@stayer\ndee@example.com")
+	f.publish(100)
+	f.wait(f.channel.Manifest().Expires.Sub(f.now()) - day)
+	b.open(f.URL + "/history")
+	b.shoot("history-never-seen-phone")
+	b.click(".notice a")
+	b.sees("dee@example.com", "last day", "guard release publish")
+	b.shoot("renewal-phone")
 }

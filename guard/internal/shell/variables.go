@@ -47,6 +47,8 @@ type variable struct {
 	// value has one element for a plain variable, and none for one that is unset.
 	value    []argv.Word
 	exported bool
+	// isSourced is set for one that a .env file has assigned.
+	isSourced bool
 }
 
 func (v Variables) search(name string) (position int, found bool) {
@@ -125,7 +127,9 @@ func (v Variables) Export(name string) Variables {
 	if old == nil || old.exported {
 		return v
 	}
-	return v.put(&variable{name: name, value: old.value, exported: true})
+	exported := *old
+	exported.exported = true
+	return v.put(&exported)
 }
 
 // ExportFile returns the variables after `export $(cat .env)`, which can set any. Another word changes nothing.
@@ -211,12 +215,13 @@ func (e *variable) merge(other *variable, own Variables) *variable {
 	if other != nil && e.equal(other) || other == nil && (e.name == targetOfCd || e.name == exportedFiles) {
 		return e
 	}
-	value := argv.UnknownWords()
-	if other == nil && own.find(anyMayBeSet) != nil && argv.IsVariableName(e.name) {
-		// After `[ -f .env ] && source .env`, the name still says where to look.
-		value = argv.Words(argv.Loaded(e.name))
+	exported := e.exported || other != nil && other.exported
+	merged := &variable{name: e.name, value: argv.UnknownWords(), exported: exported}
+	if other == nil && e.isSourced && own.Lacks(exportedFiles) {
+		// After `[ -f .env ] && source .env`, that is the only file with a say, and the name tells where to look.
+		merged.value, merged.isSourced = argv.Words(argv.Loaded(e.name)), true
 	}
-	return &variable{name: e.name, value: value, exported: e.exported || other != nil && other.exported}
+	return merged
 }
 
 func (e *variable) equal(other *variable) bool {
@@ -231,10 +236,14 @@ func (s State) Assign(name, value string) State {
 	if len(value) > maxValue {
 		value = argv.Unknown
 	}
+	s.Variables = s.Variables.Set(name, argv.Word{Text: value})
 	if s.Origin.InFile() {
 		s.Origin.Line.NoteUnseen(value)
+		// The entry is new, so no other state has it yet. There is none past maxVariables.
+		if entry := s.Variables.find(name); entry != nil {
+			entry.isSourced = plan.IsEnvFile(s.Origin.Script.File)
+		}
 	}
-	s.Variables = s.Variables.Set(name, argv.Word{Text: value})
 	if s.Variables.Text(exportsAll) == "on" {
 		s.Variables = s.Variables.Export(name)
 	}

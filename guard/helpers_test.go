@@ -118,9 +118,9 @@ var states = map[string]string{
 	"env-local": `echo DATABASE_URL=postgres://localhost/shop >.env; echo DATABASE_URL=postgres://localhost/other >.env.test
 		echo DATABASE_URL=postgres://ep-quiet-sun.example.net/shop >.env.production
 		printf 'include .env\nup:\n\tmigrate -database $(PROD_URL) up\nwipe:\n\tpsql $(TEST_URL) -c "truncate a"\n' >Makefile
-		printf 'empty:\n\tpsql $(DATABASE_URL) -c "truncate a"\npush:\n\tnpx prisma db push\n' >rules.mk
-		cat <(echo include .env) rules.mk >local.mk; cat <(printf -- '-include .env.production\nexport\n') rules.mk >live.mk
-		cat <(echo include .env.production .env) rules.mk >both.mk`,
+		including() { printf '%s\nempty:\n\tpsql $(DATABASE_URL) -c "truncate a"\npush:\n\tnpx prisma db push\n' "$1"; }
+		including 'include .env' >local.mk; including '-include .env.production' >live.mk
+		including 'include .env.production .env' >both.mk`,
 	"env-workspaces": `echo '{"workspaces": ["src", "docs"]}' >package.json; echo '{"name": "api"}' >src/package.json
 		echo '{"name": "web"}' >docs/package.json; echo DATABASE_URL=postgres://prd.example.com/shop | tee .env >src/.env`,
 	"env-laravel": `printf 'DB_HOST=prod-db.example.com\nDB_DATABASE=shop\n' | tee .env >docs/.env; echo DB_CONNECTION=sqlite >docs/.env.testing`,

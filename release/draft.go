@@ -59,7 +59,7 @@ func (d *draft) compose(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = d.checkNothingGoesBack()
+	err = cmp.Or(d.checkNothingGoesBack(), d.checkNoRolloutFromBackup())
 	if err != nil {
 		return err
 	}

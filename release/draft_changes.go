@@ -60,7 +60,7 @@ func (d *draft) leftOut() (options []string) {
 func (d *draft) checkNothingGoesBack() error {
 	options, current := d.leftOut(), d.manifest.Current
 	if options == nil || !d.request.Restored {
-		return d.checkNoRolloutFromBackup()
+		return nil
 	}
 	return fmt.Errorf("the machines have %s, and this would take them to %s; give the %s that they should have",
 		describeOffer(d.newer.Version, d.newer.Policy), describeOffer(current.Version, current.Policy.Name),

@@ -140,7 +140,6 @@ func (o *Origin) IsLocal() bool { return !o.InContainer && o.Host == "" }
 
 // Line is one command line of a call.
 type Line struct {
-	Text     string
 	Language Language
 	// SetToOne lists the variables that the line really assigns the value 1. The override is one of them.
 	SetToOne map[string]bool

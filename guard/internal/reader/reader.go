@@ -33,7 +33,7 @@ func Read(lines []string, language plan.Language, in world.World) (*plan.Plan, e
 		if length > shell.MaxLength {
 			return nil, shell.ErrTooLong
 		}
-		start := startOf(line, language, in.Session())
+		start := startOf(language, in.Session())
 		building.Subshell(start, func() shell.Result {
 			script := programs.Script{Language: language, Source: line}
 			return building.Read(script, start, plan.Streams{Stdin: argv.Unknown})
@@ -43,8 +43,8 @@ func Read(lines []string, language plan.Language, in world.World) (*plan.Plan, e
 }
 
 // startOf returns the state of the shell in which an agent runs a line.
-func startOf(text string, language plan.Language, session *world.Session) shell.State {
-	line := &plan.Line{Text: text, Language: language, SetToOne: map[string]bool{}}
+func startOf(language plan.Language, session *world.Session) shell.State {
+	line := &plan.Line{Language: language, SetToOne: map[string]bool{}}
 	start := shell.State{Dir: session.Dir, Origin: &plan.Origin{Line: line, InBackground: session.InBackground}}
 	if session.Home != "" {
 		start.Variables = start.Variables.Set("HOME", argv.Word{Text: session.Home})

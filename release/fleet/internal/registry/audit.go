@@ -72,9 +72,11 @@ func (h *History) neverSeen(f filter) (names []api.Identity) {
 	isReported := func(line api.Machine) bool { return line.State != api.NeverSeen }
 	lines := slices.DeleteFunc(h.machines.lines(h.conditions()), isReported)
 	slices.SortFunc(lines, compareNames)
+	isNamed := func(name api.Identity) bool {
+		return f.query.Matches(name) || roster.Find([]roster.Entry{{Identity: name}}, f.Machine) >= 0
+	}
 	for _, line := range lines {
-		isListed := roster.Find([]roster.Entry{{Identity: line.Identity}}, f.Machine) >= 0
-		if f.Machine == "" || isListed || f.query.Matches(line.Identity) {
+		if f.Machine == "" || isNamed(line.Identity) {
 			names = append(names, line.Identity)
 		}
 	}

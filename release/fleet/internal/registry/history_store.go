@@ -108,6 +108,10 @@ func (h historyTx) add(event api.HistoryEvent, now time.Time) error {
 	if place == nil {
 		return h.append(event, now)
 	}
+	// A whole log may be sent again, and only a gap or an approval is worth reading the stored event for.
+	if event.Kind != api.KindGap && event.Outcome != api.Approved {
+		return nil
+	}
 	known, err := h.at(place)
 	if err != nil {
 		return err
@@ -152,7 +156,7 @@ func (h historyTx) append(event api.HistoryEvent, now time.Time) error {
 	)
 }
 
-// isUpdated reports whether a later event takes the place of a gap's or of one from a log.
+// isUpdated reports whether a later event takes the place of a gap's.
 func (h historyTx) isUpdated(place, event []byte) bool {
 	id := cmp.Or(field(event, "updates"), field(event, "id"))
 	return !bytes.Equal(h.logged.Get([]byte(id)), place)

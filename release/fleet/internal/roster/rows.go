@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"guard/internal/textfmt"
 )
 
 type row struct {
@@ -58,11 +58,11 @@ func visible(char rune) rune {
 }
 
 func readRows(content []byte) (rows []row, err error) {
-	text, _, err := transform.String(textunicode.BOMOverride(textunicode.UTF8.NewDecoder()), string(content))
-	if err != nil || strings.ContainsAny(text, "\x00\uFFFD") {
+	text := textfmt.Clean(string(content))
+	if !utf8.ValidString(text) || strings.ContainsAny(text, "\x00\uFFFD") {
 		return nil, errors.New(`it is not UTF-8 text; paste the cells, or save the sheet as "CSV UTF-8"`)
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.Map(visible, text)) + "\n\n"
+	text = strings.Map(visible, text) + "\n\n"
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.FieldsPerRecord, reader.Comma, reader.LazyQuotes = -1, separator(text), true
 	reader.TrimLeadingSpace = reader.Comma != '\t'

@@ -32,6 +32,8 @@ type draft struct {
 	files    map[string][]byte
 	// newer is the manifest that the machines have if the folder was restored or lost, and empty otherwise.
 	newer keys.Entry
+	// notices are those of `guard test` on the policy that the request names.
+	notices []string
 }
 
 // compose applies the request to the channel's last manifest, and tests the result.
@@ -49,7 +51,7 @@ func (d *draft) compose(ctx context.Context) error {
 		return err
 	}
 	if request.Policy != "" {
-		content, err := readPolicy(request.Policy)
+		content, err := d.readPolicy(request.Policy)
 		if err != nil {
 			return err
 		}
@@ -73,7 +75,7 @@ func (d *draft) compose(ctx context.Context) error {
 }
 
 // readPolicy returns a team policy that passes `guard test`.
-func readPolicy(file string) ([]byte, error) {
+func (d *draft) readPolicy(file string) ([]byte, error) {
 	report, err := authoring.TestTeamPolicy(file)
 	if err != nil {
 		return nil, err
@@ -81,6 +83,7 @@ func readPolicy(file string) ([]byte, error) {
 	if !report.OK() {
 		return nil, fmt.Errorf("the policy fails `guard test`:\n%s", strings.Join(report.Problems, "\n"))
 	}
+	d.notices = report.Notices
 	return os.ReadFile(file)
 }
 

@@ -84,7 +84,7 @@ func describeOffer(version, policyFile string) string {
 
 // changes compares the draft with the manifest that it continues from.
 func (d *draft) changes(ctx context.Context, before channel.Manifest, ledger keys.Ledger) Changes {
-	var changes Changes
+	changes := Changes{Warnings: d.notices}
 	for _, warning := range []string{d.ledgerWarning(before, ledger), d.rolloutWarning(before)} {
 		if warning != "" {
 			changes.Warnings = append(changes.Warnings, warning)
@@ -99,7 +99,10 @@ func (d *draft) changes(ctx context.Context, before channel.Manifest, ledger key
 		return changes
 	}
 	changes.Policy = authoring.TeamPolicyChanges(oldPolicy, newPolicy)
-	changes.Warnings = append(changes.Warnings, authoring.TeamPolicyDoubts(newPolicy)...)
+	if d.request.Policy == "" {
+		// A policy that stays has not been tested again.
+		changes.Warnings = append(changes.Warnings, authoring.TeamPolicyDoubts(newPolicy)...)
+	}
 	return changes
 }
 

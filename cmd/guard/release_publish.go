@@ -14,7 +14,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"guard/guard"
-	"guard/guard/authoring"
 	"guard/internal/textfmt"
 	"guard/release"
 	"guard/scripts"
@@ -113,12 +112,6 @@ func publish(publication release.Publication) error {
 	}
 	fmt.Printf("%s manifest %d to %s\n", outcome, published.Sequence, plain(publication.To))
 	printPublished(published, publication.To)
-	if publication.Policy != "" {
-		report, _ := authoring.TestTeamPolicy(publication.Policy) // Publishing has just read and tested it.
-		for _, notice := range report.Notices {
-			warn(notice)
-		}
-	}
 	return nil
 }
 

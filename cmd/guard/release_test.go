@@ -192,6 +192,18 @@ func TestAMistypedFolderDoesNotPutTheChannelOutOfDate(t *testing.T) {
 	p.publish(p.policy("saturday"), `adds the deny rule "saturday"`, "Published manifest 3")
 }
 
+func TestADoubtAboutThePolicyIsSaidOnce(t *testing.T) {
+	t.Parallel()
+	p := newPublisher(t, "")
+	p.write("next.toml", "version = 2\n[[deny]]\nid = 'a'\ncommand = 'make'\nreason = 'No.'\nunless.who = 'cy@example.com'\n")
+	for _, options := range []string{"--policy next.toml", ""} {
+		output := p.release(0, "publish --keys keys --to channel "+options)
+		if strings.Count(output, "not for a mail address") != 1 {
+			t.Errorf("%q: %s", options, output)
+		}
+	}
+}
+
 func TestGoingBackPastARolloutSaysWhatBecomesOfItsPolicy(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t, "")
